@@ -1,4 +1,4 @@
-// Signs in, and keeps the page that the address names up to date.
+// Handles sign-in and routing, and keeps the current page up to date.
 
 import { get, hasStatus, messageOf, session } from "./lib/api.js";
 import { byId, h, patch } from "./lib/dom.js";
@@ -37,18 +37,18 @@ const keyInput = /** @type {HTMLInputElement} */ (byId("key"));
 let shownPath = null;
 
 /** @param {string} title @param {string} detail */
-function failure(title, detail) {
+function errorPage(title, detail) {
   return [heading(title), card({}, empty(capitalised(detail), link("", "Go to the overview")))];
 }
 
 /** @type {Page} */
-const unknownPage = () => async () => failure("Not found", "The console has no page at this address.");
+const unknownPage = () => async () => errorPage("Not found", "The console has no page at this address.");
 
 /** @param {Element} region @param {Child[]} content */
 function patchKeepingFocus(region, content) {
   const hadFocus = region.contains(document.activeElement);
   patch(region, content);
-  // What had the focus may have gone, and the keyboard should not be sent back to the top of the document.
+  // If the focused element was removed, keyboard navigation would restart at the top of the document.
   if (hadFocus && !region.contains(document.activeElement)) main.focus({ preventScroll: true });
 }
 
@@ -58,14 +58,14 @@ function draw(content) {
   document.title = `${main.querySelector("h1")?.textContent ?? "Loading"} · MUSTIT crawler`;
 }
 
-function visit() {
+function route() {
   const [, path = "", query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
   const [section = "", id = ""] = path.split("/");
   const render = (PAGES[id ? `/${section}/:id` : `/${section}`] ?? unknownPage)({
     id,
     query: new URLSearchParams(query),
   });
-  // A change of filter keeps the page, and so the focus on that filter.
+  // When only the query changes, keep the page so that the filter being edited keeps the focus.
   if (path !== shownPath) {
     closeDialogs();
     draw([h("div", { class: "loading", "data-key": "loading" }, "Loading…")]);
@@ -78,7 +78,7 @@ function visit() {
   watch(async (isCurrent) => {
     /** @type {Status | undefined} */
     let status;
-    let trouble = null;
+    let refreshError = null;
     try {
       status = /** @type {Status} */ (await get("status"));
       const content = await render(status);
@@ -86,13 +86,13 @@ function visit() {
       isDrawn ||= isCurrent();
     } catch (error) {
       if (!isCurrent()) return false;
-      if (hasStatus(error, 401)) showGate("The key is no longer accepted. Sign in again.");
-      else if (isDrawn) trouble = messageOf(error);
-      else draw(failure(hasStatus(error, 404) ? "Not found" : "This page could not be loaded", messageOf(error)));
+      if (hasStatus(error, 401)) showSignIn("The key is no longer accepted. Sign in again.");
+      else if (isDrawn) refreshError = messageOf(error);
+      else draw(errorPage(hasStatus(error, 404) ? "Not found" : "This page could not be loaded", messageOf(error)));
     }
     if (!isCurrent()) return false;
     patch(byId("nav"), navigation(section, status));
-    patchKeepingFocus(byId("notices"), notices(status, trouble));
+    patchKeepingFocus(byId("notices"), notices(status, refreshError));
     return Boolean(status?.backlog.openRuns);
   });
 }
@@ -102,20 +102,20 @@ function closeDialogs() {
 }
 
 function showConsole() {
-  byId("gate").hidden = true;
+  byId("sign-in-page").hidden = true;
   byId("shell").hidden = false;
-  visit();
+  route();
 }
 
-function showGate(reason = "") {
+function showSignIn(reason = "") {
   session.close();
   watch(null);
   closeDialogs();
   for (const id of ["page", "notices", "toasts"]) byId(id).replaceChildren();
   shownPath = null;
   byId("shell").hidden = true;
-  byId("gate").hidden = false;
-  byId("refusal").textContent = reason;
+  byId("sign-in-page").hidden = false;
+  byId("sign-in-error").textContent = reason;
   document.title = "Sign in · MUSTIT crawler";
   keyInput.focus();
 }
@@ -128,14 +128,14 @@ byId("sign-in").addEventListener("submit", async (event) => {
     showConsole();
     byId("shell").focus();
   } catch (error) {
-    byId("refusal").textContent = hasStatus(error, 401) ? "That key was not accepted." : messageOf(error);
+    byId("sign-in-error").textContent = hasStatus(error, 401) ? "That key was not accepted." : messageOf(error);
     keyInput.select();
   }
 });
-byId("sign-out").addEventListener("click", () => showGate());
+byId("sign-out").addEventListener("click", () => showSignIn());
 byId("skip").addEventListener("click", () => main.focus());
-addEventListener("hashchange", () => session.isOpen() && visit());
+addEventListener("hashchange", () => session.isOpen() && route());
 
 byId("starting").remove();
 if (session.isOpen()) showConsole();
-else showGate();
+else showSignIn();

@@ -3,10 +3,10 @@
 /** @import { List } from "../types.js" */
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
-const KEY = "crawler-api-key";
-/** Longer than API Gateway waits, so only a lost connection runs into it. */
+const STORAGE_KEY = "crawler-api-key";
+/** Longer than API Gateway's timeout, so only a lost connection reaches it. */
 const TIMEOUT_MS = 40_000;
-const MOST_ATTEMPTS = 4;
+const MAX_ATTEMPTS = 4;
 
 export class ApiError extends Error {
   /** @param {number} status 0 when there was no answer. @param {string} message */
@@ -23,14 +23,14 @@ export const hasStatus = (error, status) => error instanceof ApiError && error.s
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 export const session = {
-  isOpen: () => sessionStorage.getItem(KEY) !== null,
-  close: () => sessionStorage.removeItem(KEY),
-  /** Keeps the key only if the API takes it. @param {string} key */
+  isOpen: () => sessionStorage.getItem(STORAGE_KEY) !== null,
+  close: () => sessionStorage.removeItem(STORAGE_KEY),
+  /** Stores the key only if the API accepts it. @param {string} key */
   async open(key) {
     // A header cannot carry Hangul, which is what a key becomes when it is typed with the Korean layout on.
     if (/[^ -~]/.test(key)) throw new ApiError(401, "The key is not ASCII.");
     await send("GET", "status", undefined, key);
-    sessionStorage.setItem(KEY, key);
+    sessionStorage.setItem(STORAGE_KEY, key);
   },
 };
 
@@ -39,7 +39,7 @@ export const session = {
  * @param {string} method @param {string} path @param {object} [body]
  * @returns {Promise<T>}
  */
-async function send(method, path, body, key = sessionStorage.getItem(KEY)) {
+async function send(method, path, body, key = sessionStorage.getItem(STORAGE_KEY)) {
   const response = await fetch(`v1/${path}`, {
     method,
     headers: { Authorization: `Bearer ${key}`, ...(body && { "Content-Type": "application/json" }) },
@@ -55,15 +55,15 @@ async function send(method, path, body, key = sessionStorage.getItem(KEY)) {
 
 /** Leaves out empty values. @param {string} path @param {Query} query */
 export function withQuery(path, query) {
-  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
-  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
+  const params = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return params.length ? `${path}?${new URLSearchParams(params)}` : path;
 }
 
-/** The same path names a thing in the API and, after `#/`, in the console. @param {(string | number)[]} segments */
+/** Builds a path, for the API or for a console route after `#/`. @param {(string | number)[]} segments */
 export const path = (...segments) => segments.map(encodeURIComponent).join("/");
 
 /**
- * Waits out API Gateway's throttle, which paging through a long list can run into.
+ * Retries on HTTP 429, which API Gateway can return while paging through a long list.
  * @template T
  * @param {string} path @param {Query} query
  * @returns {Promise<T>}
@@ -73,8 +73,8 @@ export async function get(path, query = {}) {
     try {
       return await send("GET", withQuery(path, query));
     } catch (error) {
-      if (!hasStatus(error, 429) || attempt === MOST_ATTEMPTS) throw error;
-      await new Promise((resume) => setTimeout(resume, attempt * 500));
+      if (!hasStatus(error, 429) || attempt === MAX_ATTEMPTS) throw error;
+      await new Promise((resolve) => setTimeout(resolve, attempt * 500));
     }
   }
 }
@@ -86,7 +86,7 @@ export const post = (path, body = {}) => send("POST", path, body);
 export const change = (path, body) => send("PATCH", path, body);
 
 /**
- * Each page of a list. One may be short or empty; only a null cursor is the end.
+ * Yields each page of a list. A page may be short or empty; only a null cursor marks the end.
  * @template T
  * @param {string} path @param {Query} query
  * @returns {AsyncGenerator<List<T>>}

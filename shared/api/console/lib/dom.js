@@ -7,8 +7,8 @@
 /** @type {WeakMap<Node, Record<string, Handler>>} */
 const handlers = new WeakMap();
 
-/** Set by the reader or by an action under way, so a refresh leaves them alone. */
-const KEPT_ATTRIBUTES = new Set(["open", "aria-busy"]);
+/** Set by the user or by a running action, so a refresh must not remove them. */
+const PRESERVED_ATTRIBUTES = new Set(["open", "aria-busy"]);
 
 /** @param {Event} event */
 function dispatch(event) {
@@ -22,12 +22,12 @@ function listen(node, byType) {
 }
 
 /**
- * An absent child leaves a comment, so that its siblings keep their places when it comes and goes.
+ * An absent child becomes a comment node, so that its siblings keep their positions.
  * @param {Child} child
  * @returns {Node[]}
  */
-function nodes(child) {
-  if (Array.isArray(child)) return child.flatMap(nodes);
+function toNodes(child) {
+  if (Array.isArray(child)) return child.flatMap(toNodes);
   if (child instanceof Node) return [child];
   return [child || child === 0 ? new Text(String(child)) : new Comment()];
 }
@@ -42,7 +42,7 @@ function fill(element, attributes, children) {
     else if (value !== false && value !== null && value !== undefined) element.setAttribute(name, String(value));
   }
   listen(element, byType);
-  element.append(...nodes(children));
+  element.append(...toNodes(children));
   return element;
 }
 
@@ -65,46 +65,47 @@ export function byId(id) {
 }
 
 /**
- * Gives `parent` these children, keeping the nodes that it has where it can: with them stay focus, selection and
- * half-typed text. Nodes are matched by `data-key`, or else by position.
+ * Updates the children of `parent`, reusing existing nodes where possible to preserve focus, selection and
+ * typed text. Nodes are matched by `data-key`, or else by position.
  * @param {Element} parent @param {Child} children
  */
 export function patch(parent, children) {
-  const [present, wanted] = [identify([...parent.childNodes]), identify(nodes(children))];
-  for (const [identity, node] of present) if (!wanted.has(identity)) parent.removeChild(node);
+  const [oldNodes, newNodes] = [indexByKey([...parent.childNodes]), indexByKey(toNodes(children))];
+  for (const [identity, node] of oldNodes) if (!newNodes.has(identity)) parent.removeChild(node);
   /** @type {Node | null} */
-  let place = parent.firstChild;
-  for (const [identity, node] of wanted) {
-    const kept = present.get(identity);
-    if (kept) update(kept, node);
-    if (kept && kept === place) place = kept.nextSibling;
-    else parent.insertBefore(kept ?? node, place);
+  let nextNode = parent.firstChild;
+  for (const [identity, node] of newNodes) {
+    const existing = oldNodes.get(identity);
+    if (existing) update(existing, node);
+    if (existing && existing === nextNode) nextNode = existing.nextSibling;
+    else parent.insertBefore(existing ?? node, nextNode);
   }
 }
 
 /** @param {Node[]} siblings */
-function identify(siblings) {
+function indexByKey(siblings) {
   /** @type {Map<string, Node>} */
-  const identified = new Map();
+  const indexed = new Map();
   let position = 0;
   for (const node of siblings) {
     const key = node instanceof Element ? node.getAttribute("data-key") : null;
     const identity = `${node.nodeName} key ${key}`;
-    identified.set(key === null || identified.has(identity) ? `${node.nodeName} at ${position++}` : identity, node);
+    indexed.set(key === null || indexed.has(identity) ? `${node.nodeName} at ${position++}` : identity, node);
   }
-  return identified;
+  return indexed;
 }
 
-/** @param {Node} kept @param {Node} model */
-function update(kept, model) {
-  if (!(kept instanceof Element && model instanceof Element)) {
-    if (kept.nodeValue !== model.nodeValue) kept.nodeValue = model.nodeValue;
+/** @param {Node} existing @param {Node} updated */
+function update(existing, updated) {
+  if (!(existing instanceof Element && updated instanceof Element)) {
+    if (existing.nodeValue !== updated.nodeValue) existing.nodeValue = updated.nodeValue;
     return;
   }
-  for (const name of kept.getAttributeNames()) {
-    if (!model.hasAttribute(name) && !KEPT_ATTRIBUTES.has(name)) kept.removeAttribute(name);
+  for (const name of existing.getAttributeNames()) {
+    if (!updated.hasAttribute(name) && !PRESERVED_ATTRIBUTES.has(name)) existing.removeAttribute(name);
   }
-  for (const { name, value } of model.attributes) if (kept.getAttribute(name) !== value) kept.setAttribute(name, value);
-  listen(kept, handlers.get(model) ?? {});
-  patch(kept, [...model.childNodes]);
+  for (const { name, value } of updated.attributes)
+    if (existing.getAttribute(name) !== value) existing.setAttribute(name, value);
+  listen(existing, handlers.get(updated) ?? {});
+  patch(existing, [...updated.childNodes]);
 }

@@ -63,7 +63,7 @@ const FORMATS = {
 };
 
 /**
- * Saves the file once it is whole, and returns the number of products in it.
+ * Saves the file once it is complete, and returns the number of products in it.
  * @param {string} sellerId @param {keyof FORMATS} format @param {(count: number) => void} onProgress
  */
 export async function exportCatalogue(sellerId, format, onProgress) {

@@ -1,16 +1,16 @@
 // Redraws the page on a timer, and at once when asked.
 
-const BUSY_MS = 2_000;
-const IDLE_MS = 5_000;
+const BUSY_INTERVAL_MS = 2_000;
+const IDLE_INTERVAL_MS = 5_000;
 
 /** @typedef {(isCurrent: () => boolean) => Promise<boolean>} Draw Resolves to whether work is under way. */
 
 /** @type {Draw | null} */
 let draw = null;
-let latest = 0;
+let latestRefreshId = 0;
 let timer = 0;
 
-/** Replaces what is drawn; `null` stops. @param {Draw | null} next */
+/** Sets the function that draws the page; `null` stops refreshing. @param {Draw | null} next */
 export function watch(next) {
   draw = next;
   return refresh();
@@ -18,12 +18,12 @@ export function watch(next) {
 
 export async function refresh() {
   clearTimeout(timer);
-  // A slow answer must not draw over a newer one.
-  const turn = ++latest;
-  const isCurrent = () => turn === latest;
+  // A slow response must not overwrite a newer one.
+  const refreshId = ++latestRefreshId;
+  const isCurrent = () => refreshId === latestRefreshId;
   const isBusy = await draw?.(isCurrent);
-  // On AWS every request is billed, so a hidden tab asks for nothing.
-  if (draw && isCurrent()) timer = setTimeout(refreshIfVisible, isBusy ? BUSY_MS : IDLE_MS);
+  // On AWS every request is billed, so a hidden tab sends none.
+  if (draw && isCurrent()) timer = setTimeout(refreshIfVisible, isBusy ? BUSY_INTERVAL_MS : IDLE_INTERVAL_MS);
 }
 
 function refreshIfVisible() {

@@ -2,7 +2,7 @@ import { change, get, getAll, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { button } from "../ui/controls.js";
-import { bar, card, figure, figures, heading, statusBadge, twoLines, when } from "../ui/parts.js";
+import { bar, card, figure, figures, heading, statusBadge, timeElement, twoLines } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 
 /** @import { Agent, AgentStats, Page } from "../types.js" */
@@ -10,11 +10,11 @@ import { table } from "../ui/table.js";
 /** @param {Agent} agent */
 function blockButton({ userAgentId: id, status }) {
   const [label, next] = status === "BLOCKED" ? ["Unblock", "ACTIVE"] : ["Block", "BLOCKED"];
-  const act = async () => {
+  const action = async () => {
     await change(path("agents", id), { status: next });
     return `${label}ed agent ${id}.`;
   };
-  return button(label, act, { "aria-label": `${label} agent ${id}` });
+  return button(label, action, { "aria-label": `${label} agent ${id}` });
 }
 
 /** @param {Agent} agent */
@@ -30,7 +30,7 @@ function health({ userAgentId, healthScore: score }) {
 
 /** @param {Agent} agent */
 function state({ status, suspendedUntil }) {
-  return twoLines(statusBadge(status), status === "SUSPENDED" && ["Returns ", when(suspendedUntil, "later")]);
+  return twoLines(statusBadge(status), status === "SUSPENDED" && ["Returns ", timeElement(suspendedUntil, "later")]);
 }
 
 /** @param {Agent} agent */
@@ -61,7 +61,7 @@ export const agentsPage = () => async () => {
         ["Health", health],
         ["Last hour", (agent) => number(agent.requestsLastHour), "number"],
         ["Today", (agent) => number(agent.requestsPerDay), "number"],
-        ["Last used", (agent) => when(agent.lastUsedAt), "number"],
+        ["Last used", (agent) => timeElement(agent.lastUsedAt), "number"],
         ["Actions", blockButton, "buttons"],
       ]),
     ),

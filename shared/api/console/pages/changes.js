@@ -1,6 +1,6 @@
 import { get, getAll, pages, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
+import { pluralise } from "../lib/format.js";
 import { button, field, select } from "../ui/controls.js";
 import { changesTable } from "../ui/events.js";
 import { card, empty, heading } from "../ui/parts.js";
@@ -9,19 +9,19 @@ import { card, empty, heading } from "../ui/parts.js";
 /** @import { Query } from "../lib/api.js" */
 /** @typedef {(event: StoredEvent) => boolean} Test */
 
-const ROWS_A_STEP = 30;
-/** The API cannot filter by kind, so the console does, and gives up after this many events until asked again. */
-const MOST_SEARCHED_A_STEP = 1_000;
+const ROWS_PER_LOAD = 30;
+/** The API cannot filter by kind, so the console does, and stops after this many events until more are requested. */
+const MAX_SEARCHED_PER_LOAD = 1_000;
 
 /** @param {RegExp} fields @returns {Test} */
-const touches = (fields) => (event) => event.data.changes.some((change) => fields.test(change.field));
+const changesField = (fields) => (event) => event.data.changes.some((change) => fields.test(change.field));
 
 /** @type {[value: string, label: string, test: Test][]} */
 const KINDS = [
   ["", "Everything", () => true],
-  ["price", "Price", touches(/^(price|originalPrice|discountRate)$/)],
-  ["stock", "Stock and options", touches(/^(soldOut$|options\.)/)],
-  ["details", "Other details", touches(/^(?!price$|originalPrice$|discountRate$|soldOut$|options\.)/)],
+  ["price", "Price", changesField(/^(price|originalPrice|discountRate)$/)],
+  ["stock", "Stock and options", changesField(/^(soldOut$|options\.)/)],
+  ["details", "Other details", changesField(/^(?!price$|originalPrice$|discountRate$|soldOut$|options\.)/)],
   ["new", "New products", (event) => event.type === "PRODUCT_CREATED"],
   ["removed", "Removed products", (event) => event.type === "PRODUCT_REMOVED"],
 ];
@@ -42,8 +42,8 @@ class Feed {
     this.matches = matches;
   }
 
-  async extend() {
-    const [enough, tooMany] = [this.events.length + ROWS_A_STEP, this.searched + MOST_SEARCHED_A_STEP];
+  async loadMore() {
+    const [targetRows, searchLimit] = [this.events.length + ROWS_PER_LOAD, this.searched + MAX_SEARCHED_PER_LOAD];
     /** @type {AsyncGenerator<List<StoredEvent>>} */
     const older = pages("events", { ...this.query, limit: 50, cursor: this.cursor });
     for await (const { items, nextCursor } of older) {
@@ -51,24 +51,24 @@ class Feed {
       this.events.push(...items.filter(this.matches));
       this.searched += items.length;
       this.cursor = nextCursor;
-      if (this.events.length >= enough || this.searched >= tooMany) break;
+      if (this.events.length >= targetRows || this.searched >= searchLimit) break;
     }
     return this;
   }
 
-  async isBehind() {
+  async hasNewer() {
     /** @type {List<StoredEvent>} */
     const { items } = await get("events", { ...this.query, limit: 1 });
     return items.some((event) => event.id !== this.newestId);
   }
 }
 
-/** A day in the reader's zone as an instant. @param {string | null} day @param {string} time */
-const instant = (day, time) => (day ? new Date(`${day}T${time}`).toJSON() : null);
+/** Converts a local date and time to UTC. @param {string | null} day @param {string} time */
+const toTimestamp = (day, time) => (day ? new Date(`${day}T${time}`).toJSON() : null);
 
 /** @param {URLSearchParams} query @param {Seller[]} sellers */
 function filters(query, sellers) {
-  /** The address holds the filters, so that a view can be shared. @param {Event} event */
+  /** The URL holds the filters, so that a view can be shared. @param {Event} event */
   const onchange = (event) => {
     const chosen = [...new FormData(/** @type {HTMLFormElement} */ (event.currentTarget))];
     location.replace(
@@ -96,8 +96,8 @@ function filters(query, sellers) {
   );
 }
 
-/** A filter that the reader has touched no longer follows its attributes. @param {URLSearchParams} query */
-function followAddress(query) {
+/** An edited input ignores its `value` attribute, so set the property. @param {URLSearchParams} query */
+function syncFiltersWithUrl(query) {
   for (const control of document.querySelectorAll(".filters [name]")) {
     const filter = /** @type {HTMLInputElement | HTMLSelectElement} */ (control);
     const value = query.get(filter.name) ?? "";
@@ -108,24 +108,24 @@ function followAddress(query) {
 /** @type {Page} */
 export function changesPage({ query }) {
   const matches = KINDS.find(([value]) => value === query.get("kind"))?.[2] ?? (() => true);
-  const [from, to] = [instant(query.get("from"), "00:00:00"), instant(query.get("to"), "23:59:59.999")];
-  // A date passes through such values as it is typed, and an error page would take the field away.
-  const isBackwards = Boolean(from && to && from > to);
-  const read = () => new Feed({ sellerId: query.get("seller"), from, to }, matches).extend();
+  const [from, to] = [toTimestamp(query.get("from"), "00:00:00"), toTimestamp(query.get("to"), "23:59:59.999")];
+  // A half-typed date can reverse the range, and an API error page would remove the field being edited.
+  const isRangeReversed = Boolean(from && to && from > to);
+  const read = () => new Feed({ sellerId: query.get("seller"), from, to }, matches).loadMore();
   /** @type {Feed | undefined} */
   let feed;
   /** @type {Seller[] | undefined} */
   let sellers;
-  followAddress(query);
+  syncFiltersWithUrl(query);
 
   async function results() {
-    let isBehind = await feed?.isBehind();
-    // Rows move only when asked to, not under the reader's eyes.
-    if (!feed || (isBehind && !feed.events.length && !feed.cursor)) [feed, isBehind] = [await read(), false];
+    let hasNewer = await feed?.hasNewer();
+    // Load newer events only on request, so that rows do not move while the user reads them.
+    if (!feed || (hasNewer && !feed.events.length && !feed.cursor)) [feed, hasNewer] = [await read(), false];
     const shown = feed;
     const advice = shown.cursor ? "Older events may match." : "Crawl a seller, or widen the filters.";
     return [
-      isBehind &&
+      hasNewer &&
         h(
           "div",
           { class: "newer" },
@@ -136,8 +136,8 @@ export function changesPage({ query }) {
         h(
           "div",
           { class: "pager" },
-          h("span", { class: "detail" }, `Looked through the latest ${counted(shown.searched, "event")}`),
-          button("Show older", async () => void (await shown.extend())),
+          h("span", { class: "detail" }, `Looked through the latest ${pluralise(shown.searched, "event")}`),
+          button("Show older", async () => void (await shown.loadMore())),
         ),
     ];
   }
@@ -147,7 +147,7 @@ export function changesPage({ query }) {
     return [
       heading("Changes", "What the crawler has announced, newest first."),
       filters(query, sellers),
-      card({}, isBackwards ? empty("The first day is after the last") : await results()),
+      card({}, isRangeReversed ? empty("The first day is after the last") : await results()),
     ];
   };
 }

@@ -1,10 +1,10 @@
 import { path, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { capped, counted, words } from "../lib/format.js";
+import { cappedCount, humanise, pluralise } from "../lib/format.js";
 import { pauseButton, replayAllButton, testWebhookButton } from "../ui/commands.js";
 import { button } from "../ui/controls.js";
 import { eventProduct } from "../ui/events.js";
-import { card, empty, figure, figures, heading, twoLines, when } from "../ui/parts.js";
+import { card, empty, figure, figures, heading, timeElement, twoLines } from "../ui/parts.js";
 import { Pager, table } from "../ui/table.js";
 
 /** @import { Page, Status, StoredEvent } from "../types.js" */
@@ -13,7 +13,8 @@ import { Pager, table } from "../ui/table.js";
 /** @param {Status} status */
 function destination({ deliveries: { hasDestination, downSince, lastError, waiting }, deliveryPaused }) {
   if (!hasDestination) return figure("Destination", "None", "Set CRAWLER_WEBHOOK_URL and CRAWLER_WEBHOOK_SECRET");
-  if (downSince) return figure("Destination", h("span", { class: "alarm" }, "Down"), "Went down ", when(downSince));
+  if (downSince)
+    return figure("Destination", h("span", { class: "alarm" }, "Down"), "Went down ", timeElement(downSince));
   if (deliveryPaused) return figure("Destination", "Paused");
   if (lastError) return figure("Destination", h("span", { class: "alarm" }, "Refusing"), waiting > 0 && "Trying again");
   return figure("Destination", "Ready", "No refusal since the last success");
@@ -30,10 +31,13 @@ function replayButton({ id, data }) {
 /** @type {Column<StoredEvent>[]} */
 const COLUMNS = [
   ["Product", eventProduct, "wide"],
-  ["Event", ({ type, data, timestamp }) => twoLines(words(type), [`Version ${data.version} · `, when(timestamp)])],
+  [
+    "Event",
+    ({ type, data, timestamp }) => twoLines(humanise(type), [`Version ${data.version} · `, timeElement(timestamp)]),
+  ],
   [
     "Last error",
-    ({ lastError, retryCount }) => twoLines(lastError ?? "None", counted(retryCount, "failed attempt")),
+    ({ lastError, retryCount }) => twoLines(lastError ?? "None", pluralise(retryCount, "failed attempt")),
     "wide",
   ],
 ];
@@ -58,7 +62,11 @@ export function deliveriesPage() {
       ),
       lastError &&
         h("p", { class: "notice bad" }, h("span", {}, h("strong", {}, "The last delivery failed: "), lastError)),
-      figures(destination(status), figure("Waiting", capped(waitingCount)), figure("Failed", capped(failedCount))),
+      figures(
+        destination(status),
+        figure("Waiting", cappedCount(waitingCount)),
+        figure("Failed", cappedCount(failedCount)),
+      ),
       card(
         {
           title: "Failed",
@@ -73,7 +81,7 @@ export function deliveriesPage() {
         table(
           waiting.items,
           keyOf,
-          [...COLUMNS, ["Due", (event) => when(event.nextAttemptAt), "number"]],
+          [...COLUMNS, ["Due", (event) => timeElement(event.nextAttemptAt), "number"]],
           empty("Nothing is waiting"),
         ),
         waiting.controls,

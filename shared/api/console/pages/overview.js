@@ -1,6 +1,6 @@
 import { get, getAll } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { NONE, capped, counted, duration, moment, number } from "../lib/format.js";
+import { NONE, cappedCount, dateTime, duration, number, pluralise } from "../lib/format.js";
 import { budgetChart } from "../ui/charts.js";
 import { pauseButton } from "../ui/commands.js";
 import { changesTable } from "../ui/events.js";
@@ -13,9 +13,9 @@ import { sellersTable } from "../ui/runs.js";
 /** @param {Status} status */
 function expectedEnd({ backlog, crawlPaused }) {
   const { expectedEnd: end, tasks } = backlog;
-  if (end) return figure("Expected end", `in ${duration(Date.parse(end) - Date.now())}`, moment(end));
-  const obstacle = crawlPaused ? "Crawling is paused" : "No agent is in service";
-  return figure("Expected end", NONE, tasks ? obstacle : "Nothing is waiting");
+  if (end) return figure("Expected end", `in ${duration(Date.parse(end) - Date.now())}`, dateTime(end));
+  const reason = crawlPaused ? "Crawling is paused" : "No agent is in service";
+  return figure("Expected end", NONE, tasks ? reason : "Nothing is waiting");
 }
 
 /** @param {Status} status */
@@ -27,12 +27,15 @@ function summary(status) {
       [number(budget.usedLastHour), h("small", {}, ` of ${number(budget.perHour)}`)],
       bar("Share of the hourly budget used", budget.usedLastHour, budget.perHour),
     ),
-    figure("Backlog", counted(backlog.tasks, "task"), counted(backlog.openRuns, "open run")),
+    figure("Backlog", pluralise(backlog.tasks, "task"), pluralise(backlog.openRuns, "open run")),
     expectedEnd(status),
     figure(
       "Deliveries waiting",
-      capped(deliveries.waiting),
-      link("deliveries", deliveries.hasDestination ? `${capped(deliveries.failed)} failed` : "No destination is set"),
+      cappedCount(deliveries.waiting),
+      link(
+        "deliveries",
+        deliveries.hasDestination ? `${cappedCount(deliveries.failed)} failed` : "No destination is set",
+      ),
     ),
   );
 }
@@ -46,7 +49,7 @@ export const overviewPage = () => async (status) => {
   return [
     heading(
       "Overview",
-      `${counted(products, "product")} from ${counted(sellers.length, "seller")}`,
+      `${pluralise(products, "product")} from ${pluralise(sellers.length, "seller")}`,
       pauseButton("crawl", status),
       pauseButton("delivery", status),
     ),

@@ -1,17 +1,17 @@
 import { get, hasStatus, messageOf, pages, path, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { totalStock } from "../lib/export.js";
-import { NONE, capitalised, counted, moment, number, won, words } from "../lib/format.js";
+import { NONE, capitalised, dateTime, humanise, krw, number, pluralise } from "../lib/format.js";
 import { priceChart } from "../ui/charts.js";
 import { button } from "../ui/controls.js";
-import { categoryPath, whatChanged } from "../ui/events.js";
+import { categoryPath, changeSummary } from "../ui/events.js";
 import * as ui from "../ui/parts.js";
 import { Pager, table } from "../ui/table.js";
 import { findProductForm } from "./find-product.js";
 
 /** @import { Child, List, Page, StoredEvent, StoredProduct } from "../types.js" */
 
-const MOST_EVENTS_CHARTED = 500;
+const MAX_CHARTED_EVENTS = 500;
 
 /** @param {StoredProduct} product */
 export function availability({ removed, listed, soldOut }) {
@@ -28,7 +28,7 @@ export function refreshButton(itemNo) {
   });
 }
 
-/** The address comes from the marketplace, so it could be `javascript:`. @param {string | null} url */
+/** The URL comes from the marketplace, so it could be `javascript:`. @param {string | null} url */
 function marketplaceLink(url) {
   const attributes = { class: "button", href: url, target: "_blank", rel: "noreferrer" };
   return /^https?:\/\//i.test(url ?? "") && h("a", attributes, "Open on the marketplace");
@@ -42,7 +42,7 @@ async function readPrices(itemNo) {
   const history = pages(path("products", itemNo, "events"), { limit: 100 });
   for await (const { items } of history) {
     seen.push(...items.map(({ timestamp, data }) => ({ time: Date.parse(timestamp), price: data.product.price })));
-    if (seen.length >= MOST_EVENTS_CHARTED) break;
+    if (seen.length >= MAX_CHARTED_EVENTS) break;
   }
   return seen.reverse().filter((point, index) => point.price !== seen[index - 1]?.price);
 }
@@ -50,12 +50,12 @@ async function readPrices(itemNo) {
 /** @param {StoredProduct} product */
 function summary(product) {
   const { originalPrice, discountRate, options } = product;
-  const discount = [originalPrice && `List price ${won(originalPrice)}`, discountRate && `${discountRate}% off`];
+  const discount = [originalPrice && `List price ${krw(originalPrice)}`, discountRate && `${discountRate}% off`];
   return ui.figures(
-    ui.figure("Price", won(product.price), discount.filter(Boolean).join(" · ")),
-    ui.figure("Stock", totalStock(product) ?? NONE, `In ${counted(options.length, "option")}`),
-    ui.figure("Price read", ui.when(product.priceCheckedAt)),
-    ui.figure("Stock read", ui.when(product.stockCheckedAt)),
+    ui.figure("Price", krw(product.price), discount.filter(Boolean).join(" · ")),
+    ui.figure("Stock", totalStock(product) ?? NONE, `In ${pluralise(options.length, "option")}`),
+    ui.figure("Price read", ui.timeElement(product.priceCheckedAt)),
+    ui.figure("Stock read", ui.timeElement(product.stockCheckedAt)),
   );
 }
 
@@ -77,12 +77,12 @@ function optionsCard({ options }) {
 
 /** @param {StoredProduct} product */
 function detailsCard({ categories, origin, condition, shipping, images, version }) {
-  const fee = shipping.fee === 0 ? "free" : shipping.fee && won(shipping.fee);
+  const fee = shipping.fee === 0 ? "free" : shipping.fee && krw(shipping.fee);
   const facts = ui.facts({
     Category: ui.korean(categoryPath(categories)),
     Origin: ui.korean(origin),
     Condition: ui.korean(condition),
-    Shipping: [shipping.type && words(shipping.type), fee].filter(Boolean).join(", "),
+    Shipping: [shipping.type && humanise(shipping.type), fee].filter(Boolean).join(", "),
     Images: number(images.length),
     Version: String(version),
   });
@@ -95,10 +95,10 @@ function historyCard({ items, controls }) {
     items,
     (event) => event.id,
     [
-      ["Change", whatChanged, "wide"],
+      ["Change", changeSummary, "wide"],
       ["Version", (event) => event.data.version, "number"],
       ["Delivery", (event) => ui.statusBadge(event.status)],
-      ["When", (event) => ui.when(event.timestamp), "number"],
+      ["When", (event) => ui.timeElement(event.timestamp), "number"],
     ],
     ui.empty("No events are kept for this product"),
   );
@@ -132,7 +132,7 @@ export function productPage({ id }) {
     const chart = prices.length
       ? priceChart(prices, Date.parse(priceCheckedAt ?? "") || 0)
       : ui.empty("No history is kept");
-    const span = prices[0] && `${counted(prices.length - 1, "change")} since ${moment(prices[0].time)}`;
+    const span = prices[0] && `${pluralise(prices.length - 1, "change")} since ${dateTime(prices[0].time)}`;
     return [
       ui.heading(
         ui.korean(product.name),

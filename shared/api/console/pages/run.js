@@ -1,6 +1,6 @@
 import { get, path, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { NONE, capitalised, counted, moment, number, words } from "../lib/format.js";
+import { NONE, capitalised, dateTime, humanise, number, pluralise } from "../lib/format.js";
 import { cancelButton } from "../ui/commands.js";
 import { button } from "../ui/controls.js";
 import { bar, card, empty, figure, figures, heading, link, sellerLink } from "../ui/parts.js";
@@ -10,8 +10,11 @@ import { refreshButton } from "./product.js";
 
 /** @import { Page, Run, Task } from "../types.js" */
 
-/** A task can be retried only while its run is open; after that its product is read afresh. @param {Run} run @param {Task} task */
-function secondChance(run, { taskId, itemNo }) {
+/**
+ * A task can be retried only while its run is open; after that its product can be refreshed.
+ * @param {Run} run @param {Task} task
+ */
+function retryButton(run, { taskId, itemNo }) {
   if (run.completedAt) return itemNo !== null && refreshButton(itemNo);
   return button("Retry", async () => {
     await post(path("tasks", taskId, "retry"));
@@ -27,10 +30,10 @@ function summary(run) {
     figure(
       "Success rate",
       done ? `${Math.floor(run.successRate * 10) / 10}%` : NONE,
-      `${counted(run.failedTasks, "task")} failed`,
+      `${pluralise(run.failedTasks, "task")} failed`,
     ),
     figure("Requests", number(run.requests)),
-    figure("Duration", runDuration(run), run.completedAt ? `Ended ${moment(run.completedAt)}` : "So far"),
+    figure("Duration", runDuration(run), run.completedAt ? `Ended ${dateTime(run.completedAt)}` : "So far"),
   );
 }
 
@@ -57,17 +60,17 @@ export function runPage({ id }) {
       items,
       (task) => task.taskId,
       [
-        ["Task", (task) => words(task.type)],
+        ["Task", (task) => humanise(task.type)],
         ["Item", ({ itemNo }) => (itemNo === null ? NONE : link(path("products", itemNo), itemNo))],
         ["Last error", (task) => task.lastError, "wide"],
-        ["Actions", (task) => secondChance(run, task), "buttons"],
+        ["Actions", (task) => retryButton(run, task), "buttons"],
       ],
       empty("No failed tasks", run.failedTasks > 0 && "Ended tasks are kept for a week."),
     );
     return [
       heading(
-        `${words(run.kind)} run`,
-        [runBadge(run), " ", sellerLink(run.sellerId), ` · started ${moment(run.startedAt)} · ${run.executionId}`],
+        `${humanise(run.kind)} run`,
+        [runBadge(run), " ", sellerLink(run.sellerId), ` · started ${dateTime(run.startedAt)} · ${run.executionId}`],
         !run.completedAt && cancelButton(run),
       ),
       run.errorMessage && h("p", { class: "notice bad" }, capitalised(run.errorMessage)),

@@ -1,7 +1,7 @@
 import { get, path, post, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { exportCatalogue, totalStock } from "../lib/export.js";
-import { NONE, counted, duration, moment, number, won, words } from "../lib/format.js";
+import { NONE, dateTime, duration, humanise, krw, number, pluralise } from "../lib/format.js";
 import { refresh } from "../lib/live.js";
 import { jobOutcome, scheduleStatusButton } from "../ui/commands.js";
 import { button, dialogButton } from "../ui/controls.js";
@@ -17,7 +17,7 @@ import { availability } from "./product.js";
 
 /** @param {Seller} seller */
 function scheduleButton({ sellerId, schedule, status }) {
-  // A failed schedule is turned on again from its problem.
+  // A failed schedule is reactivated with the button on the problems card.
   if (schedule && schedule.status !== "INACTIVE")
     return scheduleStatusButton("Turn schedule off", sellerId, "INACTIVE");
   if (status !== "ACTIVE") return null;
@@ -57,13 +57,13 @@ function summary({ sellerId, mode, schedule, totalProductCount, freshness, reque
     ),
     ui.figure(
       "Prices read",
-      ui.when(freshness.pricesCheckedAt),
+      ui.timeElement(freshness.pricesCheckedAt),
       sweep ? `Swept every ${duration(sweep * 60_000)}` : "With each run",
     ),
     ui.figure(
       "Stock read (mean)",
-      ui.when(freshness.meanStockCheckedAt),
-      freshness.oldestStockCheckedAt && ["Oldest ", ui.when(freshness.oldestStockCheckedAt)],
+      ui.timeElement(freshness.meanStockCheckedAt),
+      freshness.oldestStockCheckedAt && ["Oldest ", ui.timeElement(freshness.oldestStockCheckedAt)],
     ),
     ui.figure(
       "Requests today (UTC)",
@@ -75,12 +75,12 @@ function summary({ sellerId, mode, schedule, totalProductCount, freshness, reque
 
 /** @param {Seller} seller @param {Paged<HeldRemoval>} held */
 function heldCard({ sellerId, heldRemovals }, { items, controls }) {
-  const products = counted(heldRemovals, "product");
+  const products = pluralise(heldRemovals, "product");
   const form = {
     title: `Remove ${products} of ${sellerId}?`,
     body: () =>
       h("p", {}, "The receiver is told that each is removed. One that is listed again later is announced as new."),
-    verb: `Remove ${products}`,
+    submitLabel: `Remove ${products}`,
     isDestructive: true,
     submit: async () => jobOutcome("Removed", await post(path("sellers", sellerId, "removals", "confirm")), "product"),
   };
@@ -94,7 +94,7 @@ function heldCard({ sellerId, heldRemovals }, { items, controls }) {
     table(items, (item) => item.itemNo, [
       ["Product", ui.productLink, "wide"],
       ["Item number", (item) => item.itemNo, "number"],
-      ["Last price", (item) => won(item.price), "number"],
+      ["Last price", (item) => krw(item.price), "number"],
     ]),
     controls,
   );
@@ -102,7 +102,10 @@ function heldCard({ sellerId, heldRemovals }, { items, controls }) {
 
 /** @param {Run} run */
 function runNotes({ executionId, errorMessage, failedTasks, warningCount }) {
-  const counts = [failedTasks && counted(failedTasks, "failed task"), warningCount && counted(warningCount, "warning")];
+  const counts = [
+    failedTasks && pluralise(failedTasks, "failed task"),
+    warningCount && pluralise(warningCount, "warning"),
+  ];
   const text = counts.filter(Boolean).join(", ");
   return text || errorMessage ? ui.twoLines(text && ui.link(path("runs", executionId), text), errorMessage) : NONE;
 }
@@ -110,12 +113,15 @@ function runNotes({ executionId, errorMessage, failedTasks, warningCount }) {
 /** @param {Paged<Run>} runs */
 function runsCard({ items, controls }) {
   /** @param {Run} run */
-  const started = (run) => ui.link(path("runs", run.executionId), moment(run.startedAt));
+  const started = (run) => ui.link(path("runs", run.executionId), dateTime(run.startedAt));
   const runs = table(
     items,
     (run) => run.executionId,
     [
-      ["Started", (run) => ui.twoLines(started(run), `${words(run.kind)}, ${run.scheduleId ? "scheduled" : "manual"}`)],
+      [
+        "Started",
+        (run) => ui.twoLines(started(run), `${humanise(run.kind)}, ${run.scheduleId ? "scheduled" : "manual"}`),
+      ],
       ["State", runState],
       ["Requests", (run) => number(run.requests), "number"],
       ["Duration", runDuration, "number"],
@@ -137,10 +143,10 @@ function productsCard({ items, controls }, actions) {
         (product) => ui.twoLines(ui.productLink(product), [product.brand && `${product.brand} · `, product.itemNo]),
         "wide",
       ],
-      ["Price", (product) => won(product.price), "number"],
+      ["Price", (product) => krw(product.price), "number"],
       ["Stock", (product) => totalStock(product) ?? NONE, "number"],
       ["State", availability],
-      ["Stock read", (product) => ui.when(product.stockCheckedAt), "number"],
+      ["Stock read", (product) => ui.timeElement(product.stockCheckedAt), "number"],
     ],
     ui.empty("No products yet", "A product appears once its listing entry, detail and options have been read."),
   );
@@ -164,7 +170,7 @@ export function sellerPage({ id }) {
       refresh();
       try {
         const total = await exportCatalogue(id, format, (count) => (exportProgress = `${number(count)} exported…`));
-        return `Exported ${counted(total, "product")}.`;
+        return `Exported ${pluralise(total, "product")}.`;
       } finally {
         exportProgress = "";
       }

@@ -1,7 +1,7 @@
 // Two SVG charts. Coordinates are percentages, so a chart fills any width while its text keeps its size.
 
 import { h, svg } from "../lib/dom.js";
-import { clock, compact, counted, moment, number, won } from "../lib/format.js";
+import { compact, dateTime, krw, number, pluralise, timeOfDay } from "../lib/format.js";
 
 /** @import { Child, Status } from "../types.js" */
 
@@ -9,7 +9,7 @@ import { clock, compact, counted, moment, number, won } from "../lib/format.js";
 const percent = (share) => `${(share * 100).toFixed(2)}%`;
 
 /**
- * Round values that cover `low` to `high`, and the height of any value among them.
+ * Round tick values that cover `low` to `high`, and a function from a value to its y position.
  * @param {number} low @param {number} high
  */
 function scale(low, high) {
@@ -57,10 +57,10 @@ export function budgetChart({ hours, perHour }) {
     // An hour with any request at all stays visible.
     const height = requests ? Math.max(1 - heights.y(requests), 0.01) : 0;
     const place = { x: percent((index + 0.14) * slot), width: percent(slot * 0.72) };
-    const title = svg("title", {}, `${moment(start)}: ${counted(requests, "request")}`);
+    const title = svg("title", {}, `${dateTime(start)}: ${pluralise(requests, "request")}`);
     return [
       svg("rect", { class: "bar", ...place, y: percent(1 - height), height: percent(height), rx: 2 }, title),
-      index % 4 === 2 && axisLabel((index + 0.5) * slot, clock(start)),
+      index % 4 === 2 && axisLabel((index + 0.5) * slot, timeOfDay(start)),
     ];
   });
   const level = heights.y(perHour);
@@ -79,7 +79,7 @@ export function budgetChart({ hours, perHour }) {
 }
 
 /**
- * Steps, since a price holds until the next one.
+ * A step chart, since a price applies until the next change.
  * @param {{time: number, price: number}[]} points Oldest first, and at least one.
  * @param {number} until When the last price was last seen.
  */
@@ -101,16 +101,16 @@ export function priceChart(points, until) {
     svg(
       "circle",
       { cx: percent(x(time)), cy: percent(heights.y(price)), r: 4 },
-      svg("title", {}, `${moment(time)}: ${won(price)}`),
+      svg("title", {}, `${dateTime(time)}: ${krw(price)}`),
     ),
   );
   return chart(
     "prices",
-    `Price history: lowest ${won(low)}, highest ${won(high)}, latest ${won(prices.at(-1) ?? null)}`,
-    grid(heights, won),
+    `Price history: lowest ${krw(low)}, highest ${krw(high)}, latest ${krw(prices.at(-1) ?? null)}`,
+    grid(heights, krw),
     steps,
     dots,
-    axisLabel(0, moment(start), "start"),
-    axisLabel(1, moment(end), "end"),
+    axisLabel(0, dateTime(start), "start"),
+    axisLabel(1, dateTime(end), "end"),
   );
 }

@@ -2,24 +2,27 @@
 
 import { change, path, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
+import { pluralise } from "../lib/format.js";
 import { button, dialogButton } from "./controls.js";
 
-/** @import { Job, Run, Status } from "../types.js" */
+/** @import { Job, Run, SampleOutcome, Status } from "../types.js" */
 
 /** @param {string} verb @param {Job} job @param {string} noun */
 export function jobOutcome(verb, { count, done }, noun) {
-  return `${verb} ${counted(count, noun)}${done ? "." : " so far; the rest goes on in the background."}`;
+  return `${verb} ${pluralise(count, noun)}${done ? "." : " so far; the rest goes on in the background."}`;
 }
 
-/** Pausing loses nothing and may be urgent, so it asks no question. @param {"crawl" | "delivery"} what @param {Status} status */
-export function pauseButton(what, status) {
-  const isPaused = status[`${what}Paused`];
-  const act = async () => {
-    await change("status", { [`${what}Paused`]: !isPaused });
+/**
+ * Pausing loses nothing and may be urgent, so it needs no confirmation.
+ * @param {"crawl" | "delivery"} target @param {Status} status
+ */
+export function pauseButton(target, status) {
+  const isPaused = status[`${target}Paused`];
+  const action = async () => {
+    await change("status", { [`${target}Paused`]: !isPaused });
   };
-  const label = `${isPaused ? "Resume" : "Pause"} ${what === "crawl" ? "crawling" : "delivery"}`;
-  return button(label, act, { class: isPaused ? "primary" : "danger" });
+  const label = `${isPaused ? "Resume" : "Pause"} ${target === "crawl" ? "crawling" : "delivery"}`;
+  return button(label, action, { class: isPaused ? "primary" : "danger" });
 }
 
 /** @param {string} sellerId */
@@ -37,7 +40,13 @@ export function cancelButton({ executionId, sellerId }) {
     return `Cancelled the run of ${sellerId}.`;
   };
   const body = () => h("p", {}, "Its unfinished tasks send no request. What it has read so far is kept.");
-  const form = { title: `Cancel the run of ${sellerId}?`, body, verb: "Cancel run", isDestructive: true, submit };
+  const form = {
+    title: `Cancel the run of ${sellerId}?`,
+    body,
+    submitLabel: "Cancel run",
+    isDestructive: true,
+    submit,
+  };
   return dialogButton("Cancel run", form, { class: "danger" });
 }
 
@@ -51,7 +60,7 @@ export function scheduleStatusButton(label, sellerId, status) {
 
 export function testWebhookButton() {
   return button("Test webhook", async () => {
-    /** @type {{delivered: boolean, answer: string}} */
+    /** @type {SampleOutcome} */
     const { delivered, answer } = await post("webhook/test");
     if (!delivered) throw new Error(`The sample was not delivered: ${answer}`);
     return `The sample was delivered: ${answer}`;
@@ -60,6 +69,6 @@ export function testWebhookButton() {
 
 /** @param {"FAILED" | "WAITING"} status */
 export function replayAllButton(status) {
-  const act = async () => jobOutcome("Replaying", await post("events/replay", { status }), "event");
-  return button(status === "FAILED" ? "Replay all failed" : "Send waiting now", act);
+  const action = async () => jobOutcome("Replaying", await post("events/replay", { status }), "event");
+  return button(status === "FAILED" ? "Replay all failed" : "Send waiting now", action);
 }

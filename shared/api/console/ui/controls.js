@@ -1,4 +1,4 @@
-// Buttons that act, form fields, dialogs, and the messages that report how an action went.
+// Action buttons, form fields, dialogs and toasts.
 
 import { messageOf } from "../lib/api.js";
 import { byId, h } from "../lib/dom.js";
@@ -7,7 +7,7 @@ import { refresh } from "../lib/live.js";
 
 /** @import { Child } from "../types.js" */
 /** @import { Attributes } from "../lib/dom.js" */
-/** @typedef {Promise<string | void> | string | void} Outcome What to tell the reader, if anything. */
+/** @typedef {Promise<string | void> | string | void} Outcome The message to show, if any. */
 
 const TOAST_MS = 6_000;
 
@@ -22,13 +22,13 @@ function toast(tone, text) {
 
 /**
  * Ignores a second press until the page shows the result of the first.
- * @param {Element} control @param {() => Outcome} act @param {(message: string) => void} onError
+ * @param {Element} control @param {() => Outcome} action @param {(message: string) => void} onError
  */
-async function perform(control, act, onError) {
+async function runAction(control, action, onError) {
   if (control.hasAttribute("aria-busy")) return;
   control.setAttribute("aria-busy", "true");
   try {
-    const message = await act();
+    const message = await action();
     if (message) toast("good", message);
   } catch (error) {
     onError(messageOf(error));
@@ -37,13 +37,13 @@ async function perform(control, act, onError) {
   control.removeAttribute("aria-busy");
 }
 
-/** @param {string} label @param {() => Outcome} act @param {Attributes} attributes */
-export function button(label, act, attributes = {}) {
+/** @param {string} label @param {() => Outcome} action @param {Attributes} attributes */
+export function button(label, action, attributes = {}) {
   /** @param {Event} event */
   const onclick = (event) => {
     // By the second half of a double click, "Pause" may already have become "Resume".
     if (/** @type {MouseEvent} */ (event).detail > 1) return;
-    perform(/** @type {Element} */ (event.currentTarget), act, (text) => toast("bad", text));
+    runAction(/** @type {Element} */ (event.currentTarget), action, (text) => toast("bad", text));
   };
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
@@ -51,16 +51,20 @@ export function button(label, act, attributes = {}) {
 /**
  * A button that opens a form. The form stays open, as typed, until `submit` succeeds.
  * @param {string} label
- * @param {{title: string, body: () => Child, verb: string, isDestructive?: boolean,
+ * @param {{title: string, body: () => Child, submitLabel: string, isDestructive?: boolean,
  *   submit: (values: Record<string, string>) => Outcome}} form
  * @param {Attributes} attributes
  */
-export function dialogButton(label, { title, body, verb, isDestructive, submit }, attributes = {}) {
+export function dialogButton(label, { title, body, submitLabel, isDestructive, submit }, attributes = {}) {
   const onclick = () => {
     const error = h("p", { class: "form-error", role: "alert" });
-    const go = h("button", { class: isDestructive ? "destructive" : "primary" }, verb);
-    // Enter on a fresh confirmation must not be the destructive choice.
-    const back = h("button", { type: "button", autofocus: isDestructive, onclick: () => dialog.close() }, "Go back");
+    const submitButton = h("button", { class: isDestructive ? "destructive" : "primary" }, submitLabel);
+    // Pressing Enter in a newly opened dialog must not trigger a destructive action.
+    const backButton = h(
+      "button",
+      { type: "button", autofocus: isDestructive, onclick: () => dialog.close() },
+      "Go back",
+    );
     const send = async () => {
       error.textContent = "";
       const message = await submit(
@@ -72,11 +76,11 @@ export function dialogButton(label, { title, body, verb, isDestructive, submit }
     /** @param {Event} event */
     const onsubmit = (event) => {
       event.preventDefault();
-      perform(go, send, (text) => (dialog.open ? (error.textContent = text) : toast("bad", text)));
+      runAction(submitButton, send, (text) => (dialog.open ? (error.textContent = text) : toast("bad", text)));
     };
     const head = h("h2", { id: "dialog-title" }, title);
     /** @type {HTMLFormElement} */
-    const form = h("form", { onsubmit }, head, body(), error, h("div", { class: "actions" }, back, go));
+    const form = h("form", { onsubmit }, head, body(), error, h("div", { class: "actions" }, backButton, submitButton));
     /** @type {HTMLDialogElement} */
     const dialog = h("dialog", { "aria-labelledby": "dialog-title", onclose: () => dialog.remove() }, form);
     document.body.append(dialog);
@@ -91,7 +95,7 @@ export function field(label, control, hint) {
   if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
   return h(
     "div",
-    { class: control.type === "checkbox" ? "field tick" : "field" },
+    { class: control.type === "checkbox" ? "field checkbox" : "field" },
     h("label", { for: control.id }, label),
     control,
     hint && h("p", { class: "hint", id: `${control.id}-hint` }, hint),

@@ -1,14 +1,14 @@
-// An event as a reader wants it: each field by its name, before and after.
+// Renders events: each changed field with its old and new value.
 
 import { h } from "../lib/dom.js";
-import { NONE, capitalised, counted, number, won } from "../lib/format.js";
-import { badge, korean, productLink, sellerLink, twoLines, when } from "./parts.js";
+import { NONE, capitalised, krw, number, pluralise } from "../lib/format.js";
+import { badge, korean, productLink, sellerLink, timeElement, twoLines } from "./parts.js";
 import { table } from "./table.js";
 
 /** @import { Category, Change, Child, Option, Product, StoredEvent } from "../types.js" */
 
-const LONGEST_SHOWN = 120;
-const CONTEXT = 30;
+const MAX_EXCERPT_LENGTH = 120;
+const EXCERPT_CONTEXT_LENGTH = 30;
 const PRICES = new Set(["price", "originalPrice", "shipping.fee"]);
 
 /** @param {Option} option */
@@ -30,40 +30,49 @@ function text(field, value) {
   if (value === null) return NONE;
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number")
-    return PRICES.has(field) ? won(value) : number(value) + (field === "discountRate" ? "%" : "");
+    return PRICES.has(field) ? krw(value) : number(value) + (field === "discountRate" ? "%" : "");
   if (Array.isArray(value)) return (field === "categories" ? categoryPath(value) : value.join(" ")) || NONE;
   if (typeof value !== "object") return String(value);
   const option = /** @type {Option} */ (value);
   return `${optionName(option)}, ${number(option.stock)} in stock`;
 }
 
-/** A description can be a megabyte, so long texts are cut to where they first differ. @param {string} from @param {string} to */
+/**
+ * A description can be a megabyte, so long texts are cut to where they first differ.
+ * @param {string} from @param {string} to
+ */
 function excerpts(from, to) {
-  if (Math.max(from.length, to.length) <= LONGEST_SHOWN) return [from, to];
+  if (Math.max(from.length, to.length) <= MAX_EXCERPT_LENGTH) return [from, to];
   let same = 0;
   while (same < from.length && from[same] === to[same]) same++;
-  const start = Math.max(same - CONTEXT, 0);
-  const end = start + LONGEST_SHOWN;
+  const start = Math.max(same - EXCERPT_CONTEXT_LENGTH, 0);
+  const end = start + MAX_EXCERPT_LENGTH;
   return [from, to].map((whole) => (start ? "…" : "") + whole.slice(start, end) + (whole.length > end ? "…" : ""));
 }
 
 /** @param {Change} change */
-function priceMove({ field, from, to }) {
+function priceChangeBadge({ field, from, to }) {
   if (field !== "price" || typeof from !== "number" || typeof to !== "number") return null;
   const share = ((Math.abs(to - from) / from) * 100).toFixed(1);
   return to < from ? badge("good", `−${share}%`) : badge("warn", `+${share}%`);
 }
 
 /** @param {StoredEvent} event @returns {Child} */
-export function whatChanged({ type, data: { changes, product } }) {
+export function changeSummary({ type, data: { changes, product } }) {
   if (type === "PRODUCT_REMOVED") return badge("bad", "Removed");
   if (type === "PRODUCT_CREATED")
-    return [badge("info", "New"), ` ${won(product.price)}, ${counted(product.options.length, "option")}`];
+    return [badge("info", "New"), ` ${krw(product.price)}, ${pluralise(product.options.length, "option")}`];
   if (!changes.length) return badge("plain", "Announced again");
   const items = changes.map((change) => {
     const [before, after] = excerpts(text(change.field, change.from), text(change.field, change.to));
     const arrow = h("span", { class: "arrow" }, " → ");
-    const values = [h("del", { lang: "ko" }, before), arrow, h("ins", { lang: "ko" }, after), " ", priceMove(change)];
+    const values = [
+      h("del", { lang: "ko" }, before),
+      arrow,
+      h("ins", { lang: "ko" }, after),
+      " ",
+      priceChangeBadge(change),
+    ];
     return h("li", {}, h("span", { class: "detail" }, label(change.field, product)), " ", h("span", {}, values));
   });
   return h("ul", { class: "diff" }, items);
@@ -81,8 +90,8 @@ export function changesTable(events, whenEmpty) {
     (event) => event.id,
     [
       ["Product", eventProduct, "wide"],
-      ["Change", whatChanged, "wide"],
-      ["When", (event) => when(event.timestamp), "number"],
+      ["Change", changeSummary, "wide"],
+      ["When", (event) => timeElement(event.timestamp), "number"],
     ],
     whenEmpty,
   );

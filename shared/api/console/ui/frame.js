@@ -1,7 +1,7 @@
-// What surrounds every page: the navigation, and notices about the whole system.
+// The navigation and the system-wide notices shown on every page.
 
 import { h, svg } from "../lib/dom.js";
-import { capitalised, capped, moment } from "../lib/format.js";
+import { capitalised, cappedCount, dateTime } from "../lib/format.js";
 import { pauseButton } from "./commands.js";
 
 /** @import { Child, Status, Tone } from "../types.js" */
@@ -27,7 +27,8 @@ export function navigation(section, status) {
       { href: `#/${path}`, "aria-current": path === current && "page" },
       svg("svg", { viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: icon })),
       label,
-      count > 0 && h("span", { class: "count" }, capped(count), h("span", { class: "unseen" }, " to attend to")),
+      count > 0 &&
+        h("span", { class: "count" }, cappedCount(count), h("span", { class: "visually-hidden" }, " to attend to")),
     );
   });
 }
@@ -37,11 +38,11 @@ function notice(tone, title, detail, action) {
   return h("div", { class: `notice ${tone}` }, h("p", {}, h("strong", {}, title), " ", detail), action);
 }
 
-/** @param {Status | undefined} status @param {string | null} trouble Why the last refresh failed. */
-export function notices(status, trouble) {
+/** @param {Status | undefined} status @param {string | null} refreshError Why the last refresh failed. */
+export function notices(status, refreshError) {
   const pause = status?.poolPause;
   return [
-    trouble && notice("bad", "This page is out of date; trying again.", capitalised(trouble)),
+    refreshError && notice("bad", "This page is out of date; trying again.", capitalised(refreshError)),
     status?.crawlPaused &&
       notice(
         "warn",
@@ -53,6 +54,6 @@ export function notices(status, trouble) {
       notice("warn", "Delivery is paused.", "New events are kept.", pauseButton("delivery", status)),
     pause &&
       Date.parse(pause.until) > Date.now() &&
-      notice("warn", `Backing off from the marketplace until ${moment(pause.until)}.`, capitalised(pause.cause)),
+      notice("warn", `Backing off from the marketplace until ${dateTime(pause.until)}.`, capitalised(pause.cause)),
   ];
 }

@@ -1,8 +1,8 @@
-// The small pieces that pages are made of.
+// Small components shared by the pages.
 
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { NONE, exact, relative, words } from "../lib/format.js";
+import { NONE, fullDateTime, humanise, relativeTime } from "../lib/format.js";
 
 /** @import { Child, Tone } from "../types.js" */
 
@@ -68,22 +68,22 @@ export function facts(byLabel) {
 export const badge = (tone, text) => h("span", { class: `badge ${tone}` }, text);
 
 /** @param {string} status */
-export const statusBadge = (status) => badge(TONES[status] ?? "plain", words(status));
+export const statusBadge = (status) => badge(TONES[status] ?? "plain", humanise(status));
 
-/** @param {string} label @param {number} value @param {number} most @param {Tone} tone */
-export function bar(label, value, most, tone = "info") {
-  return h("progress", { class: tone, value, max: Math.max(most, 1), "aria-label": label });
+/** @param {string} label @param {number} value @param {number} max @param {Tone} tone */
+export function bar(label, value, max, tone = "info") {
+  return h("progress", { class: tone, value, max: Math.max(max, 1), "aria-label": label });
 }
 
 /** @param {Child} first @param {Child} second */
 export const twoLines = (first, second) => [h("div", {}, first), second && h("div", { class: "detail" }, second)];
 
 /** @param {string | null} time */
-export function when(time, otherwise = "never") {
-  return time ? h("time", { datetime: time, title: exact(time) }, relative(time)) : otherwise;
+export function timeElement(time, fallback = "never") {
+  return time ? h("time", { datetime: time, title: fullDateTime(time) }, relativeTime(time)) : fallback;
 }
 
-/** Text from the marketplace or about it; the language picks the Korean font and voice. @param {string | null} text */
+/** Marks text as Korean, for font selection and screen readers. @param {string | null} text */
 export const korean = (text) => text && h("span", { lang: "ko" }, text);
 
 /** @param {string} target @param {Child[]} text */

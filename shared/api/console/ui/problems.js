@@ -1,8 +1,8 @@
-// What needs a person, with the command that mends it and, where the API can, a button that does the same.
+// Problems that need an operator, each with the command that fixes it and, where possible, an equivalent button.
 
 import { change, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { number, words } from "../lib/format.js";
+import { humanise, number } from "../lib/format.js";
 import { crawlButton, replayAllButton, scheduleStatusButton, testWebhookButton } from "./commands.js";
 import { button } from "./controls.js";
 import { card, linkButton } from "./parts.js";
@@ -10,9 +10,9 @@ import { card, linkButton } from "./parts.js";
 /** @import { Child, Problem, Status } from "../types.js" */
 
 /** @param {Problem} problem @param {Status} status @returns {Child} */
-function remedy({ kind, sellerId, action }, { deliveries }) {
+function problemActions({ kind, sellerId, action }, { deliveries }) {
   const seller = sellerId ?? "";
-  // The run's id and the smallest allowance come only as the command's last word.
+  // The run's id and the smallest allowance are available only as the command's last argument.
   const argument = action.split(" ").at(-1) ?? "";
   switch (kind) {
     case "FAILED_RUN":
@@ -45,8 +45,8 @@ export function problemsCard(problems, status) {
     h(
       "li",
       { "data-key": `${problem.kind} ${problem.sellerId}` },
-      h("div", {}, h("h3", {}, words(problem.kind)), h("p", {}, problem.message), h("code", {}, problem.action)),
-      h("div", { class: "actions" }, remedy(problem, status)),
+      h("div", {}, h("h3", {}, humanise(problem.kind)), h("p", {}, problem.message), h("code", {}, problem.action)),
+      h("div", { class: "actions" }, problemActions(problem, status)),
     ),
   );
   return items.length > 0 && card({ title: "Needs attention", tone: "bad" }, h("ul", { class: "problems" }, items));

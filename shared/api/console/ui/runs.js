@@ -2,14 +2,14 @@
 
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, duration, number } from "../lib/format.js";
+import { duration, number, pluralise } from "../lib/format.js";
 import { cancelButton, crawlButton } from "./commands.js";
-import { badge, bar, empty, korean, link, statusBadge, twoLines, when } from "./parts.js";
+import { badge, bar, empty, korean, link, statusBadge, timeElement, twoLines } from "./parts.js";
 import { table } from "./table.js";
 
 /** @import { Child, Run, Seller } from "../types.js" */
 
-/** The API reports a cancelled run as failed, but nobody need worry about it. @param {Run} run */
+/** The API reports a cancelled run as failed, but it should not look like an error. @param {Run} run */
 export function runBadge({ status, errorMessage }) {
   return /^cancelled/i.test(errorMessage ?? "") ? badge("plain", "Cancelled") : statusBadge(status);
 }
@@ -23,10 +23,13 @@ export function runDuration({ startedAt, completedAt }) {
 export function runState(run) {
   const { completedTasks: done, totalTasksCreated: total, failedTasks: failed } = run;
   if (run.completedAt)
-    return twoLines(runBadge(run), [when(run.completedAt), failed > 0 && ` · ${counted(failed, "task")} failed`]);
+    return twoLines(runBadge(run), [
+      timeElement(run.completedAt),
+      failed > 0 && ` · ${pluralise(failed, "task")} failed`,
+    ]);
   return twoLines(
     bar(`Run of ${run.sellerId}`, done, total),
-    `${Math.floor(run.progressRate)}% · ${number(done)} of ${counted(total, "task")}`,
+    `${Math.floor(run.progressRate)}% · ${number(done)} of ${pluralise(total, "task")}`,
   );
 }
 
@@ -40,7 +43,7 @@ export function crawlOrCancel({ sellerId, status, latestRun }) {
 export const interval = ({ intervalDays }) => (intervalDays === 1 ? "daily" : `every ${intervalDays} days`);
 
 /** @param {Seller} seller */
-function plan(seller) {
+function scheduleSummary(seller) {
   if (seller.status !== "ACTIVE") return statusBadge(seller.status);
   if (seller.schedule?.status === "FAILED") return badge("bad", "Schedule failed");
   if (seller.schedule?.status !== "ACTIVE") return "not scheduled";
@@ -51,8 +54,8 @@ function plan(seller) {
 function dataAge({ freshness }) {
   if (!freshness.pricesCheckedAt) return h("span", { class: "detail" }, "Not read yet");
   return twoLines(
-    ["Prices ", when(freshness.pricesCheckedAt)],
-    ["Stock ", when(freshness.meanStockCheckedAt, "not read yet")],
+    ["Prices ", timeElement(freshness.pricesCheckedAt)],
+    ["Stock ", timeElement(freshness.meanStockCheckedAt, "not read yet")],
   );
 }
 
@@ -61,11 +64,11 @@ function productCount({ totalProductCount, heldRemovals }) {
   return twoLines(number(totalProductCount), heldRemovals > 0 && badge("warn", `${number(heldRemovals)} held`));
 }
 
-/** The allowance binds only an adaptive seller. @param {Seller} seller */
+/** The allowance applies only in adaptive mode. @param {Seller} seller */
 function requestUse({ mode, requests }) {
-  const measure =
+  const detail =
     mode === "adaptive" ? `of ${number(requests.dailyAllowance)}` : `${number(requests.yesterday)} yesterday`;
-  return twoLines(number(requests.today), measure);
+  return twoLines(number(requests.today), detail);
 }
 
 /** @param {Seller[]} sellers @param {Child} advice Shown when there are none. */
@@ -76,7 +79,7 @@ export function sellersTable(sellers, advice) {
     sellers,
     (seller) => seller.sellerId,
     [
-      ["Seller", (seller) => twoLines(name(seller), [seller.sellerId, " · ", plan(seller)]), "wide"],
+      ["Seller", (seller) => twoLines(name(seller), [seller.sellerId, " · ", scheduleSummary(seller)]), "wide"],
       ["Products", productCount, "number"],
       ["Requests today", requestUse, "number"],
       ["Data age", dataAge],

@@ -93,7 +93,11 @@ export function addSellerButton() {
     await post("sellers", { sellerId, ...settings(values), schedule: "schedule" in values });
     return `Added ${sellerId}.`;
   };
-  return dialogButton("Add seller", { title: "Add a seller", body, verb: "Add seller", submit }, { class: "primary" });
+  return dialogButton(
+    "Add seller",
+    { title: "Add a seller", body, submitLabel: "Add seller", submit },
+    { class: "primary" },
+  );
 }
 
 /** @param {Seller} seller */
@@ -115,13 +119,13 @@ export function editSellerButton(seller) {
   ];
   /** @param {Record<string, string>} values */
   const submit = async (values) => {
-    // Only what was changed: the API refuses to activate an active seller, and a colleague's edit should stand.
+    // Send only changed fields: the API refuses to activate an active seller, and concurrent edits must be kept.
     const entered = Object.entries({ ...settings(values), status: values.status });
     const changed = entered.filter(([name, value]) => value !== seller[/** @type {keyof Seller} */ (name)]);
     await change(path("sellers", seller.sellerId), Object.fromEntries(changed));
     return `Saved ${seller.sellerId}.`;
   };
-  return dialogButton("Edit", { title: `Edit ${seller.sellerId}`, body, verb: "Save", submit });
+  return dialogButton("Edit", { title: `Edit ${seller.sellerId}`, body, submitLabel: "Save", submit });
 }
 
 /** @param {Seller} seller */
@@ -140,8 +144,14 @@ export function resyncButton({ sellerId }) {
   ];
   /** @param {Record<string, string>} values */
   const submit = async ({ minVersion }) => {
-    const floor = minVersion ? { minVersion: Number(minVersion) } : {};
-    return jobOutcome("Announced", await post(path("sellers", sellerId, "resync"), floor), "product");
+    const request = minVersion ? { minVersion: Number(minVersion) } : {};
+    return jobOutcome("Announced", await post(path("sellers", sellerId, "resync"), request), "product");
   };
-  return dialogButton("Resync", { title: `Resync ${sellerId}?`, body, verb: "Resync", isDestructive: true, submit });
+  return dialogButton("Resync", {
+    title: `Resync ${sellerId}?`,
+    body,
+    submitLabel: "Resync",
+    isDestructive: true,
+    submit,
+  });
 }

@@ -20,7 +20,7 @@ import { refresh } from "../lib/live.js";
 export function table(rows, keyOf, columns, whenEmpty) {
   if (!rows.length) return whenEmpty;
   const titles = columns.map(([title, , kind]) =>
-    h("th", { scope: "col", class: kind }, h("span", { class: kind === "buttons" && "unseen" }, title)),
+    h("th", { scope: "col", class: kind }, h("span", { class: kind === "buttons" && "visually-hidden" }, title)),
   );
   /** @param {T} row */
   const cells = (row) => columns.map(([title, cell, kind]) => h("td", { class: kind, "data-label": title }, cell(row)));
@@ -29,12 +29,12 @@ export function table(rows, keyOf, columns, whenEmpty) {
 }
 
 /**
- * A place in a list. The API's cursors only lead forward, so it remembers the way back.
+ * The current page of a list. The API's cursors only go forward, so earlier ones are kept for "Previous".
  * @template T
  */
 export class Pager {
   /** @type {string[]} */
-  #trail = [];
+  #cursors = [];
 
   /** @param {string} path @param {Query & {limit: number}} query */
   constructor(path, query) {
@@ -44,35 +44,38 @@ export class Pager {
 
   /** @returns {Promise<{items: T[], controls: Child}>} */
   async read() {
-    const trail = this.#trail;
+    const cursors = this.#cursors;
     /** @type {T[]} */
     let items = [];
     let next = null;
-    for await (const page of pages(this.path, { ...this.query, cursor: trail.at(-1) })) {
+    for await (const page of pages(this.path, { ...this.query, cursor: cursors.at(-1) })) {
       ({ items, nextCursor: next } = page);
       if (items.length) break;
     }
     // The list has shrunk, or ended exactly with the page before.
-    if (!items.length && trail.length && trail === this.#trail) {
-      this.#trail = trail.slice(0, -1);
+    if (!items.length && cursors.length && cursors === this.#cursors) {
+      this.#cursors = cursors.slice(0, -1);
       return this.read();
     }
     const controls = h(
       "div",
       { class: "pager" },
-      h("span", { class: "detail" }, `Page ${trail.length + 1}`),
-      this.#step("Previous", trail.length ? trail.slice(0, -1) : null),
-      this.#step("Next", next ? [...trail, next] : null),
+      h("span", { class: "detail" }, `Page ${cursors.length + 1}`),
+      this.#pageButton("Previous", cursors.length ? cursors.slice(0, -1) : null),
+      this.#pageButton("Next", next ? [...cursors, next] : null),
     );
-    return { items, controls: Boolean(next || trail.length) && controls };
+    return { items, controls: Boolean(next || cursors.length) && controls };
   }
 
-  /** Not `disabled`, which would drop the focus on the last page. @param {string} label @param {string[] | null} trail */
-  #step(label, trail) {
+  /**
+   * Not `disabled`, which would drop the focus on the last page.
+   * @param {string} label @param {string[] | null} cursors
+   */
+  #pageButton(label, cursors) {
     const onclick = () => {
-      this.#trail = trail ?? this.#trail;
+      this.#cursors = cursors ?? this.#cursors;
       refresh();
     };
-    return h("button", { type: "button", "aria-disabled": String(!trail), onclick }, label);
+    return h("button", { type: "button", "aria-disabled": String(!cursors), onclick }, label);
   }
 }
