@@ -2,18 +2,20 @@
 
 import argparse
 import json
+import os
 import signal
 import sys
 from collections.abc import Callable
 
 from bench import crawl, functions, scale
-from bench.processes import BenchError
+from rig.checks import RigError
+from rig.paths import ROOT
 
 
-def at_least(least: int) -> Callable[[str], int]:
+def at_least(minimum: int) -> Callable[[str], int]:
     def number(text: str) -> int:
-        if int(text) < least:
-            raise argparse.ArgumentTypeError(f"must be at least {least}")
+        if int(text) < minimum:
+            raise argparse.ArgumentTypeError(f"must be at least {minimum}")
         return int(text)
 
     return number
@@ -55,11 +57,13 @@ def run(arguments: argparse.Namespace) -> str:
 
 
 if __name__ == "__main__":
+    # The rig's default is the debug build, whose figures would mean nothing.
+    os.environ.setdefault("CRAWLER_BINARIES", str(ROOT / "target" / "release"))
     # An exception unwinds the `with` blocks, which end the child processes.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         print(run(parse_arguments()))
-    except (BenchError, OSError) as error:
+    except (RigError, OSError) as error:
         sys.exit(f"scripts/bench: {error}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)

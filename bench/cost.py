@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench.market import Market
-from bench.processes import Child
+from bench.catalogue import StockedMarket
+from rig.processes import Child
 
 CRAWLS = ("first", "unchanged")
 
@@ -22,7 +22,7 @@ class Cost:
         return 1000 * self.cpu_seconds / self.requests
 
 
-def cost_of(crawl: Callable[[], object], process: Child, market: Market) -> Cost:
+def cost_of(crawl: Callable[[], object], process: Child, market: StockedMarket) -> Cost:
     """The process is up already, so its start-up is left out."""
     cpu, began = process.cpu_seconds(), time.monotonic()
     crawl()
@@ -30,6 +30,6 @@ def cost_of(crawl: Callable[[], object], process: Child, market: Market) -> Cost
     return Cost(market.count_crawl(process.name), cpu, wall, process.peak_rss_mib())
 
 
-def patience_for(market: Market) -> float:
+def patience_for(market: StockedMarket) -> float:
     """Seconds after which a crawl is taken to be stuck."""
     return 120 + market.products

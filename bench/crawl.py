@@ -6,22 +6,22 @@ system time of that process alone, without its start-up. Every request that the 
 
 from importlib.metadata import version
 
+from bench.catalogue import StockedMarket
 from bench.cost import CRAWLS, Cost
-from bench.loopback import Json
-from bench.market import market_of
-from bench.processes import scratch_folder
 from bench.report import progress, show_spread, spread, table
 from bench.rival import crawl_with_scrapy
-from bench.serve import serve_on
+from bench.serve_crawl import serve_on
+from rig.client import Json
+from rig.processes import scratch_folder
 
 
 def with_serve(products: int) -> dict[str, Cost]:
-    with market_of(products) as market, serve_on(market) as serve:
+    with StockedMarket(products) as market, serve_on(market) as serve:
         return {crawl: serve.crawl() for crawl in CRAWLS}
 
 
 def with_scrapy(products: int) -> dict[str, Cost]:
-    with market_of(products) as market, scratch_folder() as folder:
+    with StockedMarket(products) as market, scratch_folder() as folder:
         return {crawl: crawl_with_scrapy(market, folder / "state.sqlite") for crawl in CRAWLS}
 
 

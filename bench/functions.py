@@ -11,17 +11,16 @@ cold, and timed until it is ready (it asks for an event) and until its first ans
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
-from bench import template
+from bench.catalogue import OfferReceiver, StockedMarket
 from bench.cost import cost_of
 from bench.invocations import fire, request, settings, tick, work
-from bench.loopback import Json
-from bench.market import market_of
-from bench.processes import require
-from bench.receiver import receiving
 from bench.report import progress, show_spread, spread, table
 from bench.runtime import Function, running
 from bench.services import local_services
 from bench.stack import Stack
+from rig import template
+from rig.checks import require
+from rig.client import Json
 
 COLD_STARTS = 9
 
@@ -53,7 +52,12 @@ def cold_starts(stack: Stack, envs: Mapping[str, Mapping[str, str]]) -> Json:
 
 
 def measure(products: int) -> Json:
-    with market_of(products) as market, receiving() as receiver, local_services() as services, ExitStack() as cleanup:
+    with (
+        StockedMarket(products) as market,
+        OfferReceiver() as receiver,
+        local_services() as services,
+        ExitStack() as cleanup,
+    ):
         envs = settings(services, market, receiver)
         warm = {name: cleanup.enter_context(running(name, env)) for name, env in envs.items()}
         for function in warm.values():

@@ -3,22 +3,22 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from bench.loopback import Json
-from bench.market import SELLER, Market
-from bench.processes import ROOT
-from bench.receiver import SECRET, Receiver
+from bench.catalogue import NO_LIMITS, SELLER, OfferReceiver, StockedMarket
 from bench.runtime import Function, function_arn
-from bench.serve import API_KEY
 from bench.services import NAME, Services
+from rig.client import Json
+from rig.receiver import WEBHOOK_SECRET
+from rig.serve import API_KEY
+from rig.template import sample_event
 
 
-def settings(services: Services, market: Market, receiver: Receiver) -> dict[str, dict[str, str]]:
+def settings(services: Services, market: StockedMarket, receiver: OfferReceiver) -> dict[str, dict[str, str]]:
     """As in the template, secrets come from Secrets Manager, which a cold start has to wait for."""
-    shared = services.env | market.crawler_settings()
+    shared = services.env | NO_LIMITS | {"CRAWLER_MARKETPLACE_URL": market.url}
     outward = shared | {
         "CRAWLER_TRIGGER_ARN": function_arn("schedule-trigger"),
         "CRAWLER_WEBHOOK_URL": receiver.url,
-        "CRAWLER_WEBHOOK_SECRET_ID": services.add_secret("webhook", SECRET),
+        "CRAWLER_WEBHOOK_SECRET_ID": services.add_secret("webhook", WEBHOOK_SECRET),
     }
     return {
         "admin-api": outward | {"CRAWLER_API_KEY_SECRET_ID": services.add_secret("api-key", API_KEY)},
@@ -28,12 +28,8 @@ def settings(services: Services, market: Market, receiver: Receiver) -> dict[str
     }
 
 
-def sample_event(function: Function) -> Json:
-    return dict(json.loads((ROOT / "events" / f"{function.process.name}.json").read_text()))
-
-
 def request(api: Function, method: str, path: str, body: Json | None = None) -> Json:
-    event: Json = sample_event(api) | {"rawPath": path} | ({"body": json.dumps(body)} if body else {})
+    event: Json = sample_event("admin-api") | {"rawPath": path} | ({"body": json.dumps(body)} if body else {})
     event["headers"] |= {"authorization": f"Bearer {API_KEY}", "content-type": "application/json"}
     event["requestContext"]["http"] |= {"method": method, "path": path}
     answer = api.invoke(event)
@@ -43,7 +39,7 @@ def request(api: Function, method: str, path: str, body: Json | None = None) -> 
 
 
 def tick(relay: Function) -> None:
-    if errors := relay.invoke(sample_event(relay) | {"time": datetime.now(UTC).isoformat()})["errors"]:
+    if errors := relay.invoke(sample_event("outbox-relay") | {"time": datetime.now(UTC).isoformat()})["errors"]:
         raise relay.process.failure(f"reported {errors}")
 
 
@@ -55,7 +51,7 @@ def fire(trigger: Function) -> None:
 
 
 def work(worker: Function, messages: list[Json]) -> None:
-    sample = sample_event(worker)["Records"][0]
+    sample = sample_event("task-worker")["Records"][0]
     records = [sample | {"messageId": message["MessageId"], "body": message["Body"]} for message in messages]
     if failures := worker.invoke({"Records": records})["batchItemFailures"]:
         raise worker.process.failure(f"failed {len(failures)} of {len(records)} messages")

@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
-from bench.loopback import Json
-from bench.processes import BINARIES, ROOT, require
 from bench.report import progress
+from rig.checks import require
+from rig.client import Json
+from rig.paths import ROOT, binary
 
 PICTURE = ROOT / "docs" / "images" / "delay.png"
-MOST_BYTES = 100_000
+MAX_BYTES = 100_000
 # The first is near the least that adaptive mode accepts.
 REQUESTS = (13_500, 16_000, 20_000, 25_000, 30_000, 40_000, 50_000, 65_000, 80_000)
 DAILY_READ = 40_040
@@ -34,7 +35,7 @@ ORANGE, BLUE, GREY = "#d55e00", "#0072b2", "#555555"
 
 def freshness(requests: int) -> Json:
     progress(f"freshness at {requests:,} requests a day")
-    command = [str(BINARIES / "crawler-proving-ground"), "freshness", "--json", "--requests", str(requests)]
+    command = [str(binary("crawler-proving-ground")), "freshness", "--json", "--requests", str(requests)]
     finished = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     require(finished.returncode == 0, f"freshness failed at {requests:,} requests a day")
     return dict(json.loads(finished.stdout))
@@ -71,5 +72,5 @@ def draw() -> Path:
     price.set_ylabel("Mean delay (log scale)")
     stock.legend(loc="lower left", framealpha=1, edgecolor="none")
     figure.savefig(PICTURE, dpi=120, metadata={"Software": None})
-    require(PICTURE.stat().st_size < MOST_BYTES, f"{PICTURE} is larger than {MOST_BYTES:,} bytes")
+    require(PICTURE.stat().st_size < MAX_BYTES, f"{PICTURE} is larger than {MAX_BYTES:,} bytes")
     return PICTURE

@@ -4,7 +4,7 @@ import statistics
 import sys
 from collections.abc import Iterable, Sequence
 
-from bench.loopback import Json
+from rig.client import Json
 
 
 def progress(message: str) -> None:

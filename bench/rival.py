@@ -6,14 +6,16 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from bench.catalogue import SELLER, StockedMarket, offer_of
 from bench.cost import Cost, cost_of
-from bench.market import SELLER, Market, offer_of
-from bench.processes import ROOT, child, require
+from rig.checks import require
+from rig.paths import ROOT
+from rig.processes import Child
 
 
-def crawl_with_scrapy(market: Market, database: Path) -> Cost:
+def crawl_with_scrapy(market: StockedMarket, database: Path) -> Cost:
     command = [sys.executable, "-P", "-m", "bench.spider", market.url, SELLER, str(database)]
-    with child("Scrapy", command, {"PYTHONPATH": str(ROOT)}, piped=True) as spider:
+    with Child("Scrapy", command, {"PYTHONPATH": str(ROOT)}, piped=True) as spider:
 
         def crawl() -> None:
             spider.write_line()

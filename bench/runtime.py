@@ -8,9 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 
-from bench import template
-from bench.loopback import HOST, Handler, Json, serving
-from bench.processes import BINARIES, Child, child
+from rig import template
+from rig.client import Json
+from rig.emulator import arn
+from rig.loopback import HOST, Handler, Server
+from rig.paths import binary
+from rig.processes import Child
 
 
 @dataclass
@@ -43,7 +46,7 @@ class Function:
 
 
 def function_arn(name: str) -> str:
-    return f"arn:aws:lambda:us-east-1:000000000000:function:{name}"
+    return arn("lambda", f"function:{name}")
 
 
 @contextmanager
@@ -68,16 +71,16 @@ def running(name: str, env: Mapping[str, str]) -> Iterator[Function]:
             exchange.answers.put((self.path, body))
             self.reply(202)
 
-    with serving(RuntimeApi) as port:
+    with Server(RuntimeApi) as server:
         lambda_env = {
-            "AWS_LAMBDA_RUNTIME_API": f"{HOST}:{port}",
+            "AWS_LAMBDA_RUNTIME_API": f"{HOST}:{server.server_port}",
             "AWS_LAMBDA_FUNCTION_NAME": name,
             "AWS_LAMBDA_FUNCTION_VERSION": "$LATEST",
             "AWS_LAMBDA_FUNCTION_MEMORY_SIZE": "128",
         }
         started_at = time.monotonic()
         try:
-            with child(name, [BINARIES / name], {**env, **lambda_env}) as process:
+            with Child(name, [binary(name)], {**env, **lambda_env}) as process:
                 yield Function(process, exchange, started_at)
         finally:
             exchange.events.put(None)

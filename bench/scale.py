@@ -1,9 +1,9 @@
 """A first crawl by `crawlctl serve`, deliveries included, at two sizes of catalogue."""
 
-from bench.loopback import Json
-from bench.market import market_of
+from bench.catalogue import StockedMarket
 from bench.report import progress, table
-from bench.serve import serve_on
+from bench.serve_crawl import serve_on
+from rig.client import Json
 
 FIGURES = {
     "wallMsPerProduct": "time a product, ms",
@@ -14,7 +14,7 @@ FIGURES = {
 
 def at_size(products: int) -> Json:
     progress(f"serve, {products:,} products")
-    with market_of(products) as market, serve_on(market) as serve:
+    with StockedMarket(products) as market, serve_on(market) as serve:
         cost = serve.crawl()
     return {
         "products": products,

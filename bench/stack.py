@@ -3,23 +3,22 @@
 import time
 from dataclasses import dataclass
 
-from bench import template
+from bench.catalogue import SELLER, OfferReceiver, StockedMarket
 from bench.cost import patience_for
 from bench.invocations import fire, request, tick, work
-from bench.loopback import Json
-from bench.market import SELLER, Market
-from bench.processes import require
-from bench.receiver import Receiver
 from bench.runtime import Function
 from bench.services import Services
+from rig import template
+from rig.checks import require
+from rig.client import Json
 
 
 @dataclass(frozen=True)
 class Stack:
     functions: dict[str, Function]
     services: Services
-    market: Market
-    receiver: Receiver
+    market: StockedMarket
+    receiver: OfferReceiver
 
     def api(self, method: str, path: str, body: Json | None = None) -> Json:
         return request(self.functions["admin-api"], method, path, body)

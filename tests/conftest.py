@@ -1,24 +1,24 @@
 import pytest
-from harness import Crawler, Market, Receiver
+
+from rig.market import Market
+from rig.receiver import Receiver
+from rig.serve import Crawler
 
 
 @pytest.fixture
 def market():
-    market = Market()
-    yield market
-    market.stop()
+    with Market() as market:
+        yield market
 
 
 @pytest.fixture
 def receiver():
-    receiver = Receiver()
-    yield receiver
-    receiver.stop()
+    with Receiver() as receiver:
+        yield receiver
 
 
 @pytest.fixture
 def crawler(tmp_path, market, receiver):
     """Not started yet, so that a test can choose its settings."""
-    crawler = Crawler(tmp_path, market, receiver)
-    yield crawler
-    crawler.kill()
+    with Crawler(tmp_path, market, receiver) as crawler:
+        yield crawler

@@ -1,11 +1,17 @@
-"""Makes the backup that the test of a new stored format opens. Usage: make_format_fixture.py OUTPUT.tar.gz"""
+"""Makes the backup that the test of a new stored format opens.
+
+Usage: PYTHONPATH=. python tests/make_format_fixture.py OUTPUT.tar.gz
+"""
 
 import gzip
 import sys
-import tempfile
 from pathlib import Path
 
-from harness import Crawler, Market, Receiver, wait_for
+from rig.checks import wait_for
+from rig.market import Market
+from rig.processes import scratch_folder
+from rig.receiver import Receiver
+from rig.serve import Crawler
 
 
 def fill(crawler, market, receiver):
@@ -31,17 +37,16 @@ def fill(crawler, market, receiver):
 
 
 def main(output):
-    market, receiver = Market(), Receiver()
-    with tempfile.TemporaryDirectory() as folder:
-        crawler, backup = Crawler(Path(folder), market, receiver), Path(folder) / "backup.tar"
-        try:
-            fill(crawler.start(), market, receiver)
-            crawler.run("backup", backup).check_returncode()
-            Path(output).write_bytes(gzip.compress(backup.read_bytes()))
-        finally:
-            crawler.kill()
-            market.stop()
-            receiver.stop()
+    with (
+        scratch_folder() as folder,
+        Market() as market,
+        Receiver() as receiver,
+        Crawler(folder, market, receiver) as crawler,
+    ):
+        backup = folder / "backup.tar"
+        fill(crawler.start(), market, receiver)
+        crawler.run("backup", backup).check_returncode()
+        Path(output).write_bytes(gzip.compress(backup.read_bytes()))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import http.client
 from urllib.parse import urlencode
 
-from harness import wait_for
+from rig.checks import wait_for
 
 UNKNOWN_ID = "00000000-0000-4000-8000-000000000000"
 

@@ -1,9 +1,11 @@
-from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
 from api_support import drain, stock
-from harness import Crawler, Market, Receiver
+
+from rig.market import Market
+from rig.receiver import Receiver
+from rig.serve import Crawler
 
 
 @pytest.fixture(scope="module")
@@ -13,12 +15,8 @@ def world(tmp_path_factory):
     `shop` has 12 products and three runs; its first product changed price twice and its last was removed.
     `gone` has 7 held removals. `idle` has an inactive schedule. `off` is inactive.
     """
-    with ExitStack() as stack:
-        market, receiver = Market(), Receiver()
-        stack.callback(market.stop)
-        stack.callback(receiver.stop)
-        crawler = Crawler(tmp_path_factory.mktemp("world"), market, receiver)
-        stack.callback(crawler.kill)
+    folder = tmp_path_factory.mktemp("world")
+    with Market() as market, Receiver() as receiver, Crawler(folder, market, receiver) as crawler:
         crawler.start(CRAWLER_LOG="debug")
         *items, removed = stock(crawler, market, 13)
         market.remove(removed)

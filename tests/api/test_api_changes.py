@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from api_support import assert_problem, drain, listed, problems, stock
-from harness import wait_for
+
+from rig.checks import wait_for
 
 
 @pytest.fixture

@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 from api_support import exchange, listed, pages, problems, stock
-from harness import API_KEY, WEBHOOK_SECRET, call
+
+from rig.client import call
+from rig.receiver import WEBHOOK_SECRET
+from rig.serve import API_KEY
 
 SNAPSHOT = Path(__file__).with_name("openapi.json")
 LISTS = {

@@ -4,7 +4,9 @@ import json
 
 import pytest
 from api_support import UNKNOWN_ID, assert_problem, exchange, listed
-from harness import API_KEY
+
+from rig.client import NO_BODY
+from rig.serve import API_KEY
 
 NEW = {"sellerId": "new", "name": "New"}
 BAD_SELLER_FIELDS = [
@@ -49,7 +51,7 @@ def state(world):
 def send(world):
     """Sends `METHOD /path`, and fails the test if the system is not as it was afterwards."""
     before = state(world)
-    yield lambda route, body=...: world.crawler.call(*route.format(**world.ids).split(), body)
+    yield lambda route, body=NO_BODY: world.crawler.call(*route.format(**world.ids).split(), body)
     assert state(world) == before
 
 

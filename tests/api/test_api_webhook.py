@@ -6,7 +6,12 @@ import threading
 
 import pytest
 from api_support import assert_problem, deliveries, drain, listed, problems, stock
-from harness import ROOT, WEBHOOK_SECRET, Receiver, call, free_port, wait_for
+
+from rig.checks import wait_for
+from rig.client import call
+from rig.loopback import free_port
+from rig.paths import ROOT
+from rig.receiver import WEBHOOK_SECRET, Receiver
 
 
 def failed_event(crawler):

@@ -1,12 +1,14 @@
 import pytest
-from emulator import Emulator, Redis
+from lambda_emulator import LambdaEmulator
 from roles import refused
 from stack import QUICK, Stack
+
+from rig.redis import Redis
 
 
 @pytest.fixture(scope="session")
 def emulator(tmp_path_factory):
-    with Emulator(tmp_path_factory.mktemp("ministack")) as emulator:
+    with LambdaEmulator(tmp_path_factory.mktemp("ministack")) as emulator:
         yield emulator
 
 

@@ -1,4 +1,4 @@
-"""`PYTHONPATH=tests python tests/aws/playground.py FILE`: a stack on the emulator, for `cargo lambda watch`.
+"""`PYTHONPATH=. python tests/aws/playground.py FILE`: a stack on the emulator, for `cargo lambda watch`.
 
 Writes the functions' settings to FILE, and runs until Ctrl-C.
 """
@@ -7,12 +7,17 @@ import contextlib
 import json
 import signal
 import sys
-import tempfile
 from pathlib import Path
 
-from emulator import FUNCTIONS, Emulator, Redis, offline
-from harness import ROOT, Market
+from lambda_emulator import LambdaEmulator
 from stack import QUICK, Stack
+
+from rig.emulator import offline
+from rig.market import Market
+from rig.paths import ROOT
+from rig.processes import scratch_folder
+from rig.redis import Redis
+from rig.template import FUNCTIONS
 
 
 def settings_for_any_function(stack):
@@ -25,11 +30,13 @@ def settings_for_any_function(stack):
 
 
 def main(file):
-    with contextlib.ExitStack() as running, contextlib.suppress(KeyboardInterrupt):
-        folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
-        emulator, redis = running.enter_context(Emulator(folder, record=False)), running.enter_context(Redis(folder))
-        market = Market()
-        running.callback(market.stop)
+    with (
+        scratch_folder() as folder,
+        LambdaEmulator(folder, record=False) as emulator,
+        Redis(folder) as redis,
+        Market() as market,
+        contextlib.suppress(KeyboardInterrupt),
+    ):
         market.add("sampleshop", 20)
         stack = Stack(emulator, ticking=True, MarketplaceUrl=market.url, RedisUrl=redis.url, **QUICK)
         stack.register("sampleshop", schedule=True)

@@ -3,13 +3,12 @@
 import http.client
 import json
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
-REGION = "us-east-1"
-ACCOUNT = "000000000000"
+from rig.emulator import arn
+from rig.loopback import HOST, Handler, Server
+
 IN_A_TRANSACTION = {
     "Put": "PutItem",
     "Update": "UpdateItem",
@@ -23,10 +22,6 @@ class Call(NamedTuple):
     function: str
     action: str
     resource: str
-
-
-def arn(service, resource):
-    return f"arn:aws:{service}:{REGION}:{ACCOUNT}:{resource}"
 
 
 def permissions_for(service, operation, request):
@@ -73,18 +68,15 @@ def calls_in(path, headers, body):
     return [Call(app[1] if app else "an unknown function", *need) for need in needs]
 
 
-class Recorder:
+class Recorder(Server):
     def __init__(self, upstream_port):
         self.calls = calls = []
 
-        class Handler(BaseHTTPRequestHandler):
-            protocol_version = "HTTP/1.1"
-            disable_nagle_algorithm = True
-
+        class Proxy(Handler):
             def forward(self):
-                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                body = self.body()
                 calls.extend(calls_in(self.path, self.headers, body))
-                upstream = http.client.HTTPConnection("127.0.0.1", upstream_port, timeout=30)
+                upstream = http.client.HTTPConnection(HOST, upstream_port, timeout=30)
                 try:
                     headers = {name: value for name, value in self.headers.items() if name.lower() != "expect"}
                     upstream.request(self.command, self.path, body, headers)
@@ -102,16 +94,4 @@ class Recorder:
 
             do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = forward
 
-            def log_message(self, *_):
-                pass
-
-        class Server(ThreadingHTTPServer):
-            request_queue_size = 128
-
-        self.server = Server(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-        threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
-
-    def stop(self):
-        self.server.shutdown()
-        self.server.server_close()
+        super().__init__(Proxy)

@@ -3,8 +3,9 @@
 import fnmatch
 import json
 
-from emulator import FUNCTIONS
 from stack import listed
+
+from rig.template import FUNCTIONS
 
 
 def statements_of(stack, function):

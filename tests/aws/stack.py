@@ -1,6 +1,6 @@
 """`template.yaml` deployed on the emulator.
 
-with Emulator(folder, record=False) as emulator, Redis(folder) as redis:
+with LambdaEmulator(folder, record=False) as emulator, Redis(folder) as redis:
     stack = Stack(emulator, MarketplaceUrl=market.url, RedisUrl=redis.url, **QUICK)
     stack.register("shop")
     stack.crawl("shop")
@@ -14,10 +14,13 @@ import re
 import time
 from datetime import UTC, datetime
 
-from emulator import CODE_BUCKET, FUNCTIONS
-from harness import ROOT, call, wait_for
+from lambda_emulator import CODE_BUCKET
 
-TEMPLATE = ROOT / "template.yaml"
+from rig.admin import AdminClient
+from rig.checks import wait_for
+from rig.emulator import count_messages
+from rig.template import FUNCTIONS, TEMPLATE, sample_event
+
 CODE_URI = re.compile(r"(?P<before>Binary: (?P<binary>[\w-]+).*?CodeUri: )\.", re.DOTALL)
 QUICK = {
     "AgentPerHour": 1_000_000,
@@ -30,15 +33,11 @@ QUICK = {
 NUMBERS = itertools.count(1)
 
 
-def sample_event(function):
-    return json.loads((ROOT / "events" / f"{function}.json").read_text())
-
-
 def listed(value):
     return value if isinstance(value, list) else [value]
 
 
-class Stack:
+class Stack(AdminClient):
     """The only edit to the template is the one that `sam deploy` makes: each `CodeUri` points at a zip.
 
     Functions are named as their binaries are. The one-minute rule is disabled unless `ticking`; `tick` stands in.
@@ -77,6 +76,9 @@ class Stack:
         self.client("cloudformation").delete_stack(StackName=self.name)
         assert wait_for("the stack to go", lambda: self._settled(self.stack_id))["StackStatus"] == "DELETE_COMPLETE"
 
+    def api_key(self):
+        return self.key
+
     def secret(self, resource):
         return self.client("secretsmanager").get_secret_value(SecretId=self.ids[resource])["SecretString"]
 
@@ -86,7 +88,7 @@ class Stack:
         return self.client("lambda").get_function_configuration(FunctionName=self.ids[FUNCTIONS[function]])
 
     def environment(self, function):
-        """What the function needs to run outside the emulator, less the `AWS_` settings of `emulator.offline`."""
+        """What the function needs to run outside the emulator, less the `AWS_` settings of `offline`."""
         return self.configuration(function)["Environment"]["Variables"]
 
     def invoke(self, function, event):
@@ -118,28 +120,6 @@ class Stack:
             for statement in policy["Statement"]
         )
 
-    # The admin API, through the HTTP API
-
-    def call(self, method, path, body=...):
-        return call(method, self.url + path, body, self.key)
-
-    def ok(self, method, path, body=...):
-        status, reply = self.call(method, path, body)
-        assert status < 300, (status, reply)
-        return reply
-
-    def get(self, path):
-        return self.ok("GET", path)
-
-    def register(self, seller, **fields):
-        return self.ok("POST", "/v1/sellers", {"sellerId": seller, "name": seller, **fields})
-
-    def start_run(self, seller):
-        return self.ok("POST", f"/v1/sellers/{seller}/runs")["executionId"]
-
-    def runs(self, seller):
-        return self.get(f"/v1/sellers/{seller}/runs")["items"]
-
     # The relay
 
     def tick(self):
@@ -155,15 +135,11 @@ class Stack:
         return wait_for(what, after_a_tick, seconds)
 
     def finish(self, run_id, seconds=60):
-        def ended():
-            return (run := self.get(f"/v1/runs/{run_id}"))["completedAt"] and run
-
-        return self.tick_until("the run to end", ended, seconds)
+        return self.tick_until("the run to end", lambda: self.ended_run(run_id), seconds)
 
     def crawl(self, seller, seconds=60):
         return self.finish(self.start_run(seller), seconds)
 
     def messages_in(self, queue):
-        """Waiting, delayed and in flight."""
         attributes = self.client("sqs").get_queue_attributes(QueueUrl=self.ids[queue], AttributeNames=["All"])
-        return sum(int(count) for name, count in attributes["Attributes"].items() if "NumberOfMessages" in name)
+        return count_messages(attributes["Attributes"])

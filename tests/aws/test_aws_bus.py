@@ -2,7 +2,7 @@
 
 import json
 
-from harness import wait_for
+from rig.checks import wait_for
 
 
 class Bus:

@@ -8,11 +8,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from botocore.exceptions import ClientError
-from emulator import FUNCTIONS, Redis
-from harness import call as request
-from harness import wait_for
 from roles import grants_of
-from stack import sample_event
+
+from rig.checks import wait_for
+from rig.client import call as request
+from rig.redis import Redis
+from rig.template import FUNCTIONS, sample_event
 
 
 def payload_of(target, fired_at):

@@ -3,7 +3,7 @@
 import json
 import time
 
-from harness import wait_for
+from rig.checks import wait_for
 
 NAMESPACE = "MustitCrawler"
 

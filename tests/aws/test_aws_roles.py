@@ -5,10 +5,12 @@ import re
 import pytest
 from botocore import xform_name
 from botocore.session import get_session
-from emulator import FUNCTIONS
-from harness import ROOT
-from recorder import Call, arn, permissions_for
+from recorder import Call, permissions_for
 from roles import grants_of, refused
+
+from rig.emulator import arn
+from rig.paths import ROOT
+from rig.template import FUNCTIONS
 
 TRIGGER, WORKER, RELAY, API = FUNCTIONS
 EVERY = set(FUNCTIONS)

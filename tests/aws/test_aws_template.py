@@ -8,29 +8,15 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
 from botocore.exceptions import ClientError
-from emulator import FUNCTIONS, offline
-from harness import ROOT
-from stack import TEMPLATE, sample_event
 
+from rig.emulator import offline
+from rig.paths import ROOT
+from rig.template import FUNCTIONS, TEMPLATE, document, properties, sample_event
 
-class Loader(yaml.SafeLoader):
-    """Reads `!Ref X` as `{"Ref": "X"}`, `!If [...]` as `{"If": [...]}`, and so on."""
-
-
-def construct_tag(loader, tag, node):
-    return {tag: node.value if isinstance(node, yaml.ScalarNode) else loader.construct_sequence(node, deep=True)}
-
-
-Loader.add_multi_constructor("!", construct_tag)
-DOCUMENT = yaml.load(TEMPLATE.read_text(), Loader)
+DOCUMENT = document()
 PARAMETERS, RESOURCES, GLOBALS = DOCUMENT["Parameters"], DOCUMENT["Resources"], DOCUMENT["Globals"]["Function"]
 IN_THE_VPC = ["TaskWorker", "OutboxRelay", "AdminApi"]
-
-
-def properties(resource):
-    return RESOURCES[resource]["Properties"]
 
 
 def variables(function):

@@ -8,9 +8,10 @@ import termios
 import unicodedata
 from contextlib import suppress
 
-from harness import BINARIES, wait_for
+from rig.checks import wait_for
+from rig.paths import binary
 
-CRAWLCTL = BINARIES / "crawlctl"
+CRAWLCTL = binary("crawlctl")
 HOSTILE_NAME = "코트\x1b[2J\x1b]0;title\x07\x9b31m\u202e\r\n끝"
 
 

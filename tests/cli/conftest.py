@@ -1,9 +1,11 @@
-from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
 from cli_support import HOSTILE_NAME, drain
-from harness import Crawler, Market, Receiver
+
+from rig.market import Market
+from rig.receiver import Receiver
+from rig.serve import Crawler
 
 
 @pytest.fixture(scope="module")
@@ -12,12 +14,8 @@ def shop(tmp_path_factory):
 
     `shop` has a schedule, two runs and 6 products; the first changed price. `odd` has a product with a hostile name.
     """
-    with ExitStack() as stack:
-        market, receiver = Market(), Receiver()
-        stack.callback(market.stop)
-        stack.callback(receiver.stop)
-        crawler = Crawler(tmp_path_factory.mktemp("shop"), market, receiver)
-        stack.callback(crawler.kill)
+    folder = tmp_path_factory.mktemp("shop")
+    with Market() as market, Receiver() as receiver, Crawler(folder, market, receiver) as crawler:
         items, [odd] = market.add("shop", 6), market.add("odd", 1)
         market.edit(items[0], price=1_545_600)
         market.edit(items[1], name="Plain coat")

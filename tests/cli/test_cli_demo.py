@@ -6,7 +6,9 @@ import signal
 import subprocess
 
 from cli_support import CRAWLCTL
-from harness import call, wait_for
+
+from rig.checks import wait_for
+from rig.client import call
 
 
 def test_the_demo_shows_exactly_its_changes_and_leaves_nothing_behind(tmp_path):

@@ -4,7 +4,8 @@ import json
 import re
 
 from cli_support import assert_fails, drain, into_closed_pipe, json_of, on_terminal, text_of, words
-from harness import wait_for
+
+from rig.checks import wait_for
 
 
 def crawled(crawler, market, count):

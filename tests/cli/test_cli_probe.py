@@ -4,7 +4,8 @@ import json
 
 import pytest
 from cli_support import assert_fails, text_of, words
-from harness import free_port
+
+from rig.loopback import free_port
 
 OTHER_PATH = "/mustit-api/facade-api/v1/search/mini-shop-search"
 NO_DATA_ROUTES = "User-agent: *\nDisallow: /mustit-api/\nDisallow: /v2/"

@@ -6,7 +6,9 @@ import subprocess
 
 import pytest
 from cli_support import assert_fails, into_closed_pipe, json_of, on_terminal, text_of, width, words
-from harness import API_KEY, free_port
+
+from rig.loopback import free_port
+from rig.serve import API_KEY
 
 COMMANDS = [
     *("demo", "serve", "probe", "restore", "completions", "status", "sellers", "schedules", "crawl", "runs"),

@@ -7,7 +7,10 @@ from collections import Counter
 
 import pytest
 from cli_support import assert_crawl_finishes, assert_fails, json_of, serve_once, start_long_crawl, text_of
-from harness import API_KEY, QUICK, call, wait_for
+
+from rig.checks import wait_for
+from rig.client import call
+from rig.serve import API_KEY, QUICK
 
 NUMBERS = [
     *QUICK,
@@ -98,8 +101,8 @@ def test_data_of_a_newer_format_is_refused_and_left_untouched(crawler):
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 0), (signal.SIGTERM, 0), (signal.SIGKILL, -signal.SIGKILL)])
 def test_a_crawl_that_is_stopped_loses_and_repeats_nothing(crawler, market, receiver, stop, code):
     run = start_long_crawl(crawler, market, receiver, 100)
-    crawler.process.send_signal(stop)
-    assert crawler.process.wait(8) == code
+    crawler.child.process.send_signal(stop)
+    assert crawler.child.process.wait(8) == code
     assert len(receiver.events()) < 100
     # With a long lease, the run ends in time only if the restart takes back what was in hand.
     crawler.start(CRAWLER_POOL_PER_SECOND="1000", CRAWLER_LEASE_SECONDS="600")

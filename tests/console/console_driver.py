@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
-from harness import API_KEY
 from playwright.sync_api import expect
+
+from rig.serve import API_KEY
 
 
 class Console:

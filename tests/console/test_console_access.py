@@ -1,7 +1,8 @@
 """Without a mouse, on a phone, and in the dark."""
 
-from harness import API_KEY
 from playwright.sync_api import expect
+
+from rig.serve import API_KEY
 
 FOCUS_IS_DRAWN = "getComputedStyle(document.activeElement).outlineStyle !== 'none'"
 # Cards clip what they hold, so the document's width alone would miss an overflow inside one.

@@ -1,8 +1,11 @@
 """The key, and marketplace text that tries to be more than text."""
 
 import pytest
-from harness import API_KEY, ROOT, call
 from playwright.sync_api import Error, expect
+
+from rig.client import call
+from rig.paths import ROOT
+from rig.serve import API_KEY
 
 HOSTILE = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
 

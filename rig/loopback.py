@@ -1,19 +1,15 @@
-"""HTTP clients and servers on 127.0.0.1."""
+"""Ports and HTTP servers on 127.0.0.1."""
 
-import json
 import socket
 import sys
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from collections.abc import Mapping
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
 
-from bench.processes import require
+from rig.running import Running
 
 HOST = "127.0.0.1"
-Json = dict[str, Any]
+SHUTDOWN_POLL_SECONDS = 0.05
 
 
 def url_of(port: int) -> str:
@@ -21,7 +17,8 @@ def url_of(port: int) -> str:
 
 
 def free_port() -> int:
-    with socket.create_server((HOST, 0)) as probe:
+    with socket.socket() as probe:
+        probe.bind((HOST, 0))
         return int(probe.getsockname()[1])
 
 
@@ -30,23 +27,13 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex((HOST, port)) == 0
 
 
-def call(port: int, method: str, path: str, body: Json | None = None, headers: Mapping[str, str] = {}) -> bytes:
-    with closing(HTTPConnection(HOST, port, timeout=120)) as connection:
-        data = None if body is None else json.dumps(body).encode()
-        connection.request(method, path, data, {"Content-Type": "application/json", **headers})
-        response = connection.getresponse()
-        payload = response.read()
-    require(response.status < 300, f"{method} {path} answered {response.status}: {payload[:500]!r}")
-    return payload
-
-
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     # Headers and body are separate writes, between which Nagle's algorithm would wait 40 ms.
     disable_nagle_algorithm = True
 
     def body(self) -> bytes:
-        return self.rfile.read(int(self.headers["Content-Length"]))
+        return self.rfile.read(int(self.headers.get("Content-Length", 0)))
 
     def reply(self, status: int, body: bytes = b"", headers: Mapping[str, str] = {}) -> None:
         self.send_response(status)
@@ -59,21 +46,21 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-class Server(ThreadingHTTPServer):
+class Server(Running, ThreadingHTTPServer):
+    """Serves on a free port, from threads of its own."""
+
     request_queue_size = 128
+
+    def __init__(self, handler: type[Handler]) -> None:
+        super().__init__((HOST, 0), handler)
+        self.url = url_of(self.server_port)
+        threading.Thread(target=self.serve_forever, args=(SHUTDOWN_POLL_SECONDS,), daemon=True).start()
 
     def handle_error(self, request: socket.socket | tuple[bytes, socket.socket], address: tuple[str, int]) -> None:
         # A client that is killed resets its connections.
         if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(request, address)
 
-
-@contextmanager
-def serving(handler: type[Handler]) -> Iterator[int]:
-    """Yields the port."""
-    with Server((HOST, 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield server.server_port
-        finally:
-            server.shutdown()
+    def stop(self) -> None:
+        self.shutdown()
+        self.server_close()

@@ -1,0 +1,37 @@
+"""The admin API, whether `crawlctl serve` or a deployed function answers it."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from rig.client import NO_BODY, Json, call, call_ok
+
+
+class AdminClient(ABC):
+    url: str
+
+    @abstractmethod
+    def api_key(self) -> str: ...
+
+    def call(self, method: str, path: str, body: object = NO_BODY) -> tuple[int, Any]:
+        return call(method, self.url + path, body, self.api_key())
+
+    def ok(self, method: str, path: str, body: object = NO_BODY) -> Json:
+        reply: Json = call_ok(method, self.url + path, body, self.api_key())
+        return reply
+
+    def get(self, path: str) -> Json:
+        return self.ok("GET", path)
+
+    def register(self, seller: str, **fields: object) -> Json:
+        return self.ok("POST", "/v1/sellers", {"sellerId": seller, "name": seller, **fields})
+
+    def start_run(self, seller: str) -> str:
+        return str(self.ok("POST", f"/v1/sellers/{seller}/runs")["executionId"])
+
+    def runs(self, seller: str) -> list[Json]:
+        return list(self.get(f"/v1/sellers/{seller}/runs")["items"])
+
+    def ended_run(self, run_id: str) -> Json | None:
+        """`None` while the run is open."""
+        run = self.get(f"/v1/runs/{run_id}")
+        return run if run["completedAt"] else None

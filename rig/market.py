@@ -1,0 +1,39 @@
+"""The simulated marketplace, controlled through its `/_sim` routes."""
+
+from rig.client import Json, call_ok
+from rig.paths import binary
+from rig.processes import Child
+from rig.running import Running
+
+
+class Market(Running):
+    def __init__(self) -> None:
+        self.child = Child("the simulator", [binary("crawler-simulator")], piped=True)
+        with self.stopping_on_error():
+            self.url = self.child.read_line()
+
+    def stop(self) -> None:
+        self.child.stop()
+
+    def add(self, seller: str, count: int) -> list[int]:
+        """Returns the new items' numbers."""
+        return list(call_ok("POST", f"{self.url}/_sim/items", {"seller": seller, "count": count}))
+
+    def edit(self, item: int, **fields: object) -> None:
+        call_ok("PATCH", f"{self.url}/_sim/items/{item}", fields)
+
+    def remove(self, item: int) -> None:
+        call_ok("DELETE", f"{self.url}/_sim/items/{item}")
+
+    def items(self) -> dict[int, Json]:
+        return {item["itemNo"]: item for item in call_ok("GET", f"{self.url}/_sim/items")}
+
+    def set_quirks(self, **quirks: object) -> None:
+        call_ok("PUT", f"{self.url}/_sim/quirks", quirks)
+
+    def set_outage(self, status: int | None) -> None:
+        call_ok("PUT", f"{self.url}/_sim/outage", status)
+
+    def log(self) -> list[Json]:
+        """Every request that a crawler has made, oldest first."""
+        return list(call_ok("GET", f"{self.url}/_sim/log"))
