@@ -471,8 +471,8 @@ Resources:
       Environment:
         Variables:
           AWS_SDK_UA_APP_ID: schedule-trigger
-          # It never asks the limiter, so it needs neither the VPC nor the real address.
-          CRAWLER_REDIS_URL: redis://unused.invalid
+          # It never asks the limiter, so it needs neither the VPC nor its address.
+          CRAWLER_REDIS_URL: ""
           CRAWLER_REDIS_URL_SECRET_ID: ""
 
   # The relay makes the sellers' rules at run time. Without this they would fire and invoke nothing.

@@ -49,7 +49,10 @@ def test_a_guided_deployment_asks_only_for_the_marketplace():
 
 
 def test_the_table_is_the_one_that_the_store_creates():
-    source, table = re.sub(r"\s", "", rust("shared/store/src/table.rs")), properties("Table")
+    source, table = (
+        re.sub(r"\s", "", rust("shared/store/src/schema.rs", "shared/store/src/layout.rs")),
+        properties("Table"),
+    )
 
     def schema(partition, sort):
         return [{"AttributeName": partition, "KeyType": "HASH"}, {"AttributeName": sort, "KeyType": "RANGE"}]
@@ -97,7 +100,7 @@ def test_each_setting_is_a_parameter_with_the_same_default_and_range():
 
 
 def test_the_template_sets_each_variable_that_the_functions_read_and_no_other():
-    files = ["shared/engine/src/settings.rs", "shared/engine/src/webhook.rs", "shared/aws/src/startup.rs"]
+    files = ["shared/engine/src/settings.rs", "shared/engine/src/deliverer/webhook.rs", "shared/aws/src/startup.rs"]
     source = rust(*files, *(f"functions/{package}/src/main.rs" for package in FUNCTIONS))
     read = set(re.findall(r'"(CRAWLER_[A-Z_]+)"', source)) - {"CRAWLER_WEBHOOK_SECRET"}
     assert {name for function in FUNCTIONS.values() for name in variables(function)} == read | {"AWS_SDK_UA_APP_ID"}
@@ -123,7 +126,7 @@ def test_the_queue_suits_the_worker():
 
 
 def test_the_relay_has_time_for_its_tick_and_is_not_retried():
-    [longest] = re.findall(r"LONGEST_TICK.*seconds\((\d+)\)", rust("functions/outbox-relay/src/main.rs"))
+    [longest] = re.findall(r"MAX_TICK_TIME.*seconds\((\d+)\)", rust("functions/outbox-relay/src/main.rs"))
     assert int(longest) < properties("OutboxRelay")["Timeout"] <= 60
     assert properties("OutboxRelay")["EventInvokeConfig"]["MaximumRetryAttempts"] == 0
 

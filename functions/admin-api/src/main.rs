@@ -1,13 +1,24 @@
 //! The admin API and the console, behind an HTTP API.
 
+use std::sync::Arc;
+
+use crawler_api::AppState;
 use crawler_aws::Function;
+use crawler_engine::{Admin, Queries};
 use lambda_http::Error;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
-    let Function { engine, env } = Function::start(&[]).await?;
-    let key = env.api_key()?.ok_or("CRAWLER_API_KEY_SECRET_ID must be set")?;
-    lambda_http::run(crawler_api::router(engine, key, Default::default())).await
+    let router = Function::start(async |function| {
+        let function = function.with_secrets().await?;
+        let key = function.env.api_key()?.ok_or("CRAWLER_API_KEY_SECRET_ID must be set")?;
+        let limiter = function.limiter()?;
+        let destination = function.destination()?;
+        let queries = Queries::new(&function.context, limiter.clone(), destination.is_some());
+        let admin = Admin::new(function.context, limiter, destination);
+        Ok(crawler_api::router(Arc::new(AppState { admin, queries }), key, Default::default()))
+    });
+    lambda_http::run(router.await?).await
 }
 
 #[cfg(test)]

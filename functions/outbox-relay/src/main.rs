@@ -3,11 +3,12 @@
 use chrono::TimeDelta;
 use crawler_aws::{Function, deadline, relay_metrics};
 use crawler_domain::Time;
+use crawler_engine::{Clock, Deadline, Deliverer, JobRunner, Queries, Relay, Scheduler, SystemClock};
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-const LONGEST_TICK: TimeDelta = TimeDelta::seconds(50);
+const MAX_TICK_TIME: TimeDelta = TimeDelta::seconds(50);
 
 /// EventBridge's scheduled event.
 #[derive(Deserialize)]
@@ -15,20 +16,43 @@ struct Tick {
     time: Option<Time>,
 }
 
+struct Handler {
+    relay: Relay,
+    queries: Queries,
+    stack: String,
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
-    let function = Function::start(&["CRAWLER_TRIGGER_ARN", "CRAWLER_STACK"]).await?;
-    lambda_runtime::run(service_fn(|event| handle(&function, event))).await
+    let handler = Function::start(build).await?;
+    lambda_runtime::run(service_fn(|event| handle(&handler, event))).await
+}
+
+async fn build(function: Function) -> Result<Handler, Error> {
+    let function = function.with_secrets().await?;
+    let context = &function.context;
+    let limiter = function.limiter()?;
+    let destination = function.destination()?;
+    Ok(Handler {
+        queries: Queries::new(context, limiter.clone(), destination.is_some()),
+        relay: Relay {
+            scheduler: Scheduler::new(context.clone(), limiter, function.queue()?, function.rules()?),
+            deliverer: Deliverer::new(context.clone(), destination),
+            jobs: JobRunner::new(context.clone()),
+        },
+        stack: function.env.require("CRAWLER_STACK")?.to_owned(),
+    })
 }
 
 /// A failed step is a metric, not a failed invocation: the next tick is its retry.
-async fn handle(Function { engine, env }: &Function, event: LambdaEvent<Tick>) -> Result<Value, Error> {
-    let mut errors = engine.relay(deadline(event.context.deadline()).min(engine.now() + LONGEST_TICK)).await;
-    let status = engine.status().await.map_err(|error| errors.push(error)).ok();
+async fn handle(Handler { relay, queries, stack }: &Handler, event: LambdaEvent<Tick>) -> Result<Value, Error> {
+    let end = deadline(event.context.deadline()).min(SystemClock.now() + MAX_TICK_TIME);
+    let mut errors = relay.tick(&Deadline::At(end)).await;
+    let status = queries.status.get().await.map_err(|error| errors.push(error)).ok();
     for error in &errors {
         tracing::error!(%error, tick = ?event.payload.time, "a step of the relay failed");
     }
-    println!("{}", relay_metrics(env.require("CRAWLER_STACK")?, status.as_ref(), errors.len(), engine.now()));
+    println!("{}", relay_metrics(stack, status.as_ref(), errors.len(), SystemClock.now()));
     Ok(json!({"errors": errors.iter().map(ToString::to_string).collect::<Vec<_>>()}))
 }
 

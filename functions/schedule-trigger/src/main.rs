@@ -2,6 +2,7 @@
 
 use crawler_aws::Function;
 use crawler_domain::{SellerId, Time};
+use crawler_engine::RunStarter;
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,15 +17,15 @@ struct Firing {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
-    let function = Function::start(&[]).await?;
-    lambda_runtime::run(service_fn(|event| handle(&function, event))).await
+    let starter = Function::start(async |function| Ok(RunStarter::new(function.context))).await?;
+    lambda_runtime::run(service_fn(|event| handle(&starter, event))).await
 }
 
-async fn handle(function: &Function, event: LambdaEvent<Firing>) -> Result<Value, Error> {
+async fn handle(starter: &RunStarter, event: LambdaEvent<Firing>) -> Result<Value, Error> {
     use crawler_engine::Firing::{Ignored, Repeated, Skipped, Started};
 
     let seller: SellerId = event.payload.seller_id.parse()?;
-    let (outcome, run) = match function.engine.fire(&seller, event.payload.time).await? {
+    let (outcome, run) = match starter.fire(&seller, event.payload.time).await? {
         Started(run) => ("started", Some(run.to_string())),
         Skipped(run) => ("skipped", Some(run.to_string())),
         Repeated => ("repeated", None),

@@ -2,19 +2,26 @@
 
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent, SqsMessage};
 use crawler_aws::{Function, deadline};
-use crawler_domain::{InvalidValue, TaskId, Time};
+use crawler_domain::{InvalidValue, TaskId};
+use crawler_engine::{Deadline, Worker};
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
-    let function = Function::start(&["CRAWLER_TOKEN_KEY"]).await?;
-    lambda_runtime::run(service_fn(|event| handle(&function, event))).await
+    let worker = Function::start(build).await?;
+    lambda_runtime::run(service_fn(|event| handle(&worker, event))).await
+}
+
+async fn build(function: Function) -> Result<Worker, Error> {
+    let function = function.with_secrets().await?;
+    Ok(Worker::new(function.context.clone(), function.fetcher()?, function.archive()?))
 }
 
 /// A reported message comes again, and in the end goes to the dead-letter queue. Waiting for budget is never one.
-async fn handle(function: &Function, event: LambdaEvent<SqsEvent>) -> Result<SqsBatchResponse, Error> {
-    let (messages, deadline) = (event.payload.records, deadline(event.context.deadline()));
-    let outcomes = futures::future::join_all(messages.iter().map(|message| work(function, message, deadline))).await;
+async fn handle(worker: &Worker, event: LambdaEvent<SqsEvent>) -> Result<SqsBatchResponse, Error> {
+    let messages = event.payload.records;
+    let deadline = Deadline::At(deadline(event.context.deadline()));
+    let outcomes = futures::future::join_all(messages.iter().map(|message| work(worker, message, &deadline))).await;
     let mut response = SqsBatchResponse::default();
     for (message, outcome) in messages.iter().zip(outcomes) {
         if let Err(error) = outcome {
@@ -26,8 +33,8 @@ async fn handle(function: &Function, event: LambdaEvent<SqsEvent>) -> Result<Sqs
     Ok(response)
 }
 
-async fn work(function: &Function, message: &SqsMessage, deadline: Time) -> Result<(), Error> {
-    Ok(function.engine.work(task_in(message)?, deadline).await?)
+async fn work(worker: &Worker, message: &SqsMessage, deadline: &Deadline) -> Result<(), Error> {
+    Ok(worker.work(task_in(message)?, deadline).await?)
 }
 
 fn task_in(message: &SqsMessage) -> Result<TaskId, InvalidValue> {

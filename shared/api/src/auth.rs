@@ -18,7 +18,7 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 pub(crate) async fn guard(State(key): State<Arc<SecretString>>, request: Request, next: Next) -> Response {
-    let mut response = if !request.uri().path().starts_with("/v1") || bears(&request, &key) {
+    let mut response = if !request.uri().path().starts_with("/v1") || has_key(&request, &key) {
         next.run(request).await
     } else {
         let refusal =
@@ -36,7 +36,7 @@ pub(crate) async fn guard(State(key): State<Arc<SecretString>>, request: Request
     response
 }
 
-fn bears(request: &Request, key: &SecretString) -> bool {
+fn has_key(request: &Request, key: &SecretString) -> bool {
     let offered = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     offered.is_some_and(|(scheme, offered)| {
         scheme.eq_ignore_ascii_case("bearer") && offered.trim().as_bytes().ct_eq(key.expose_secret().as_bytes()).into()

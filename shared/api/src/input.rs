@@ -7,12 +7,12 @@ use axum::{
     http::{StatusCode, request::Parts},
 };
 use crawler_domain::InvalidValue;
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use crate::ApiError;
 
-const MOST_BODY_BYTES: usize = 64 * 1024;
+const MAX_BODY_BYTES: usize = 64 * 1024;
 
 /// A JSON object. No body at all counts as an empty one.
 pub(crate) struct Body<T>(pub(crate) T);
@@ -26,7 +26,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
                 format!("this route takes no query, so {query:.100} would be ignored; send fields in the body");
             return Err(ApiError::new(StatusCode::BAD_REQUEST, detail));
         }
-        let bytes = (axum::body::to_bytes(request.into_body(), MOST_BODY_BYTES).await)
+        let bytes = (axum::body::to_bytes(request.into_body(), MAX_BODY_BYTES).await)
             .map_err(|_| ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "the body must be at most 64 KB"))?;
         let object: Map<String, Value> = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })
             .map_err(|error| {
@@ -67,13 +67,6 @@ impl<S: Send + Sync, T: FromStr<Err = InvalidValue>> FromRequestParts<S> for Id<
 
 pub(crate) fn parsed<T: FromStr<Err = InvalidValue>>(text: Option<&str>) -> Result<Option<T>, InvalidValue> {
     text.map(str::parse).transpose()
-}
-
-/// Tells a field that is `null` from one that is absent.
-pub(crate) fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    field: D,
-) -> Result<Option<Option<T>>, D::Error> {
-    Option::deserialize(field).map(Some)
 }
 
 /// The body of a route that takes none. A field sent to it is refused rather than ignored.

@@ -5,37 +5,33 @@
 mod agents;
 mod auth;
 mod console;
+mod error;
 mod events;
 mod input;
+mod jobs;
 mod openapi;
 mod paging;
-mod problem;
 mod products;
 mod runs;
 mod schedules;
 mod sellers;
+mod state;
 mod status;
 
 use std::sync::Arc;
 
 use axum::{Json, Router, http::StatusCode, middleware, routing::get};
-use crawler_engine::Engine;
 use secrecy::SecretString;
-use utoipa_axum::router::OpenApiRouter;
 
-pub use problem::ApiError;
-
-type Routes = OpenApiRouter<Arc<Engine>>;
-type Engaged = axum::extract::State<Arc<Engine>>;
-type Reply<T> = Result<Json<T>, ApiError>;
-type ReplyWithStatus<T> = Result<(StatusCode, Json<T>), ApiError>;
+use self::state::Routes;
+pub use self::{error::ApiError, state::AppState};
 
 /// Every route. Those in `extra` that are under `/v1` are behind the key too.
-pub fn router(engine: Arc<Engine>, key: SecretString, extra: Router) -> Router {
+pub fn router(state: Arc<AppState>, key: SecretString, extra: Router) -> Router {
     let (routes, document) = routes().split_for_parts();
     let document = Arc::new(openapi::complete(document));
     routes
-        .with_state(engine)
+        .with_state(state)
         .route("/openapi.json", get(move || async move { Json((*document).clone()) }))
         .merge(console::routes())
         .merge(extra)

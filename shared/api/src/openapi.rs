@@ -1,9 +1,8 @@
 //! What every operation in the OpenAPI document shares.
 
+use crawler_contract::ApiError;
 use serde_json::{Value, json};
 use utoipa::{PartialSchema, openapi::OpenApi};
-
-use crate::ApiError;
 
 pub(crate) fn complete(document: OpenApi) -> Value {
     let mut document = json!(document);

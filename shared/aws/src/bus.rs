@@ -3,8 +3,9 @@
 use async_trait::async_trait;
 use aws_sdk_eventbridge::{Client, types::PutEventsRequestEntry};
 use chrono::TimeDelta;
+use crawler_contract::Event;
 use crawler_domain::Time;
-use crawler_engine::{DeliveryError, Destination, wire::Event};
+use crawler_engine::{DeliveryError, Destination};
 use serde_json::json;
 use tokio::sync::Mutex;
 
@@ -12,7 +13,7 @@ use crate::describe;
 
 const SOURCE: &str = "mustit.crawler";
 /// Under EventBridge's 256 KB, with room for the entry's other fields.
-const MOST_DETAIL_BYTES: usize = 250_000;
+const MAX_DETAIL_BYTES: usize = 250_000;
 const TRUSTED_FOR: TimeDelta = TimeDelta::seconds(10);
 
 pub struct EventBus {
@@ -42,7 +43,7 @@ impl EventBus {
 
     fn detail(&self, event: &Event) -> String {
         let whole = json!(event).to_string();
-        if whole.len() <= MOST_DETAIL_BYTES {
+        if whole.len() <= MAX_DETAIL_BYTES {
             return whole;
         }
         let product = &event.data.product;
@@ -59,7 +60,8 @@ impl EventBus {
 impl Destination for EventBus {
     async fn deliver(&self, event: &Event, now: Time) -> Result<String, DeliveryError> {
         self.require_bus(now).await?;
-        let entry = PutEventsRequestEntry::builder().event_bus_name(&self.name).source(SOURCE).detail_type(&event.kind);
+        let entry =
+            PutEventsRequestEntry::builder().event_bus_name(&self.name).source(SOURCE).detail_type(event.kind.as_ref());
         let reply = self.client.put_events().entries(entry.detail(self.detail(event)).build()).send().await;
         let reply = reply.map_err(|error| match error.as_service_error() {
             Some(_) => DeliveryError::Refused(describe(&error)),

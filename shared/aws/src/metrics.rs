@@ -1,7 +1,7 @@
 //! The relay's figures in CloudWatch's embedded metric format. The template's alarms and dashboard read them.
 
+use crawler_contract::{ProblemKind, Status};
 use crawler_domain::Time;
-use crawler_engine::{ProblemKind, Status};
 use serde_json::{Value, json};
 
 const NAMESPACE: &str = "MustitCrawler";

@@ -5,8 +5,8 @@ use crawler_engine::{Queue, QueuedTask};
 
 use crate::describe;
 
-const MOST_A_BATCH: usize = 10;
-const LONGEST_DELAY_SECONDS: i64 = 900;
+const MAX_BATCH_SIZE: usize = 10;
+const MAX_DELAY_SECONDS: i64 = 900;
 
 pub struct SqsQueue {
     client: Client,
@@ -22,7 +22,7 @@ impl SqsQueue {
     async fn send_batch(&self, tasks: &[QueuedTask]) -> Vec<TaskId> {
         let entries = tasks.iter().enumerate().filter_map(|(place, task)| {
             let entry = SendMessageBatchRequestEntry::builder().id(place.to_string()).message_body(task.id.to_string());
-            entry.delay_seconds(task.delay.num_seconds().clamp(0, LONGEST_DELAY_SECONDS) as i32).build().ok()
+            entry.delay_seconds(task.delay.num_seconds().clamp(0, MAX_DELAY_SECONDS) as i32).build().ok()
         });
         let sent = match self
             .client
@@ -51,7 +51,7 @@ impl SqsQueue {
 impl Queue for SqsQueue {
     async fn send(&self, tasks: &[QueuedTask]) -> Vec<TaskId> {
         let mut unsent = Vec::new();
-        for batch in tasks.chunks(MOST_A_BATCH) {
+        for batch in tasks.chunks(MAX_BATCH_SIZE) {
             unsent.extend(self.send_batch(batch).await);
         }
         unsent

@@ -9,7 +9,10 @@ use aws_config::{BehaviorVersion, SdkConfig, retry::RetryConfig, timeout::Timeou
 use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 use chrono::TimeDelta;
 use crawler_domain::Time;
-use crawler_engine::{BadSetting, Destination, Engine, Environment, Services, Settings, SystemClock, Vault, Webhook};
+use crawler_engine::{
+    Archive, BadSetting, Context, Destination, Environment, Fetcher, Limiter, Queue, Rules, Settings, SystemClock,
+    Vault, Webhook,
+};
 use crawler_marketplace::HttpTransport;
 use crawler_store::Store;
 use tracing::Level;
@@ -29,15 +32,17 @@ const SECRETS: [(&str, &str); 4] = [
 
 pub type StartError = Box<dyn std::error::Error + Send + Sync>;
 
+/// What every function starts from. Each then builds only the services that it calls.
 pub struct Function {
-    pub engine: Arc<Engine>,
-    /// The settings, secrets included.
+    pub context: Context,
+    /// The settings, secrets included once they are read.
     pub env: Environment,
+    config: SdkConfig,
 }
 
 impl Function {
-    /// Starts JSON logs and builds the engine. Each name in `needs` must be set, directly or through a secret.
-    pub async fn start(needs: &[&'static str]) -> Result<Self, StartError> {
+    /// Starts JSON logs, opens the table, and lets `build` make what the function needs. A failure is logged.
+    pub async fn start<T>(build: impl AsyncFnOnce(Self) -> Result<T, StartError>) -> Result<T, StartError> {
         let env = Environment::of_process();
         let level = env.log_level()?;
         // The SDK's own debug logs would drown the engine's.
@@ -50,35 +55,64 @@ impl Function {
             .finish()
             .with(targets)
             .init();
-        Self::build(env, needs).await.inspect_err(|error| tracing::error!(%error, "the function cannot start"))
+        let started = async { build(Self::open(env).await?).await };
+        started.await.inspect_err(|error| tracing::error!(%error, "the function cannot start"))
     }
 
-    async fn build(env: Environment, needs: &[&'static str]) -> Result<Self, StartError> {
-        let settings = Settings::read(&env)?;
+    async fn open(env: Environment) -> Result<Self, StartError> {
+        let settings = Arc::new(Settings::read(&env)?);
         let config = sdk_config().await;
         let store = Store::new(aws_sdk_dynamodb::Client::new(&config), env.require("CRAWLER_TABLE")?);
-        let (env, format) = tokio::join!(with_secrets(env, &config), store.check_format());
-        let (env, ()) = (env?, format?);
-        needs.iter().try_for_each(|name| env.require(name).map(drop))?;
-        let events = aws_sdk_eventbridge::Client::new(&config);
+        store.check_format().await?;
+        Ok(Self { context: Context { store, settings, clock: Arc::new(SystemClock) }, env, config })
+    }
+
+    pub async fn with_secrets(self) -> Result<Self, BadSetting> {
+        Ok(Self { env: read_secrets(self.env, &self.config).await?, ..self })
+    }
+
+    pub fn limiter(&self) -> Result<Arc<dyn Limiter>, BadSetting> {
+        let url = self.env.require("CRAWLER_REDIS_URL")?;
+        let is_cluster = self.env.flag("CRAWLER_REDIS_CLUSTER", false)?;
+        Ok(Arc::new(RedisLimiter::new(url, is_cluster, self.context.settings.limits)?))
+    }
+
+    pub fn fetcher(&self) -> Result<Fetcher, StartError> {
+        let vault = Vault::from_hex(self.env.require(TOKEN_KEY)?)
+            .ok_or_else(|| BadSetting::new(TOKEN_KEY, "must be 64 hexadecimal digits"))?;
+        let transport = Arc::new(HttpTransport::new(&self.context.settings.marketplace_url)?);
+        Ok(Fetcher::new(self.context.clone(), transport, self.limiter()?, vault))
+    }
+
+    pub fn queue(&self) -> Result<Arc<dyn Queue>, BadSetting> {
+        Ok(Arc::new(SqsQueue::new(aws_sdk_sqs::Client::new(&self.config), self.env.require("CRAWLER_QUEUE_URL")?)))
+    }
+
+    pub fn archive(&self) -> Result<Arc<dyn Archive>, BadSetting> {
         // An emulator has no DNS name for a bucket.
-        let s3 = aws_sdk_s3::config::Builder::from(&config).force_path_style(config.endpoint_url().is_some());
-        let is_cluster = env.flag("CRAWLER_REDIS_CLUSTER", false)?;
-        let services = Services {
-            store,
-            transport: Arc::new(HttpTransport::new(&settings.marketplace_url)?),
-            limiter: Arc::new(RedisLimiter::new(env.require("CRAWLER_REDIS_URL")?, is_cluster, settings.limits)?),
-            queue: Arc::new(SqsQueue::new(aws_sdk_sqs::Client::new(&config), env.require("CRAWLER_QUEUE_URL")?)),
-            archive: Arc::new(S3Archive {
-                client: aws_sdk_s3::Client::from_conf(s3.build()),
-                bucket: env.require("CRAWLER_BUCKET")?.to_owned(),
-            }),
-            destination: destination(&env, &settings, &events)?,
-            rules: Arc::new(EventBridgeRules::new(events)),
-            vault: vault(&env)?,
-            clock: Arc::new(SystemClock),
-        };
-        Ok(Self { engine: Arc::new(Engine::new(settings, services)), env })
+        let config =
+            aws_sdk_s3::config::Builder::from(&self.config).force_path_style(self.config.endpoint_url().is_some());
+        let bucket = self.env.require("CRAWLER_BUCKET")?.to_owned();
+        Ok(Arc::new(S3Archive { client: aws_sdk_s3::Client::from_conf(config.build()), bucket }))
+    }
+
+    pub fn rules(&self) -> Result<Arc<dyn Rules>, BadSetting> {
+        self.env.require("CRAWLER_TRIGGER_ARN")?;
+        Ok(Arc::new(EventBridgeRules::new(aws_sdk_eventbridge::Client::new(&self.config))))
+    }
+
+    pub fn destination(&self) -> Result<Option<Arc<dyn Destination>>, BadSetting> {
+        match (Webhook::read(&self.env, &self.context.settings)?, self.env.get("CRAWLER_EVENT_BUS")) {
+            (Some(_), Some(_)) => {
+                Err(BadSetting::new("CRAWLER_EVENT_BUS", "must not be set along with CRAWLER_WEBHOOK_URL"))
+            }
+            (Some(webhook), None) => Ok(Some(Arc::new(webhook))),
+            (None, Some(bus)) => {
+                let api_url = self.env.get("CRAWLER_API_URL").unwrap_or_default();
+                Ok(Some(Arc::new(EventBus::new(aws_sdk_eventbridge::Client::new(&self.config), bus, api_url))))
+            }
+            (None, None) => Ok(None),
+        }
     }
 }
 
@@ -97,7 +131,7 @@ async fn sdk_config() -> SdkConfig {
     loader.timeout_config(timeouts.build()).retry_config(RetryConfig::standard().with_max_attempts(3)).load().await
 }
 
-async fn with_secrets(mut env: Environment, config: &SdkConfig) -> Result<Environment, BadSetting> {
+async fn read_secrets(mut env: Environment, config: &SdkConfig) -> Result<Environment, BadSetting> {
     let client = aws_sdk_secretsmanager::Client::new(config);
     for (id_name, name) in SECRETS {
         let Some(id) = env.get(id_name) else { continue };
@@ -110,28 +144,4 @@ async fn with_secrets(mut env: Environment, config: &SdkConfig) -> Result<Enviro
         env = env.with(name, format!("{prefix}{value}"));
     }
     Ok(env)
-}
-
-fn destination(
-    env: &Environment,
-    settings: &Settings,
-    events: &aws_sdk_eventbridge::Client,
-) -> Result<Option<Arc<dyn Destination>>, BadSetting> {
-    match (Webhook::read(env, settings)?, env.get("CRAWLER_EVENT_BUS")) {
-        (Some(_), Some(_)) => {
-            Err(BadSetting::new("CRAWLER_EVENT_BUS", "must not be set along with CRAWLER_WEBHOOK_URL"))
-        }
-        (Some(webhook), None) => Ok(Some(Arc::new(webhook))),
-        (None, Some(bus)) => {
-            Ok(Some(Arc::new(EventBus::new(events.clone(), bus, env.get("CRAWLER_API_URL").unwrap_or_default()))))
-        }
-        (None, None) => Ok(None),
-    }
-}
-
-/// Only the worker is given the key. The other functions never seal or open a token.
-fn vault(env: &Environment) -> Result<Vault, BadSetting> {
-    let from_hex =
-        |key| Vault::from_hex(key).ok_or_else(|| BadSetting::new(TOKEN_KEY, "must be 64 hexadecimal digits"));
-    env.get(TOKEN_KEY).map_or(Ok(Vault::keyless()), from_hex)
 }

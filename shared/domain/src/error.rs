@@ -1,5 +1,7 @@
 use std::fmt::Display;
 
+use strum::VariantArray;
+
 /// A value that breaks a rule. `field` is its name in the public contract.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{field} {rule}")]
@@ -40,8 +42,30 @@ where
 }
 
 /// Shortens outside text, so that often-written records stay within one write unit.
-pub(crate) fn brief(cause: &str) -> String {
-    const MOST_BYTES: usize = 320;
-    let kept = &cause[..cause.floor_char_boundary(MOST_BYTES)];
+pub(crate) fn shorten(cause: &str) -> String {
+    const MAX_BYTES: usize = 320;
+    let kept = &cause[..cause.floor_char_boundary(MAX_BYTES)];
     if kept.len() < cause.len() { format!("{kept}…") } else { kept.to_owned() }
+}
+
+/// The error for text that names no variant of `E`. These four give `strum` the field's public name.
+pub(crate) fn unknown_status<E: VariantArray + Display>(_: &str) -> InvalidValue {
+    not_one_of("status", E::VARIANTS)
+}
+
+pub(crate) fn unknown_type<E: VariantArray + Display>(_: &str) -> InvalidValue {
+    not_one_of("type", E::VARIANTS)
+}
+
+pub(crate) fn unknown_mode<E: VariantArray + Display>(_: &str) -> InvalidValue {
+    not_one_of("mode", E::VARIANTS)
+}
+
+pub(crate) fn unknown_listing<E: VariantArray + Display>(_: &str) -> InvalidValue {
+    not_one_of("listing", E::VARIANTS)
+}
+
+fn not_one_of(field: &'static str, variants: &[impl Display]) -> InvalidValue {
+    let names: Vec<_> = variants.iter().map(ToString::to_string).collect();
+    InvalidValue::new(field, format!("must be one of {}", names.join(", ")))
 }

@@ -8,7 +8,7 @@ use crate::InvalidValue;
 const NAMESPACE: Uuid = Uuid::from_u128(0x6d75_7374_6974_4372_8177_6c65_7269_6473);
 
 /// The marketplace's handle for a seller. It becomes part of a rule name, hence the limits.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
 pub struct SellerId(String);
 
 impl SellerId {
@@ -41,7 +41,7 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 }
 
 /// The marketplace's number for a product.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
 pub struct ItemNo(u64);
 
 impl ItemNo {
@@ -69,30 +69,82 @@ impl FromStr for ItemNo {
     }
 }
 
-macro_rules! derived_id {
-    ($($name:ident as $field:literal),+) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(Uuid);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+pub struct RunId(Uuid);
 
-        impl $name {
-            /// The same origin always gives the same id, so a repeated step creates nothing twice.
-            pub fn derive(origin: impl fmt::Display) -> Self {
-                Self(Uuid::new_v5(&NAMESPACE, format!("{}/{origin}", $field).as_bytes()))
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = InvalidValue;
-
-            fn from_str(text: &str) -> Result<Self, InvalidValue> {
-                text.parse().map(Self).map_err(|_| InvalidValue::new($field, "must be a UUID"))
-            }
-        }
-    )+};
+impl RunId {
+    pub fn derive(origin: impl fmt::Display) -> Self {
+        Self(derived_uuid("executionId", origin))
+    }
 }
 
-derived_id!(RunId as "executionId", ScheduleId as "scheduleId", ProductId as "productId", EventId as "id");
-display_as_inner!(SellerId, ItemNo, RunId, ScheduleId, ProductId, EventId);
+impl FromStr for RunId {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        parse_uuid("executionId", text).map(Self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+pub struct ScheduleId(Uuid);
+
+impl ScheduleId {
+    pub fn derive(origin: impl fmt::Display) -> Self {
+        Self(derived_uuid("scheduleId", origin))
+    }
+}
+
+impl FromStr for ScheduleId {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        parse_uuid("scheduleId", text).map(Self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+pub struct ProductId(Uuid);
+
+impl ProductId {
+    pub fn derive(origin: impl fmt::Display) -> Self {
+        Self(derived_uuid("productId", origin))
+    }
+}
+
+impl FromStr for ProductId {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        parse_uuid("productId", text).map(Self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+pub struct EventId(Uuid);
+
+impl EventId {
+    pub fn derive(origin: impl fmt::Display) -> Self {
+        Self(derived_uuid("id", origin))
+    }
+}
+
+impl FromStr for EventId {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        parse_uuid("id", text).map(Self)
+    }
+}
+
+/// The same origin always gives the same id, so a repeated step creates nothing twice.
+fn derived_uuid(field: &str, origin: impl fmt::Display) -> Uuid {
+    Uuid::new_v5(&NAMESPACE, format!("{field}/{origin}").as_bytes())
+}
+
+fn parse_uuid(field: &'static str, text: &str) -> Result<Uuid, InvalidValue> {
+    text.parse().map_err(|_| InvalidValue::new(field, "must be a UUID"))
+}
 
 /// An MD5 digest. It detects change and names content; it protects nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -110,7 +162,7 @@ impl DataHash {
 
 impl fmt::Display for DataHash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", u128::from_be_bytes(self.0))
+        f.write_str(&hex::encode(self.0))
     }
 }
 
@@ -118,9 +170,6 @@ impl FromStr for DataHash {
     type Err = InvalidValue;
 
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        match u128::from_str_radix(text, 16) {
-            Ok(number) if text.len() == 32 => Ok(Self(number.to_be_bytes())),
-            _ => Err(InvalidValue::new("hash", "must be 32 hexadecimal digits")),
-        }
+        hex::FromHex::from_hex(text).map(Self).map_err(|_| InvalidValue::new("hash", "must be 32 hexadecimal digits"))
     }
 }

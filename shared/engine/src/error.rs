@@ -1,7 +1,9 @@
 use std::fmt::Display;
 
 use crawler_domain::{IllegalTransition, InvalidValue};
-use crawler_store::StoreError;
+use crawler_store::{StoreError, retry_conflicts};
+
+pub(crate) type Result<T, E = EngineError> = std::result::Result<T, E>;
 
 /// A failure of something behind one of the engine's traits.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -41,11 +43,17 @@ impl EngineError {
     }
 }
 
-/// Whether a conditional write won. Losing is no error where the winner does the same work.
-pub(crate) fn won<T>(written: Result<T, StoreError>) -> Result<bool, EngineError> {
+/// The result of a conditional write, or nothing if another writer got in first. That is no error where the other
+/// writer does the same work.
+pub(crate) fn unless_conflict<T>(written: Result<T, StoreError>) -> Result<Option<T>> {
     match written {
-        Ok(_) => Ok(true),
-        Err(StoreError::Conflict) => Ok(false),
+        Ok(value) => Ok(Some(value)),
+        Err(StoreError::Conflict) => Ok(None),
         Err(error) => Err(error.into()),
     }
+}
+
+/// Repeats a read-decide-write step until no other writer gets in first.
+pub(crate) async fn retrying<T, Step: Future<Output = Result<T>>>(step: impl FnMut() -> Step) -> Result<T> {
+    retry_conflicts(EngineError::is_conflict, step).await
 }

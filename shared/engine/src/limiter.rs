@@ -49,7 +49,7 @@ impl Limits {
     }
 }
 
-/// Leave to send one request as one agent.
+/// Permission to send one request as one agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grant {
     pub agent: AgentId,

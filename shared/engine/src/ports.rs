@@ -2,23 +2,11 @@
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use chrono::{SubsecRound, TimeDelta, Utc};
+use chrono::TimeDelta;
+use crawler_contract::Event;
 use crawler_domain::{RuleName, RulePayload, Schedule, TaskId, Time};
 
-use crate::{ServiceError, wire::Event};
-
-pub trait Clock: Send + Sync {
-    fn now(&self) -> Time;
-}
-
-pub struct SystemClock;
-
-impl Clock for SystemClock {
-    /// In whole milliseconds, which is what the store keeps.
-    fn now(&self) -> Time {
-        Utc::now().trunc_subsecs(3)
-    }
-}
+use crate::ServiceError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct QueuedTask {

@@ -4,16 +4,16 @@ use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
 use chrono::TimeDelta;
 use crawler_domain::{Backoff, RuleName};
-use crawler_marketplace::{DEFAULT_MINISHOP_PATH, Marketplace, Transport};
+use crawler_marketplace::{DEFAULT_MINISHOP_PATH, Marketplace, Paths, Transport};
 use secrecy::SecretString;
 use url::Url;
 
-use crate::{Limits, as_duration};
+use crate::{Limits, time::as_duration};
 
 const RATES: RangeInclusive<f64> = 0.001..=1e6;
 const SECONDS: RangeInclusive<f64> = 0.001..=2_592_000.0;
 /// A seller id of 49 characters must still fit a rule name.
-const LONGEST_RULE_PREFIX: usize = 15;
+const MAX_RULE_PREFIX_LENGTH: usize = 15;
 
 /// It never quotes the value, which may be a secret.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -100,7 +100,7 @@ impl Environment {
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub marketplace_url: Url,
-    pub minishop_path: String,
+    pub paths: Paths,
     pub obey_robots: bool,
     pub limits: Limits,
     pub(crate) request_timeout: TimeDelta,
@@ -119,7 +119,7 @@ impl Settings {
         let request_timeout = env.span("CRAWLER_REQUEST_TIMEOUT_SECONDS", 20.0, 0.1..=30.0)?;
         Ok(Self {
             marketplace_url: marketplace_url(env)?,
-            minishop_path: minishop_path(env)?,
+            paths: Paths { minishop_path: minishop_path(env)? },
             obey_robots: env.flag("CRAWLER_OBEY_ROBOTS", true)?,
             limits: Limits {
                 agent_per_hour: env.number("CRAWLER_AGENT_PER_HOUR", 80.0, 1.0..=1e9)? as u32,
@@ -141,7 +141,7 @@ impl Settings {
 
     pub fn marketplace(&self, transport: Arc<dyn Transport>) -> Marketplace {
         let timeout = as_duration(self.request_timeout);
-        Marketplace::new(self.marketplace_url.clone(), self.minishop_path.clone(), timeout, transport)
+        Marketplace::new(self.marketplace_url.clone(), timeout, transport)
     }
 }
 
@@ -170,9 +170,9 @@ fn minishop_path(env: &Environment) -> Result<String, BadSetting> {
 fn rule_prefix(env: &Environment) -> Result<String, BadSetting> {
     const NAME: &str = "CRAWLER_RULE_PREFIX";
     let prefix = env.get(NAME).unwrap_or("mustit-crawler-");
-    if prefix.len() <= LONGEST_RULE_PREFIX && prefix.parse::<RuleName>().is_ok() {
+    if prefix.len() <= MAX_RULE_PREFIX_LENGTH && prefix.parse::<RuleName>().is_ok() {
         Ok(prefix.to_owned())
     } else {
-        Err(BadSetting::new(NAME, format!("must be 1 to {LONGEST_RULE_PREFIX} of A-Z a-z 0-9 . _ -")))
+        Err(BadSetting::new(NAME, format!("must be 1 to {MAX_RULE_PREFIX_LENGTH} of A-Z a-z 0-9 . _ -")))
     }
 }

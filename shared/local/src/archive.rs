@@ -7,7 +7,7 @@ use bytes::Bytes;
 use chrono::{NaiveDate, TimeDelta};
 use crawler_engine::{Archive, ServiceError};
 
-const KEEPS: TimeDelta = TimeDelta::days(30);
+const RETENTION: TimeDelta = TimeDelta::days(30);
 
 pub(crate) struct FolderArchive(pub(crate) PathBuf);
 
@@ -17,7 +17,7 @@ impl FolderArchive {
             for day in fs::read_dir(kind?.path())? {
                 let day = day?;
                 let date = day.file_name().to_str().and_then(|name| name.parse::<NaiveDate>().ok());
-                if date.is_some_and(|date| today - date > KEEPS) {
+                if date.is_some_and(|date| today - date > RETENTION) {
                     fs::remove_dir_all(day.path())?;
                 }
             }

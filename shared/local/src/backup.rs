@@ -9,7 +9,7 @@ use std::{
 use crate::{
     Database, LocalError,
     error::AtPath,
-    folder::{API_KEY, ARCHIVE, DATABASE, DataFolder, FORMAT, JOURNAL, TOKEN_KEY, check_format, create_private_folder},
+    folder::{API_KEY, ARCHIVE, DATABASE, DataFolder, FORMAT, JOURNAL, TOKEN_KEY, create_private_folder, read_format},
 };
 
 /// Returns the backup as an open file that has no name, so nothing is left behind.
@@ -66,7 +66,7 @@ pub fn restore(backup: &Path, root: &Path) -> Result<(), LocalError> {
     let not_a_backup =
         |cause: &dyn std::fmt::Display| LocalError::file(backup, format!("it is not a whole backup: {cause}"));
     unpack(file, scratch.path()).map_err(|cause| not_a_backup(&cause.to_string().escape_debug()))?;
-    if !check_format(&scratch.path().join(FORMAT))? || !scratch.path().join(DATABASE).is_file() {
+    if read_format(&scratch.path().join(FORMAT))?.is_none() || !scratch.path().join(DATABASE).is_file() {
         return Err(not_a_backup(&"it holds no database"));
     }
     for entry in fs::read_dir(scratch.path()).at(root)? {

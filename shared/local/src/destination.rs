@@ -1,6 +1,7 @@
 use async_trait::async_trait;
+use crawler_contract::Event;
 use crawler_domain::Time;
-use crawler_engine::{DeliveryError, Destination, Webhook, wire::Event};
+use crawler_engine::{DeliveryError, Destination, Webhook};
 
 use crate::Database;
 

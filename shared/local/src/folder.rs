@@ -26,7 +26,7 @@ pub(crate) struct DataFolder {
 impl DataFolder {
     pub(crate) fn open(root: &Path) -> Result<Self, LocalError> {
         // Before anything is written, so that a newer release's data is left exactly as it is.
-        let has_format = check_format(&root.join(FORMAT))?;
+        let format = read_format(&root.join(FORMAT))?;
         create_private_folder(root).at(root)?;
         let lock = private_file().create(true).truncate(false).open(root.join("lock")).at(root)?;
         match lock.try_lock() {
@@ -36,7 +36,8 @@ impl DataFolder {
             locked => locked.at(root)?,
         }
         let folder = Self { root: root.to_owned(), _lock: lock };
-        if !has_format {
+        if format != Some(FORMAT_VERSION) {
+            // From here on an older release refuses the folder.
             folder.write_whole(FORMAT, &FORMAT_VERSION.to_string())?;
         }
         Ok(folder)
@@ -53,7 +54,7 @@ impl DataFolder {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 let mut bytes = [0u8; 32];
                 getrandom::fill(&mut bytes).at(&path)?;
-                let key: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+                let key = hex::encode(bytes);
                 self.write_whole(name, &key)?;
                 Ok(key)
             }
@@ -73,15 +74,15 @@ impl DataFolder {
     }
 }
 
-/// Says whether the file exists.
-pub(crate) fn check_format(path: &Path) -> Result<bool, LocalError> {
+/// The version in the file, if there is one. A newer one than this release reads is an error.
+pub(crate) fn read_format(path: &Path) -> Result<Option<u32>, LocalError> {
     let text = match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         text => text.at(path)?,
     };
     match text.trim().parse::<u32>() {
         Ok(version) if version > FORMAT_VERSION => Err(LocalError::file(path, StoreError::NewerFormat(version))),
-        Ok(_) => Ok(true),
+        Ok(version) => Ok(Some(version)),
         Err(_) => Err(LocalError::file(path, "it holds no format version, so this is not a crawler's data folder")),
     }
 }

@@ -9,7 +9,7 @@ use std::{
 use crawler_domain::{AgentId, Time};
 use crawler_engine::Limits;
 
-const FEWEST_LINES_TO_COMPACT: usize = 10_000;
+const MIN_LINES_TO_COMPACT: usize = 10_000;
 
 pub(crate) struct Journal {
     path: PathBuf,
@@ -43,7 +43,7 @@ impl Journal {
         file.write_all(lines.concat().as_bytes())?;
         file.sync_data()?;
         fs::rename(draft, path)?;
-        Ok(Self { path: path.to_owned(), file, lines_until_compaction: lines.len().max(FEWEST_LINES_TO_COMPACT) })
+        Ok(Self { path: path.to_owned(), file, lines_until_compaction: lines.len().max(MIN_LINES_TO_COMPACT) })
     }
 
     /// `live` is what to keep when the file has grown enough to be rewritten.

@@ -1,6 +1,7 @@
 //! The whole system in one process: embedded DynamoDB, and in-process versions of the engine's traits.
 
 mod archive;
+mod background;
 mod backup;
 mod database;
 mod destination;
@@ -8,7 +9,6 @@ mod error;
 mod folder;
 mod journal;
 mod limiter;
-mod loops;
 mod queue;
 mod system;
 mod timers;

@@ -2,17 +2,20 @@
 
 use std::{fs::File, path::Path, sync::Arc};
 
-use crawler_domain::TaskId;
 use crawler_engine::{
-    BadSetting, Clock, Destination, Engine, Environment, Services, Settings, SystemClock, Vault, Webhook,
+    Admin, BadSetting, Clock, Context, Deliverer, Destination, Environment, Fetcher, JobRunner, Limiter, Queries,
+    Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
 };
 use crawler_marketplace::HttpTransport;
+use crawler_store::Reader;
 use secrecy::SecretString;
 use tokio::sync::{Mutex, mpsc};
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     Database, LocalError, LocalLimiter,
     archive::FolderArchive,
+    background::Background,
     backup, connect,
     destination::FlushedWebhook,
     folder::{API_KEY, ARCHIVE, DATABASE, DataFolder, JOURNAL, TOKEN_KEY},
@@ -21,11 +24,10 @@ use crate::{
 };
 
 pub struct LocalSystem {
-    pub(crate) engine: Arc<Engine>,
-    pub(crate) database: Database,
-    pub(crate) timers: Arc<Timers>,
-    pub(crate) archive: Arc<FolderArchive>,
-    pub(crate) messages: Mutex<mpsc::UnboundedReceiver<TaskId>>,
+    context: Context,
+    limiter: Arc<dyn Limiter>,
+    destination: Option<Arc<dyn Destination>>,
+    background: Background,
     api_key: SecretString,
     folder: DataFolder,
 }
@@ -33,7 +35,7 @@ pub struct LocalSystem {
 impl LocalSystem {
     /// Opens or creates the data folder. Nothing happens until [`Self::run`].
     pub async fn open(root: &Path, env: &Environment) -> Result<Self, LocalError> {
-        let settings = Settings::read(env)?;
+        let settings = Arc::new(Settings::read(env)?);
         if env.get("CRAWLER_EVENT_BUS").is_some() {
             return Err(
                 BadSetting::new("CRAWLER_EVENT_BUS", "works only on AWS; set CRAWLER_WEBHOOK_URL instead").into()
@@ -41,6 +43,9 @@ impl LocalSystem {
         }
         let webhook = Webhook::read(env, &settings)?;
         let chosen_key = env.api_key()?;
+        let transport =
+            HttpTransport::new(&settings.marketplace_url).map_err(|error| LocalError::Http(error.to_string()))?;
+
         let folder = DataFolder::open(root)?;
         let api_key = chosen_key.map_or_else(|| folder.key(API_KEY).map(SecretString::from), Ok)?;
         let vault = Vault::from_hex(&folder.key(TOKEN_KEY)?)
@@ -49,37 +54,42 @@ impl LocalSystem {
         let store = connect(Arc::new(database.clone()), 1);
         store.create_table().await?;
         store.check_format().await?;
-        let (timers, archive) = (Arc::new(Timers::default()), Arc::new(FolderArchive(folder.path(ARCHIVE))));
-        store
-            .all_schedules()
-            .await?
-            .iter()
-            .filter(|schedule| schedule.is_active())
-            .for_each(|schedule| timers.set(schedule));
+
+        let limiter = Arc::new(LocalLimiter::with_journal(settings.limits, &folder.path(JOURNAL), SystemClock.now())?);
+        let timers = Arc::new(Timers::of_active(&store.sellers().schedules().await?));
+        let archive = Arc::new(FolderArchive(folder.path(ARCHIVE)));
+        let destination = webhook
+            .map(|webhook| Arc::new(FlushedWebhook { webhook, database: database.clone() }) as Arc<dyn Destination>);
         let (sender, messages) = mpsc::unbounded_channel();
-        let services = Services {
-            store,
-            transport: Arc::new(
-                HttpTransport::new(&settings.marketplace_url).map_err(|error| LocalError::Http(error.to_string()))?,
-            ),
-            limiter: Arc::new(LocalLimiter::with_journal(settings.limits, &folder.path(JOURNAL), SystemClock.now())?),
-            queue: Arc::new(ChannelQueue(sender)),
-            rules: timers.clone(),
-            archive: archive.clone(),
-            destination: webhook.map(|webhook| {
-                Arc::new(FlushedWebhook { webhook, database: database.clone() }) as Arc<dyn Destination>
-            }),
-            vault,
-            clock: Arc::new(SystemClock),
+        let context = Context { store, settings, clock: Arc::new(SystemClock) };
+        let fetcher = Fetcher::new(context.clone(), Arc::new(transport), limiter.clone(), vault);
+        let relay = Relay {
+            scheduler: Scheduler::new(context.clone(), limiter.clone(), Arc::new(ChannelQueue(sender)), timers.clone()),
+            deliverer: Deliverer::new(context.clone(), destination.clone()),
+            jobs: JobRunner::new(context.clone()),
         };
-        let engine = Arc::new(Engine::new(settings, services));
-        engine.recover_all_leases().await?;
-        engine.save_usage().await?;
-        Ok(Self { engine, database, timers, archive, messages: Mutex::new(messages), api_key, folder })
+        relay.scheduler.leases.recover_all().await?;
+        relay.scheduler.limiter.save_usage().await?;
+        let worker = Arc::new(Worker::new(context.clone(), fetcher, archive.clone()));
+        let background = Background { relay, worker, database, timers, archive, messages: Mutex::new(messages) };
+        Ok(Self { context, limiter, destination, background, api_key, folder })
     }
 
-    pub fn engine(&self) -> &Arc<Engine> {
-        &self.engine
+    /// Works until `stop`, then finishes or hands back what is in hand.
+    pub async fn run(&self, stop: &CancellationToken) {
+        self.background.run(stop).await;
+    }
+
+    pub fn admin(&self) -> Admin {
+        Admin::new(self.context.clone(), self.limiter.clone(), self.destination.clone())
+    }
+
+    pub fn queries(&self) -> Queries {
+        Queries::new(&self.context, self.limiter.clone(), self.destination.is_some())
+    }
+
+    pub fn reader(&self) -> Reader {
+        self.context.store.reader()
     }
 
     pub fn api_key(&self) -> &SecretString {
@@ -88,6 +98,6 @@ impl LocalSystem {
 
     /// A consistent copy of the data folder, as a tar file. It blocks.
     pub fn back_up(&self) -> Result<File, LocalError> {
-        backup::back_up(&self.folder, &self.database)
+        backup::back_up(&self.folder, &self.background.database)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use crawler_domain::{RuleName, RulePayload, Schedule, Time};
-use crawler_engine::{Engine, EngineError, RuleError, Rules};
+use crawler_engine::{EngineError, RuleError, Rules, RunStarter};
 use parking_lot::Mutex;
 
 #[derive(Clone)]
@@ -25,17 +25,24 @@ impl Timer {
 pub(crate) struct Timers(Mutex<BTreeMap<String, Timer>>);
 
 impl Timers {
-    pub(crate) fn set(&self, schedule: &Schedule) {
+    pub(crate) fn of_active(schedules: &[Schedule]) -> Self {
+        let timers = Self::default();
+        for schedule in schedules.iter().filter(|schedule| schedule.is_active()) {
+            timers.set(schedule);
+        }
+        timers
+    }
+
+    fn set(&self, schedule: &Schedule) {
         self.0.lock().insert(schedule.rule_name.to_string(), Timer { schedule: schedule.clone(), last_fired_at: None });
     }
 
-    pub(crate) async fn fire_due(&self, engine: &Engine) -> Result<(), EngineError> {
-        let now = engine.now();
+    pub(crate) async fn fire_due(&self, starter: &RunStarter, now: Time) -> Result<(), EngineError> {
         let is_due = |timer: &&Timer| timer.last_fired_at != Some(timer.latest_firing(now));
         let due: Vec<_> = self.0.lock().values().filter(is_due).cloned().collect();
         for timer in due {
             let fired_at = timer.latest_firing(now);
-            engine.fire(&timer.schedule.seller_id, fired_at).await?;
+            starter.fire(&timer.schedule.seller_id, fired_at).await?;
             if let Some(timer) = self.0.lock().get_mut(&timer.schedule.rule_name.to_string()) {
                 timer.last_fired_at = Some(fired_at);
             }

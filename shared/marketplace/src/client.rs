@@ -1,17 +1,13 @@
 use std::{fmt, sync::Arc, time::Duration};
 
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, InvalidValue, ItemNo, PageCursor, RequestUrl, SellerId, TaskType, Time, Token};
+use crawler_domain::{AgentId, Time, Token};
 use http::{HeaderMap, HeaderName, HeaderValue, header};
-use url::{Position, Url, form_urlencoded};
+use url::{Position, Url};
 
-use crate::{Request, Response, Transport, TransportError};
+use crate::{Request, Response, Transport, TransportError, paths::SEARCH_PATH};
 
-pub const DEFAULT_MINISHOP_PATH: &str = "/mustit-api/facade-api/v1/searchmini-shop-search";
-/// The other spelling that the mini-shop path may have.
-pub const OTHER_MINISHOP_PATH: &str = "/mustit-api/facade-api/v1/search/mini-shop-search";
-const SEARCH_PATH: &str = "/v2/api/facade/searchItems";
-const LONGEST_RETRY_AFTER: TimeDelta = TimeDelta::days(365);
+const MAX_RETRY_AFTER: TimeDelta = TimeDelta::days(365);
 
 /// What became of one request.
 pub enum Reply {
@@ -65,7 +61,7 @@ impl RetryAfter {
             text(header::RETRY_AFTER).and_then(|text| text.parse::<f64>().ok()).filter(|seconds| *seconds > 0.0);
         let date = date_in(header::RETRY_AFTER);
         let delay = match seconds {
-            Some(seconds) => Some(TimeDelta::seconds(seconds.ceil().min(LONGEST_RETRY_AFTER.as_seconds_f64()) as i64)),
+            Some(seconds) => Some(TimeDelta::seconds(seconds.ceil().min(MAX_RETRY_AFTER.as_seconds_f64()) as i64)),
             None => date.zip(date_in(header::DATE)).map(|(date, server_now)| date - server_now),
         };
         Self { delay, date }
@@ -74,50 +70,21 @@ impl RetryAfter {
     /// The later of its readings, so that a skewed clock never shortens it. A time already past says nothing.
     pub fn resolve(self, now: Time) -> Option<Time> {
         let latest = self.date.max(self.delay.map(|delay| now + delay));
-        latest.filter(|&time| time > now).map(|time| time.min(now + LONGEST_RETRY_AFTER))
+        latest.filter(|&time| time > now).map(|time| time.min(now + MAX_RETRY_AFTER))
     }
 }
 
 #[derive(Clone)]
 pub struct Marketplace {
     base: Url,
-    minishop_path: String,
     timeout: Duration,
     transport: Arc<dyn Transport>,
 }
 
 impl Marketplace {
     /// `timeout` covers the whole exchange, body included.
-    pub fn new(base: Url, minishop_path: String, timeout: Duration, transport: Arc<dyn Transport>) -> Self {
-        Self { base, minishop_path, timeout, transport }
-    }
-
-    pub fn listing_url(&self, seller: &SellerId, cursor: &PageCursor) -> Result<RequestUrl, InvalidValue> {
-        let path = &self.minishop_path;
-        match cursor {
-            PageCursor::Minishop(page) => {
-                let url = format!("{path}?sellerId={seller}&pageNo={page}&pageSize=500&order=LATEST");
-                RequestUrl::new(TaskType::Minishop, url, path)
-            }
-            PageCursor::Search(next) => {
-                let first = format!("/v1/search/items?keyword={seller}&sort=LATEST&pageNo=1");
-                let inner: String =
-                    form_urlencoded::byte_serialize(next.as_ref().unwrap_or(&first).as_bytes()).collect();
-                RequestUrl::new(
-                    TaskType::Search,
-                    format!("{SEARCH_PATH}?keyword=&sort=POPULAR2&nextApiUrl={inner}"),
-                    path,
-                )
-            }
-        }
-    }
-
-    pub fn product_url(&self, item: ItemNo, part: TaskType) -> Result<RequestUrl, InvalidValue> {
-        let url = match part {
-            TaskType::ProductOption => format!("/mustit-api/legacy-api/v1/auction_products/{item}/options"),
-            _ => format!("/mustit-api/facade-api/v1/item/{item}/detail/top"),
-        };
-        RequestUrl::new(part, url, &self.minishop_path)
+    pub fn new(base: Url, timeout: Duration, transport: Arc<dyn Transport>) -> Self {
+        Self { base, timeout, transport }
     }
 
     /// Sends exactly one request for `path`, which may hold a query.

@@ -9,7 +9,7 @@ use crate::Unreadable;
 
 pub const TOKEN_PATH: &str = "/";
 const ASSUMED_LIFETIME: TimeDelta = TimeDelta::hours(2);
-const LONGEST_LIFETIME: TimeDelta = TimeDelta::days(30);
+const MAX_LIFETIME: TimeDelta = TimeDelta::days(30);
 
 #[derive(Debug)]
 pub struct GuestToken {
@@ -37,5 +37,5 @@ fn lifetime(cookie: &Cookie, now: Time) -> TimeDelta {
     let by_age = cookie.max_age().map(|age| age.whole_seconds());
     let by_date = || cookie.expires_datetime().map(|date| date.unix_timestamp() - now.timestamp());
     let seconds = by_age.or_else(by_date).filter(|&seconds| seconds > 0);
-    seconds.map_or(ASSUMED_LIFETIME, |seconds| TimeDelta::seconds(seconds.min(LONGEST_LIFETIME.num_seconds())))
+    seconds.map_or(ASSUMED_LIFETIME, |seconds| TimeDelta::seconds(seconds.min(MAX_LIFETIME.num_seconds())))
 }

@@ -8,17 +8,19 @@ mod guest_token;
 mod json;
 mod listing;
 mod options;
+mod paths;
 mod robots;
 mod transport;
 
-pub use client::{DEFAULT_MINISHOP_PATH, Marketplace, OTHER_MINISHOP_PATH, Reply, RetryAfter};
+pub use client::{Marketplace, Reply, RetryAfter};
 pub use detail::parse_detail;
 pub use guest_token::{GuestToken, TOKEN_PATH, parse_guest_token};
 pub use json::Unreadable;
 pub use listing::{ListingEntry, ListingPage, parse_listing};
 pub use options::parse_options;
+pub use paths::{DEFAULT_MINISHOP_PATH, OTHER_MINISHOP_PATH, Paths};
 pub use robots::{ROBOTS_PATH, Robots};
 pub use transport::{
-    HttpTransport, MOST_BODY_BYTES, Request, Response, Transport, TransportError, describe, http_client,
+    HttpTransport, MAX_BODY_BYTES, Request, Response, Transport, TransportError, describe, http_client,
     install_tls_provider,
 };

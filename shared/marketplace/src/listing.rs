@@ -6,7 +6,7 @@ use crate::{
     json::{Object, empty_if_others_have, item_no, parse_body, text, whole, won},
 };
 
-const LONGEST_CURSOR: usize = 8192;
+const MAX_CURSOR_BYTES: usize = 8192;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ListingEntry {
@@ -30,7 +30,7 @@ pub fn parse_listing(kind: ListingKind, body: &[u8]) -> Result<ListingPage, Unre
             let modules = page.modules("moduleList")?;
             let items: Vec<_> =
                 modules.iter().filter(|(kind, _)| kind == "SearchItemV2").map(|&(_, data)| data).collect();
-            let fits = |cursor: &String| cursor.len() <= LONGEST_CURSOR;
+            let fits = |cursor: &String| cursor.len() <= MAX_CURSOR_BYTES;
             let next = match page.read_optional("nextApiUrl", |value| text(value).filter(fits)) {
                 Reading::Value(next) => next,
                 Reading::Missing => None,
@@ -59,8 +59,8 @@ fn read_entries(raw: &[&RawValue], total: Option<u32>, next: Option<String>) -> 
                 });
             }
             Ok(_) => {}
-            Err(unreadable) if page.summary.nameless as usize + 1 == objects.len() => return Err(unreadable),
-            Err(_) => page.summary.nameless += 1,
+            Err(unreadable) if page.summary.entries_without_id as usize + 1 == objects.len() => return Err(unreadable),
+            Err(_) => page.summary.entries_without_id += 1,
         }
     }
     Ok(page)

@@ -3,7 +3,7 @@ use texting_robots::Robot;
 pub const ROBOTS_PATH: &str = "/robots.txt";
 const PRODUCT_TOKEN: &str = "mustit-seller-crawler";
 /// RFC 9309 asks that at least this much be parsed.
-const MOST_BYTES: usize = 500 * 1024;
+const MAX_BYTES: usize = 500 * 1024;
 
 /// The rules of a `robots.txt` for this crawler, or else for `*`.
 pub struct Robots {
@@ -14,7 +14,7 @@ pub struct Robots {
 impl Robots {
     /// A file that is empty or cannot be parsed allows everything.
     pub fn parse(body: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(&body[..body.len().min(MOST_BYTES)]).into_owned();
+        let text = String::from_utf8_lossy(&body[..body.len().min(MAX_BYTES)]).into_owned();
         Self { rules: Robot::new(PRODUCT_TOKEN, text.as_bytes()).ok(), text }
     }
 

@@ -6,7 +6,7 @@ use http::HeaderMap;
 use url::Url;
 
 /// The largest body accepted, measured after decompression.
-pub const MOST_BODY_BYTES: usize = 10 * 1024 * 1024;
+pub const MAX_BODY_BYTES: usize = 10 * 1024 * 1024;
 
 /// A GET. It holds a token, so it has no `Debug`.
 pub struct Request {
@@ -78,7 +78,7 @@ impl Transport for HttpTransport {
         while status.is_success()
             && let Some(chunk) = response.chunk().await.map_err(broken)?
         {
-            if body.len() + chunk.len() > MOST_BODY_BYTES {
+            if body.len() + chunk.len() > MAX_BODY_BYTES {
                 return Err(TransportError::TooLarge);
             }
             body.extend_from_slice(&chunk);

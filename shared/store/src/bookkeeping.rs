@@ -3,8 +3,11 @@
 use chrono::NaiveDate;
 use crawler_domain::{DataHash, DeliveryStatus, EventId, ItemNo, ProductOutbox, RunId, SellerId, Tally, Time};
 
-/// It holds nothing: its item's `format` attribute is the table's version.
-pub(crate) struct FormatMarker {}
+/// The newest format that has been written to the table.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct FormatMarker {
+    pub(crate) version: u32,
+}
 
 /// The item numbers on one page of a run's listing.
 #[derive(Clone, Debug, PartialEq)]

@@ -18,6 +18,10 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    pub fn is_conflict(&self) -> bool {
+        matches!(self, Self::Conflict)
+    }
+
     pub(crate) fn corrupt(key: impl ToString, cause: impl ToString) -> Self {
         Self::Corrupt { key: key.to_string(), cause: cause.to_string() }
     }

@@ -10,13 +10,15 @@ use crawler_domain::{
 use crate::{
     DailyStats, Entity, Job, ListingPageRecord, RobotsFile, RunWarnings,
     bookkeeping::FormatMarker,
-    entity::Key,
-    products::{EntryItem, LineageItem, PartsItem},
+    item::Key,
+    product_items::{EntryItem, LineageItem, PartsItem},
 };
 
-const TASKS_STAY: TimeDelta = TimeDelta::days(7);
-const RUNS_STAY: TimeDelta = TimeDelta::days(90);
-const HISTORY_STAYS: TimeDelta = TimeDelta::days(365);
+const TASK_RETENTION: TimeDelta = TimeDelta::days(7);
+const RUN_RETENTION: TimeDelta = TimeDelta::days(90);
+const HISTORY_RETENTION: TimeDelta = TimeDelta::days(365);
+
+pub(crate) const INDEX: &str = "work";
 
 pub(crate) const SELLERS: &str = "SELLERS";
 pub(crate) const SCHEDULES: &str = "SCHEDULES";
@@ -84,101 +86,338 @@ pub(crate) fn unsettled(run: &Run) -> Key {
     Key::new(UNSETTLED_RUNS, sortable(run.started_at))
 }
 
-pub(crate) fn blob(hash: DataHash, chunk: usize) -> Key {
+pub(crate) fn text_chunk(hash: DataHash, chunk: usize) -> Key {
     Key::new(format!("TEXT#{hash}"), chunk)
 }
 
-/// `Type[id: Id] => key; value => id`, then optionally its index key and its expiry.
-macro_rules! place {
-    ($entity:ty [$id:tt: $id_type:ty] => $key:expr; $value:tt => $own_id:expr $(; index $index:expr)? $(; expires $expiry:expr)?) => {
-        impl Entity for $entity {
-            type Id = $id_type;
+impl Entity for FormatMarker {
+    type Id = ();
 
-            fn key_of($id: &Self::Id) -> Key {
-                $key
-            }
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new("SYSTEM", "FORMAT")
+    }
 
-            fn key(&self) -> Key {
-                let $value = self;
-                Self::key_of(&$own_id)
-            }
-
-            $(fn index_key(&self) -> Option<Key> {
-                let $value = self;
-                $index
-            })?
-
-            $(fn expires_at(&self) -> Option<Time> {
-                let $value = self;
-                $expiry
-            })?
-        }
-    };
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
 }
 
-place!(FormatMarker[_: ()] => Key::new("SYSTEM", "FORMAT"); _ => ());
-place!(DestinationHealth[_: ()] => Key::new("SYSTEM", "DESTINATION"); _ => ());
-place!(Pool[_: ()] => Key::new(POOL, "STATE"); _ => ());
-place!(Usage[_: ()] => Key::new(POOL, "USAGE"); _ => ());
-place!(RobotsFile[_: ()] => Key::new(POOL, "ROBOTS"); _ => ());
-place!(UserAgent[id: AgentId] => Key::new(POOL, format!("AGENT#{:02}", id.get())); agent => agent.id);
+impl Entity for DestinationHealth {
+    type Id = ();
 
-place!(Seller[id: SellerId] => Key::new(SELLERS, id); seller => seller.id);
-place!(Schedule[seller: SellerId] => Key::new(SCHEDULES, seller); schedule => schedule.seller_id);
-place!(SellerActivity[seller: SellerId] => Key::new(ACTIVITY, seller); activity => activity.seller_id);
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new("SYSTEM", "DESTINATION")
+    }
 
-place!(DailyStats[(day, seller): (NaiveDate, SellerId)] => Key::new(DAILY, format!("{day}#{seller}"));
-    stats => (stats.day, stats.seller_id.clone());
-    expires Some(stats.day.and_time(chrono::NaiveTime::MIN).and_utc() + HISTORY_STAYS));
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
+}
 
-place!(Run[id: RunId] => Key::new(of_run(*id), "RUN"); run => run.id;
-    index Some(Key::new(runs(&run.seller_id), sortable(run.started_at)));
-    expires run.completed_at.map(|ended| ended + RUNS_STAY));
+impl Entity for Pool {
+    type Id = ();
 
-place!(Task[id: TaskId] => Key::new(of_run(id.run()), format!("TASK#{id}")); task => task.id;
-    index task_index(task);
-    expires task.has_ended().then(|| task.lease_until + TASKS_STAY));
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new(POOL, "STATE")
+    }
 
-place!(ListingPageRecord[(run, number): (RunId, u32)] => Key::new(of_run(*run), format!("PAGE#{number:05}"));
-    page => (page.run, page.number);
-    expires Some(page.read_at + TASKS_STAY));
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
+}
 
-place!(RunWarnings[(run, source): (RunId, String)] => Key::new(of_run(*run), format!("WARNINGS#{source}"));
-    warnings => (warnings.run, warnings.source.clone());
-    expires Some(warnings.noted_at + RUNS_STAY));
+impl Entity for Usage {
+    type Id = ();
 
-place!(EntryItem[(seller, item): (SellerId, ItemNo)] => Key::new(catalogue(seller), padded(item.get()));
-    row => (row.seller_id.clone(), row.entry.item_no);
-    index (row.entry.standing == Standing::Held).then(|| Key::new(held_products(&row.seller_id), padded(row.entry.item_no.get()))));
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new(POOL, "USAGE")
+    }
 
-place!(PartsItem[(seller, item): (SellerId, ItemNo)] => Key::new(of_product(*item), format!("SELLER#{seller}"));
-    row => (row.seller_id.clone(), row.item_no);
-    index row.parts.is_complete().then(|| Key::new(complete_products(&row.seller_id), padded(row.item_no.get()))));
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
+}
 
-place!(LineageItem[item: ItemNo] => Key::new(of_product(*item), "LINEAGE"); row => row.item_no);
+impl Entity for RobotsFile {
+    type Id = ();
 
-place!(ProductEvent[(item, version): (ItemNo, u64)] => Key::new(of_product(*item), format!("EVENT#{}", padded(*version)));
-    event => (event.product.item_no, event.version);
-    index Some(Key::new(FEED, in_feed_order(event.occurred_at, event.product.item_no, event.version)));
-    expires Some(event.occurred_at + HISTORY_STAYS));
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new(POOL, "ROBOTS")
+    }
 
-place!(ProductOutbox[id: EventId] => Key::new(format!("OUTBOX#{id}"), "ENTRY"); entry => entry.id;
-    index match entry.delivery.status {
-        DeliveryStatus::Waiting | DeliveryStatus::Sending => {
-            Some(Key::new(OPEN_ENTRIES, in_feed_order(entry.delivery.due_at, entry.item_no, entry.version)))
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
+}
+
+impl Entity for UserAgent {
+    type Id = AgentId;
+
+    fn key_of(id: &Self::Id) -> Key {
+        Key::new(POOL, format!("AGENT#{:02}", id.get()))
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.id)
+    }
+}
+
+impl Entity for Seller {
+    type Id = SellerId;
+
+    fn key_of(id: &Self::Id) -> Key {
+        Key::new(SELLERS, id)
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.id)
+    }
+}
+
+impl Entity for Schedule {
+    type Id = SellerId;
+
+    fn key_of(seller: &Self::Id) -> Key {
+        Key::new(SCHEDULES, seller)
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.seller_id)
+    }
+}
+
+impl Entity for SellerActivity {
+    type Id = SellerId;
+
+    fn key_of(seller: &Self::Id) -> Key {
+        Key::new(ACTIVITY, seller)
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.seller_id)
+    }
+}
+
+impl Entity for DailyStats {
+    type Id = (NaiveDate, SellerId);
+
+    fn key_of((day, seller): &Self::Id) -> Key {
+        Key::new(DAILY, format!("{day}#{seller}"))
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&(self.day, self.seller_id.clone()))
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        Some(self.day.and_time(chrono::NaiveTime::MIN).and_utc() + HISTORY_RETENTION)
+    }
+}
+
+impl Entity for Run {
+    type Id = RunId;
+
+    fn key_of(id: &Self::Id) -> Key {
+        Key::new(of_run(*id), "RUN")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.id)
+    }
+
+    fn index_key(&self) -> Option<Key> {
+        Some(Key::new(runs(&self.seller_id), sortable(self.started_at)))
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        self.completed_at.map(|ended| ended + RUN_RETENTION)
+    }
+}
+
+impl Entity for Task {
+    type Id = TaskId;
+
+    fn key_of(id: &Self::Id) -> Key {
+        Key::new(of_run(id.run()), format!("TASK#{id}"))
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.id)
+    }
+
+    fn index_key(&self) -> Option<Key> {
+        task_index(self)
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        self.has_ended().then(|| self.lease_until + TASK_RETENTION)
+    }
+}
+
+impl Entity for ListingPageRecord {
+    type Id = (RunId, u32);
+
+    fn key_of((run, number): &Self::Id) -> Key {
+        Key::new(of_run(*run), format!("PAGE#{number:05}"))
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&(self.run, self.number))
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        Some(self.read_at + TASK_RETENTION)
+    }
+}
+
+impl Entity for RunWarnings {
+    type Id = (RunId, String);
+
+    fn key_of((run, source): &Self::Id) -> Key {
+        Key::new(of_run(*run), format!("WARNINGS#{source}"))
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&(self.run, self.source.clone()))
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        Some(self.noted_at + RUN_RETENTION)
+    }
+}
+
+impl Entity for EntryItem {
+    type Id = (SellerId, ItemNo);
+
+    fn key_of((seller, item): &Self::Id) -> Key {
+        Key::new(catalogue(seller), padded(item.get()))
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&(self.seller_id.clone(), self.entry.item_no))
+    }
+
+    fn index_key(&self) -> Option<Key> {
+        (self.entry.standing == Standing::Held)
+            .then(|| Key::new(held_products(&self.seller_id), padded(self.entry.item_no.get())))
+    }
+}
+
+impl Entity for PartsItem {
+    type Id = (SellerId, ItemNo);
+
+    fn key_of((seller, item): &Self::Id) -> Key {
+        Key::new(of_product(*item), format!("SELLER#{seller}"))
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&(self.seller_id.clone(), self.item_no))
+    }
+
+    fn index_key(&self) -> Option<Key> {
+        self.parts.is_complete().then(|| Key::new(complete_products(&self.seller_id), padded(self.item_no.get())))
+    }
+}
+
+impl Entity for LineageItem {
+    type Id = ItemNo;
+
+    fn key_of(item: &Self::Id) -> Key {
+        Key::new(of_product(*item), "LINEAGE")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.item_no)
+    }
+}
+
+impl Entity for ProductEvent {
+    type Id = (ItemNo, u64);
+
+    fn key_of((item, version): &Self::Id) -> Key {
+        Key::new(of_product(*item), format!("EVENT#{}", padded(*version)))
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&(self.product.item_no, self.version))
+    }
+
+    fn index_key(&self) -> Option<Key> {
+        Some(Key::new(FEED, in_feed_order(self.occurred_at, self.product.item_no, self.version)))
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        Some(self.occurred_at + HISTORY_RETENTION)
+    }
+}
+
+impl Entity for ProductOutbox {
+    type Id = EventId;
+
+    fn key_of(id: &Self::Id) -> Key {
+        Key::new(format!("OUTBOX#{id}"), "ENTRY")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.id)
+    }
+
+    fn index_key(&self) -> Option<Key> {
+        match self.delivery.status {
+            DeliveryStatus::Waiting | DeliveryStatus::Sending => {
+                Some(Key::new(OPEN_ENTRIES, in_feed_order(self.delivery.due_at, self.item_no, self.version)))
+            }
+            DeliveryStatus::Failed => {
+                Some(Key::new(FAILED_ENTRIES, in_feed_order(self.created_at, self.item_no, self.version)))
+            }
+            DeliveryStatus::Completed => None,
         }
-        DeliveryStatus::Failed => Some(Key::new(FAILED_ENTRIES, in_feed_order(entry.created_at, entry.item_no, entry.version))),
-        DeliveryStatus::Completed => None,
-    };
-    expires entry.delivery.has_ended().then(|| entry.created_at + HISTORY_STAYS));
+    }
 
-place!(SchedulerOutbox[id: EventId] => Key::new(format!("RULE_OUTBOX#{id}"), "ENTRY"); entry => entry.id;
-    index (!entry.delivery.has_ended()).then(|| Key::new(OPEN_RULE_ENTRIES, sortable(entry.delivery.due_at)));
-    expires entry.delivery.has_ended().then(|| entry.created_at + RUNS_STAY));
+    fn expires_at(&self) -> Option<Time> {
+        self.delivery.has_ended().then(|| self.created_at + HISTORY_RETENTION)
+    }
+}
 
-place!(Job[id: EventId] => Key::new(format!("JOB#{id}"), "JOB"); job => job.id;
-    index (!job.done).then(|| Key::new(OPEN_JOBS, sortable(job.lease_until)));
-    expires job.done.then(|| job.lease_until + TASKS_STAY));
+impl Entity for SchedulerOutbox {
+    type Id = EventId;
+
+    fn key_of(id: &Self::Id) -> Key {
+        Key::new(format!("RULE_OUTBOX#{id}"), "ENTRY")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.id)
+    }
+
+    fn index_key(&self) -> Option<Key> {
+        (!self.delivery.has_ended()).then(|| Key::new(OPEN_RULE_ENTRIES, sortable(self.delivery.due_at)))
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        self.delivery.has_ended().then(|| self.created_at + RUN_RETENTION)
+    }
+}
+
+impl Entity for Job {
+    type Id = EventId;
+
+    fn key_of(id: &Self::Id) -> Key {
+        Key::new(format!("JOB#{id}"), "JOB")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.id)
+    }
+
+    fn index_key(&self) -> Option<Key> {
+        (!self.done).then(|| Key::new(OPEN_JOBS, sortable(self.lease_until)))
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        self.done.then(|| self.lease_until + TASK_RETENTION)
+    }
+}
 
 fn task_index(task: &Task) -> Option<Key> {
     let run = task.id.run();

@@ -3,26 +3,36 @@
 //! Every item carries a revision, and every write is conditional on the revision that was read. That one rule is
 //! both the optimistic lock and the fence around a lease: whoever has been overtaken cannot commit.
 
-#[macro_use]
-mod records;
-
-mod blobs;
 mod bookkeeping;
+mod commit;
 mod entity;
 mod error;
+mod item;
 mod layout;
 mod lists;
-mod paging;
-mod products;
+mod pager;
+mod product_items;
+mod range;
+mod raw_items;
+mod reader;
 mod reads;
+mod records;
+mod retry;
+mod schema;
+mod store;
+mod stored_product;
 mod table;
+mod texts;
 mod transaction;
 
 pub use bookkeeping::{DailyStats, Job, JobKind, ListingPageRecord, ReplayFilter, RobotsFile, RunWarnings};
 pub use entity::{Entity, Stored};
 pub use error::StoreError;
-pub use paging::{Page, PageRequest};
-pub use products::StoredProduct;
+pub use item::{FORMAT_VERSION, Revision};
+pub use range::{Order, Page, PageRequest};
+pub use reader::Reader;
 pub use reads::{Found, Reads};
-pub use table::{FORMAT_VERSION, Store};
-pub use transaction::{MOST_ACTIONS, Revision, Transaction, retry_conflicts};
+pub use retry::retry_conflicts;
+pub use store::Store;
+pub use stored_product::StoredProduct;
+pub use transaction::{MAX_ACTIONS, Transaction};

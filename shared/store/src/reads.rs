@@ -1,19 +1,15 @@
-//! Strongly consistent reads by key.
+//! Several keys read in one round trip.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aws_sdk_dynamodb::types::KeysAndAttributes;
-use crawler_domain::{RunId, Tally};
+use crawler_domain::{CatalogueEntry, ItemNo, RunId, SellerId, Tally};
 
 use crate::{
-    Entity, FORMAT_VERSION, Revision, Store, StoreError, Stored,
-    entity::{Item, Key, number},
+    Entity, StoreError, Stored,
+    item::{Item, Key, number},
     layout,
-    transaction::pause_before_retry,
+    product_items::EntryItem,
 };
-
-const MOST_KEYS_A_BATCH: usize = 100;
-const MOST_FRUITLESS_BATCHES: u32 = 8;
 
 /// Keys to read in one round trip.
 #[derive(Default)]
@@ -26,6 +22,10 @@ impl Reads {
         self
     }
 
+    pub fn and_entry(self, seller: &SellerId, item: ItemNo) -> Self {
+        self.and::<EntryItem>(&(seller.clone(), item))
+    }
+
     pub fn and_tally(mut self, run: RunId) -> Self {
         self.0.insert(layout::tally(run));
         self
@@ -33,7 +33,7 @@ impl Reads {
 }
 
 /// The items that [`Reads`] found.
-pub struct Found(BTreeMap<Key, Item>);
+pub struct Found(pub(crate) BTreeMap<Key, Item>);
 
 impl Found {
     pub fn get<T: Entity>(&self, id: &T::Id) -> Result<Option<Stored<T>>, StoreError> {
@@ -43,6 +43,10 @@ impl Found {
     /// For an item that another one refers to, so that its absence is damage.
     pub fn require<T: Entity>(&self, id: &T::Id) -> Result<Stored<T>, StoreError> {
         self.get(id)?.ok_or_else(|| StoreError::corrupt(T::key_of(id), "it is missing"))
+    }
+
+    pub fn entry(&self, seller: &SellerId, item: ItemNo) -> Result<Option<CatalogueEntry>, StoreError> {
+        Ok(self.get::<EntryItem>(&(seller.clone(), item))?.map(|row| row.into_inner().entry))
     }
 
     pub fn tally(&self, run: RunId) -> Tally {
@@ -65,71 +69,5 @@ impl Found {
 
     pub(crate) fn at<T: Entity>(&self, key: &Key) -> Result<Option<Stored<T>>, StoreError> {
         self.0.get(key).map(Stored::from_item).transpose()
-    }
-}
-
-impl Store {
-    pub async fn get<T: Entity>(&self, id: &T::Id) -> Result<Option<Stored<T>>, StoreError> {
-        let Some(mut item) = self.get_item(T::key_of(id)).await? else { return Ok(None) };
-        self.make_readable(&mut item).await?;
-        Stored::from_item(&item).map(Some)
-    }
-
-    /// Whether nobody else has written the item since `stored` was read.
-    pub async fn is_current<T: Entity>(&self, stored: &Stored<T>) -> Result<bool, StoreError> {
-        Ok(self.get_item(stored.key()).await?.as_ref().and_then(Revision::of_item) == stored.revision)
-    }
-
-    /// Those of `ids` that exist, in the same order.
-    pub async fn get_many<T: Entity>(&self, ids: &[T::Id]) -> Result<Vec<Stored<T>>, StoreError> {
-        let found = self.fetch(Reads(ids.iter().map(T::key_of).collect())).await?;
-        ids.iter().filter_map(|id| found.get(id).transpose()).collect()
-    }
-
-    pub async fn fetch(&self, reads: Reads) -> Result<Found, StoreError> {
-        let mut found = BTreeMap::new();
-        for mut item in self.batch_get(reads.0).await? {
-            self.make_readable(&mut item).await?;
-            found.insert(Key::of_item(&item), item);
-        }
-        Ok(Found(found))
-    }
-
-    pub(crate) async fn get_item(&self, key: Key) -> Result<Option<Item>, StoreError> {
-        let get = self.client.get_item().table_name(&self.table).set_key(Some(key.into_item()));
-        Ok(get.consistent_read(true).send().await?.item)
-    }
-
-    pub(crate) async fn batch_get(&self, keys: BTreeSet<Key>) -> Result<Vec<Item>, StoreError> {
-        let mut unread: Vec<Item> = keys.into_iter().map(Key::into_item).collect();
-        let mut items = Vec::with_capacity(unread.len());
-        let mut fruitless = 0;
-        while !unread.is_empty() {
-            let batch = unread.split_off(unread.len().saturating_sub(MOST_KEYS_A_BATCH));
-            let asked = batch.len();
-            let request = KeysAndAttributes::builder().set_keys(Some(batch)).consistent_read(true).build()?;
-            let reply = self.client.batch_get_item().request_items(&self.table, request).send().await?;
-            items.extend(reply.responses.unwrap_or_default().into_values().flatten());
-            let left: Vec<_> =
-                reply.unprocessed_keys.unwrap_or_default().into_values().flat_map(|left| left.keys).collect();
-            if !left.is_empty() {
-                fruitless = if left.len() == asked { fruitless + 1 } else { 0 };
-                if fruitless == MOST_FRUITLESS_BATCHES {
-                    return Err(StoreError::Unavailable(
-                        "a batch read keeps returning its keys unprocessed".to_owned(),
-                    ));
-                }
-                unread.extend(left);
-                pause_before_retry(fruitless).await;
-            }
-        }
-        Ok(items)
-    }
-
-    pub(crate) async fn make_readable(&self, item: &mut Item) -> Result<(), StoreError> {
-        match number(item, "format") {
-            Some(format) if format > FORMAT_VERSION => Err(StoreError::NewerFormat(format)),
-            _ => self.unspill(item).await,
-        }
     }
 }

@@ -3,18 +3,24 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use backon::{BackoffBuilder, ExponentialBuilder};
+use crawler_contract::{ApiError, List, Paging};
 use crawler_engine::Environment;
 use crawler_marketplace::{describe, http_client};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::Value;
+use serde::{Serialize, de::DeserializeOwned};
 use url::Url;
 
 use crate::exit::Failure;
 
 const PAGE_SIZE: usize = 200;
 const TIMEOUT: Duration = Duration::from_secs(60);
-const MOST_TRIES_WHEN_THROTTLED: u32 = 6;
+const FIRST_PAUSE: Duration = Duration::from_millis(200);
+const MAX_RETRIES_WHEN_THROTTLED: usize = 5;
+
+#[derive(Serialize)]
+pub(crate) struct NoFields {}
 
 pub(crate) struct Api {
     client: reqwest::Client,
@@ -39,16 +45,21 @@ impl Api {
         Ok(Self { client, base: url.as_str().trim_end_matches('/').to_owned(), key })
     }
 
-    pub(crate) async fn get(&self, path: &str) -> Result<Value> {
+    pub(crate) async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         self.json(self.request(Method::GET, path)).await
     }
 
-    pub(crate) async fn post(&self, path: &str, body: Value) -> Result<Value> {
-        self.json(self.request(Method::POST, path).json(&body)).await
+    pub(crate) async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        self.json(self.request(Method::POST, path).json(body)).await
     }
 
-    pub(crate) async fn patch(&self, path: &str, body: Value) -> Result<Value> {
-        self.json(self.request(Method::PATCH, path).json(&body)).await
+    /// A POST to a route that takes no fields.
+    pub(crate) async fn act<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.post(path, &NoFields {}).await
+    }
+
+    pub(crate) async fn patch<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        self.json(self.request(Method::PATCH, path).json(body)).await
     }
 
     /// The reply with its body unread, and no limit on how long that takes.
@@ -56,70 +67,71 @@ impl Api {
         self.send(self.request(Method::GET, path)).await
     }
 
-    /// Hands each item of a list to `take`, up to `most`, holding one page at a time. `filter` is a JSON object.
-    pub(crate) async fn each(
+    /// Hands each item of a list to `take`, up to `max`, holding one page at a time.
+    pub(crate) async fn each<T: DeserializeOwned>(
         &self,
         path: &str,
-        filter: &Value,
-        most: usize,
-        mut take: impl FnMut(Value) -> Result<()>,
+        filter: &impl Serialize,
+        max: usize,
+        mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let filter: Vec<_> = filter.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).collect();
-        let (mut left, mut cursor) = (most, None::<String>);
+        let mut left = max;
+        let mut cursor = None;
         while left > 0 {
-            let request = self.request(Method::GET, path).query(&filter).query(&[("limit", left.min(PAGE_SIZE))]);
-            let mut page = self.json(request.query(&[("cursor", &cursor)])).await?;
-            cursor = page["nextCursor"].as_str().map(str::to_owned);
-            let Some(Value::Array(items)) = page.get_mut("items").map(Value::take) else {
-                bail!("{path} did not answer with a list")
-            };
-            left = if cursor.is_some() { left.saturating_sub(items.len()) } else { 0 };
-            items.into_iter().try_for_each(&mut take)?;
+            let paging = Paging { limit: Some(left.min(PAGE_SIZE)), cursor };
+            let page: List<T> = self.json(self.request(Method::GET, path).query(filter).query(&paging)).await?;
+            cursor = page.next_cursor;
+            left = if cursor.is_some() { left.saturating_sub(page.items.len()) } else { 0 };
+            page.items.into_iter().try_for_each(&mut take)?;
         }
         Ok(())
     }
 
-    pub(crate) async fn list(&self, path: &str, filter: &Value, most: usize) -> Result<Vec<Value>> {
+    pub(crate) async fn list<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        filter: &impl Serialize,
+        max: usize,
+    ) -> Result<Vec<T>> {
         let mut items = Vec::new();
         let keep = |item| {
             items.push(item);
             Ok(())
         };
-        self.each(path, filter, most, keep).await?;
+        self.each(path, filter, max, keep).await?;
         Ok(items)
     }
 
-    pub(crate) async fn all(&self, path: &str) -> Result<Vec<Value>> {
-        self.list(path, &Value::Null, usize::MAX).await
+    pub(crate) async fn all<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
+        self.list(path, &(), usize::MAX).await
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.client.request(method, format!("{}{path}", self.base)).bearer_auth(self.key.expose_secret())
     }
 
-    async fn json(&self, request: RequestBuilder) -> Result<Value> {
+    async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
         let reply = self.send(request.timeout(TIMEOUT)).await?.json().await;
         Ok(reply.map_err(|error| self.unusable(&describe(error)))?)
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response> {
-        let mut tries = 0;
+        let mut pauses =
+            ExponentialBuilder::new().with_min_delay(FIRST_PAUSE).with_max_times(MAX_RETRIES_WHEN_THROTTLED).build();
         let response = loop {
             let attempt = request.try_clone().context("the request cannot be built; check CRAWLER_API_KEY")?;
             let response = attempt.send().await.map_err(|error| self.unusable(&describe(error)))?;
-            tries += 1;
             // API Gateway throttles before the function runs, so a repeat is safe.
-            if response.status() != StatusCode::TOO_MANY_REQUESTS || tries == MOST_TRIES_WHEN_THROTTLED {
-                break response;
+            match pauses.next().filter(|_| response.status() == StatusCode::TOO_MANY_REQUESTS) {
+                Some(pause) => tokio::time::sleep(pause).await,
+                None => break response,
             }
-            tokio::time::sleep(Duration::from_millis(100 << tries)).await;
         };
         let status = response.status();
         if status.is_success() {
             return Ok(response);
         }
-        let problem: Value = response.json().await.unwrap_or_default();
-        match problem["detail"].as_str() {
+        match response.json::<ApiError>().await.ok().map(|problem| problem.detail) {
             _ if status == StatusCode::UNAUTHORIZED => Err(self.unusable("it refused CRAWLER_API_KEY").into()),
             Some(detail) if status.is_client_error() => bail!("{detail}"),
             detail => Err(self.unusable(&format!("HTTP {status} {}", detail.unwrap_or_default())).into()),

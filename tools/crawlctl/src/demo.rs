@@ -4,17 +4,18 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use axum::{Json, Router, routing::post};
+use crawler_contract::{Event, Handle, NewSeller, Seller, Status};
+use crawler_domain::RunStatus;
 use crawler_engine::Environment;
 use crawler_local::LocalSystem;
 use crawler_simulator::{Catalogue, Limits, Simulator};
 use secrecy::ExposeSecret;
-use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     client::Api,
-    commands::events::CHANGES,
+    commands::events::change_row,
     output::Output,
     progress::follow,
     serve::{serve, stop_signal},
@@ -24,7 +25,7 @@ const SELLER: &str = "sampleshop";
 const PRODUCTS: usize = 300;
 const RAISED: Limits = Limits { agent_per_hour: 100_000, agent_per_second: 100.0, pool_per_second: 1_000.0 };
 
-type Inbox = mpsc::UnboundedReceiver<Value>;
+type Inbox = mpsc::UnboundedReceiver<Event>;
 
 pub(crate) async fn run(keep: bool, out: Output) -> Result<()> {
     let (simulator, stop) = (Simulator::default(), stop_signal()?);
@@ -58,7 +59,7 @@ pub(crate) async fn run(keep: bool, out: Output) -> Result<()> {
 async fn perform(api: &Api, simulator: &Simulator, inbox: &mut Inbox, out: Output) -> Result<()> {
     out.say(format!("A simulated marketplace holds {PRODUCTS} products of {SELLER}. Nothing leaves this machine."))?;
     out.say("The request limits are raised for the simulator; the defaults allow 4,000 requests an hour.")?;
-    api.post("/v1/sellers", json!({"sellerId": SELLER, "name": "샘플샵"})).await?;
+    api.post::<Seller>("/v1/sellers", &NewSeller::named(Handle::Text(SELLER.to_owned()), "샘플샵")).await?;
     out.say("")?;
     out.say("First crawl:")?;
     let created = crawl(api, inbox).await?;
@@ -71,20 +72,20 @@ async fn perform(api: &Api, simulator: &Simulator, inbox: &mut Inbox, out: Outpu
         "The seller changes 3 prices and 2 stock levels. Review counts and banners move on every page. Second crawl:",
     )?;
     let mut events = crawl(api, inbox).await?;
-    let item = |event: &Value| event["data"]["product"]["itemNo"].as_u64();
+    let item = |event: &Event| event.data.product.item_no;
     events.sort_by_key(item);
     out.say("")?;
-    out.rows(&events, CHANGES, "No change was noticed.")?;
-    ensure!(events.iter().filter_map(item).eq(changed), "the events are not the changes that were made");
+    out.rows(&events, change_row, "No change was noticed.")?;
+    ensure!(events.iter().map(item).eq(changed), "the events are not the changes that were made");
     out.say("")?;
     out.say(format!("{} changes made, {} events delivered, and none for the noise.", events.len(), events.len()))
 }
 
 /// Crawls, and returns what the receiver got.
-async fn crawl(api: &Api, inbox: &mut Inbox) -> Result<Vec<Value>> {
-    let run = follow(api, api.post(&format!("/v1/sellers/{SELLER}/runs"), json!({})).await?).await?;
-    ensure!(run["status"] == "COMPLETED", "the crawl failed: {}", run["errorMessage"]);
-    while api.get("/v1/status").await?["deliveries"]["waiting"] != 0 {
+async fn crawl(api: &Api, inbox: &mut Inbox) -> Result<Vec<Event>> {
+    let run = follow(api, api.act(&format!("/v1/sellers/{SELLER}/runs")).await?).await?;
+    ensure!(run.status == RunStatus::Completed, "the crawl failed: {}", run.error_message.unwrap_or_default());
+    while api.get::<Status>("/v1/status").await?.deliveries.waiting > 0 {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
     Ok(std::iter::from_fn(|| inbox.try_recv().ok()).collect())
@@ -119,7 +120,7 @@ async fn stay_up(console_url: &str, system: &LocalSystem, stop: &CancellationTok
 
 async fn receiver() -> Result<(String, Inbox)> {
     let ((listener, url), (sender, inbox)) = (loopback().await?, mpsc::unbounded_channel());
-    let receive = move |Json(event): Json<Value>| async move { drop(sender.send(event)) };
+    let receive = move |Json(event): Json<Event>| async move { drop(sender.send(event)) };
     tokio::spawn(axum::serve(listener, Router::new().route("/", post(receive))).into_future());
     Ok((url, inbox))
 }

@@ -3,10 +3,11 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
+use chrono::{DateTime, SecondsFormat, Utc};
+use crawler_contract::{ProductOption, Seller, StoredProduct};
 use crawler_domain::SellerId;
-use serde_json::Value;
 
-use crate::{client::Api, output::items};
+use crate::client::Api;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -16,50 +17,55 @@ pub(crate) enum Format {
     Jsonl,
 }
 
-const COLUMNS: [&str; 22] = [
-    "itemNo",
-    "sellerId",
-    "name",
-    "brand",
-    "price",
-    "originalPrice",
-    "discountRate",
-    "currency",
-    "soldOut",
-    "listed",
-    "totalStock",
-    "options",
-    "categories",
-    "origin",
-    "condition",
-    "shippingType",
-    "shippingFee",
-    "url",
-    "images",
-    "version",
-    "priceCheckedAt",
-    "stockCheckedAt",
+/// A column's title, and how its cell is filled.
+type Column = (&'static str, fn(&StoredProduct) -> String);
+
+const COLUMNS: &[Column] = &[
+    ("itemNo", |row| row.product.item_no.to_string()),
+    ("sellerId", |row| row.product.seller_id.clone()),
+    ("name", |row| row.product.name.clone()),
+    ("brand", |row| or_blank(row.product.brand.as_ref())),
+    ("price", |row| row.product.price.to_string()),
+    ("originalPrice", |row| or_blank(row.product.original_price)),
+    ("discountRate", |row| or_blank(row.product.discount_rate)),
+    ("currency", |row| row.product.currency.clone()),
+    ("soldOut", |row| row.product.sold_out.to_string()),
+    ("listed", |row| row.product.listed.to_string()),
+    ("totalStock", |row| {
+        or_blank(row.product.options.iter().map(|option| u64::from(option.stock)).reduce(|a, b| a + b))
+    }),
+    ("options", |row| row.product.options.iter().map(option).collect::<Vec<_>>().join(" | ")),
+    ("categories", categories),
+    ("origin", |row| or_blank(row.product.origin.as_ref())),
+    ("condition", |row| or_blank(row.product.condition.as_ref())),
+    ("shippingType", |row| or_blank(row.product.shipping.kind.as_ref())),
+    ("shippingFee", |row| or_blank(row.product.shipping.fee)),
+    ("url", |row| or_blank(row.product.url.as_ref())),
+    ("images", |row| row.product.images.join(" ")),
+    ("version", |row| row.version.to_string()),
+    ("priceCheckedAt", |row| time(row.price_checked_at)),
+    ("stockCheckedAt", |row| time(row.stock_checked_at)),
 ];
 
 pub(crate) async fn export(api: &Api, seller: &SellerId, format: Format) -> Result<()> {
     // Asked first, so that an unknown seller leaves no header behind.
-    api.get(&format!("/v1/sellers/{seller}")).await?;
+    api.get::<Seller>(&format!("/v1/sellers/{seller}")).await?;
     let mut out = BufWriter::new(io::stdout());
     if let Format::Csv = format {
         // Without the byte order mark, Excel reads UTF-8 as the system's code page.
         out.write_all("\u{feff}".as_bytes())?;
-        out.write_all(&csv_line(COLUMNS.map(str::to_owned))?)?;
+        out.write_all(&csv_line(COLUMNS.iter().map(|&(title, _)| title.to_owned()))?)?;
     }
-    let write = |product: Value| match format {
-        Format::Csv => Ok(out.write_all(&csv_line(COLUMNS.map(|column| as_text(cell(&product, column))))?)?),
-        Format::Jsonl => Ok(writeln!(out, "{product}")?),
+    let write = |product: StoredProduct| match format {
+        Format::Csv => Ok(out.write_all(&csv_line(COLUMNS.iter().map(|(_, cell)| as_text(cell(&product))))?)?),
+        Format::Jsonl => Ok(writeln!(out, "{}", serde_json::to_value(product)?)?),
     };
-    api.each(&format!("/v1/sellers/{seller}/products"), &Value::Null, usize::MAX, write).await?;
+    api.each(&format!("/v1/sellers/{seller}/products"), &(), usize::MAX, write).await?;
     Ok(out.flush()?)
 }
 
 /// Every cell that is not a number is quoted, so that a spreadsheet set to split on semicolons starts no new one.
-fn csv_line(cells: [String; COLUMNS.len()]) -> Result<Vec<u8>> {
+fn csv_line(cells: impl Iterator<Item = String>) -> Result<Vec<u8>> {
     let mut builder = csv::WriterBuilder::new();
     let mut writer =
         builder.terminator(csv::Terminator::CRLF).quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
@@ -67,36 +73,23 @@ fn csv_line(cells: [String; COLUMNS.len()]) -> Result<Vec<u8>> {
     Ok(writer.into_inner()?)
 }
 
-fn cell(product: &Value, column: &str) -> String {
-    let joined = |field: &str, separator, show: fn(&Value) -> String| {
-        items(&product[field]).iter().map(show).collect::<Vec<_>>().join(separator)
-    };
-    match column {
-        "totalStock" if items(&product["options"]).is_empty() => String::new(),
-        "totalStock" => {
-            items(&product["options"]).iter().filter_map(|option| option["stock"].as_u64()).sum::<u64>().to_string()
-        }
-        "options" => joined("options", " | ", option),
-        "categories" => joined("categories", " > ", |category| plain(&category["name"])),
-        "images" => joined("images", " ", plain),
-        "shippingType" => plain(&product["shipping"]["type"]),
-        "shippingFee" => plain(&product["shipping"]["fee"]),
-        field => plain(&product[field]),
-    }
+fn categories(row: &StoredProduct) -> String {
+    let names: Vec<_> = row.product.categories.iter().map(|category| or_blank(category.name.as_ref())).collect();
+    names.join(" > ")
 }
 
-fn option(option: &Value) -> String {
-    let labels: Vec<_> = ["color", "size"].iter().filter_map(|label| option[label].as_str()).collect();
-    let label = if labels.is_empty() { plain(&option["optionNo"]) } else { labels.join(" ") };
-    format!("{label}: {}", option["stock"])
+fn option(option: &ProductOption) -> String {
+    let labels: Vec<_> = [option.color.as_deref(), option.size.as_deref()].into_iter().flatten().collect();
+    let label = if labels.is_empty() { option.option_no.to_string() } else { labels.join(" ") };
+    format!("{label}: {}", option.stock)
 }
 
-fn plain(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
+fn time(time: Option<DateTime<Utc>>) -> String {
+    or_blank(time.map(|time| time.to_rfc3339_opts(SecondsFormat::AutoSi, true)))
+}
+
+fn or_blank(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 /// A leading apostrophe keeps a spreadsheet from running a cell as a formula.

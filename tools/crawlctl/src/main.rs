@@ -1,6 +1,7 @@
 //! The command line: a client of the admin API, and the whole system as one process.
 
 mod backup;
+mod cell;
 mod client;
 mod commands;
 mod demo;

@@ -11,18 +11,42 @@ use crawler_marketplace::{
     TOKEN_PATH, parse_detail, parse_guest_token, parse_listing, parse_options,
 };
 use indicatif::HumanDuration;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
-use crate::output::{Columns, Output, Shown};
+use crate::{
+    cell::{Cells, text, yes_no},
+    output::Output,
+};
 
-const CHECKS: &Columns =
-    &[("CHECK", Shown::Text("/check")), ("WORKS", Shown::Text("/works")), ("FOUND", Shown::Text("/found"))];
-const MOST_REDIRECTS: usize = 3;
-const NO_PRODUCT: &str = "it answers, but shows no product";
-const DISALLOWED: &str = "robots.txt disallows the route; if you have permission, set CRAWLER_OBEY_ROBOTS=false";
+const MAX_REDIRECTS: usize = 3;
 
-/// A step's result, or why it has none.
-type Found<T> = std::result::Result<T, String>;
+/// Why a step has no result.
+#[derive(Clone, PartialEq, derive_more::Display)]
+enum Obstacle {
+    #[display("robots.txt disallows the route; if you have permission, set CRAWLER_OBEY_ROBOTS=false")]
+    Disallowed,
+    #[display("it answers, but shows no product")]
+    NoProduct,
+    Other(String),
+}
+
+fn other(cause: impl ToString) -> Obstacle {
+    Obstacle::Other(cause.to_string())
+}
+
+type Found<T> = std::result::Result<T, Obstacle>;
+
+#[derive(Serialize)]
+struct Check {
+    check: String,
+    works: bool,
+    found: String,
+}
+
+fn check_row(check: &Check) -> Cells {
+    vec![("CHECK", text(&check.check)), ("WORKS", yes_no(check.works)), ("FOUND", text(&check.found))]
+}
 
 struct Probe<'a> {
     seller: &'a SellerId,
@@ -33,7 +57,9 @@ struct Probe<'a> {
     requests: u32,
     /// The marketplace said stop.
     is_refused: bool,
-    checks: Vec<Value>,
+    checks: Vec<Check>,
+    obstacles: Vec<Obstacle>,
+    has_seen_a_product: bool,
     advice: Vec<String>,
 }
 
@@ -41,8 +67,19 @@ pub(crate) async fn run(seller: &SellerId, out: Output) -> Result<()> {
     let settings = Settings::read(&Environment::of_process())?;
     let transport = Arc::new(HttpTransport::new(&settings.marketplace_url)?);
     let (checks, advice, robots) = (Vec::new(), Vec::new(), Robots::parse(b""));
-    let mut probe =
-        Probe { seller, settings, transport, robots, token: None, requests: 0, is_refused: false, checks, advice };
+    let mut probe = Probe {
+        seller,
+        settings,
+        transport,
+        robots,
+        token: None,
+        requests: 0,
+        is_refused: false,
+        checks,
+        obstacles: Vec::new(),
+        has_seen_a_product: false,
+        advice,
+    };
     let workable = probe.examine().await;
     if workable.is_none() && probe.advice.is_empty() {
         probe.advice.push(probe.what_to_try());
@@ -51,11 +88,11 @@ pub(crate) async fn run(seller: &SellerId, out: Output) -> Result<()> {
     let Probe { checks, advice, requests, .. } = probe;
     if out.is_json() {
         let first_crawl = estimate.map(|(requests, time)| json!({"requests": requests, "seconds": time.as_secs()}));
-        let listing = workable.as_ref().map(|(kind, _)| kind.as_str());
+        let listing = workable.as_ref().map(|(kind, _)| kind.to_string());
         let report = json!({"checks": checks, "listing": listing, "advice": advice, "firstCrawl": first_crawl, "requests": requests});
         out.done(&report, "")?;
     } else {
-        out.rows(&checks, CHECKS, "")?;
+        out.rows(&checks, check_row, "")?;
         out.say("")?;
         advice.iter().try_for_each(|line| out.say(line))?;
         if let Some((requests, time)) = estimate {
@@ -87,6 +124,7 @@ impl Probe<'_> {
         let found =
             minishop.map(|page| (ListingKind::Minishop, page)).or(search.map(|page| (ListingKind::Search, page)));
         let (kind, page) = found?;
+        self.has_seen_a_product = true;
         self.check_product(kind, &page).await?;
         let flag = if kind == ListingKind::Search { " --listing search" } else { "" };
         self.advice.push(format!("Add it with: crawlctl sellers add {}{flag} --schedule", self.seller));
@@ -94,16 +132,16 @@ impl Probe<'_> {
     }
 
     async fn find_minishop(&mut self) -> Option<ListingPage> {
-        let mut paths = vec![self.settings.minishop_path.clone()];
+        let mut paths = vec![self.settings.paths.minishop_path.clone()];
         paths.extend(
             [DEFAULT_MINISHOP_PATH, OTHER_MINISHOP_PATH]
                 .map(str::to_owned)
                 .into_iter()
-                .filter(|path| *path != self.settings.minishop_path),
+                .filter(|path| *path != self.settings.paths.minishop_path),
         );
         let mut working = None;
         for (place, path) in paths.into_iter().enumerate() {
-            self.settings.minishop_path.clone_from(&path);
+            self.settings.paths.minishop_path.clone_from(&path);
             let page = self.read_listing(ListingKind::Minishop).await;
             if let Some(page) =
                 self.note(&format!("mini-shop at {path}"), page, describe_page).filter(|_| working.is_none())
@@ -117,13 +155,13 @@ impl Probe<'_> {
 
     async fn check_product(&mut self, kind: ListingKind, page: &ListingPage) -> Option<()> {
         let (item, seller) = (page.entries.first()?.item, self.seller);
-        let marketplace = self.settings.marketplace(self.transport.clone());
-        let path = |part| marketplace.product_url(item, part).ok();
+        let paths = self.settings.paths.clone();
+        let path = |part| paths.product_url(item, part).ok();
         let detail = self.get(path(TaskType::ProductDetail)?.as_str()).await;
-        let detail = detail.and_then(|reply| parse_detail(item, &reply.body).map_err(|error| error.to_string()));
+        let detail = detail.and_then(|reply| parse_detail(item, &reply.body).map_err(other));
         let detail = self.note("detail", detail, |detail| format!("item {item}, sold by {}", detail.seller));
         let options = self.get(path(TaskType::ProductOption)?.as_str()).await;
-        let options = options.and_then(|reply| parse_options(item, &reply.body).map_err(|error| error.to_string()));
+        let options = options.and_then(|reply| parse_options(item, &reply.body).map_err(other));
         let options = self.note("options", options, |options| format!("{} options", options.len()));
         let owner = options.and(detail)?.seller;
         if !seller.is_named(&owner) {
@@ -144,13 +182,13 @@ impl Probe<'_> {
 
     async fn read_token(&mut self) -> Found<Token> {
         if !self.robots.allows(TOKEN_PATH) {
-            return Err(DISALLOWED.to_owned());
+            return Err(Obstacle::Disallowed);
         }
         let response = match self.send(TOKEN_PATH).await? {
             Reply::Redirected { response, .. } => response,
             reply => self.successful(reply)?,
         };
-        parse_guest_token(&response.headers, Utc::now()).map(|guest| guest.token).map_err(|error| error.to_string())
+        parse_guest_token(&response.headers, Utc::now()).map(|guest| guest.token).map_err(other)
     }
 
     async fn read_listing(&mut self, kind: ListingKind) -> Found<ListingPage> {
@@ -164,13 +202,13 @@ impl Probe<'_> {
     }
 
     async fn read_page(&mut self, kind: ListingKind, cursor: &PageCursor) -> Found<ListingPage> {
-        let url = self.settings.marketplace(self.transport.clone()).listing_url(self.seller, cursor);
-        let body = self.get(url.map_err(|error| error.to_string())?.as_str()).await?.body;
-        let page = parse_listing(kind, &body).map_err(|error| error.to_string())?;
+        let url = self.settings.paths.listing_url(self.seller, cursor);
+        let body = self.get(url.map_err(other)?.as_str()).await?.body;
+        let page = parse_listing(kind, &body).map_err(other)?;
         match page.entries.first().map(|entry| entry.reading.alone().1) {
-            None => Err(NO_PRODUCT.to_owned()),
-            Some(doubts) if page.entries.iter().all(|entry| entry.reading.alone().0.is_none()) => {
-                Err(doubts.join("; "))
+            None => Err(Obstacle::NoProduct),
+            Some(unreadable_fields) if page.entries.iter().all(|entry| entry.reading.alone().0.is_none()) => {
+                Err(other(unreadable_fields.join("; ")))
             }
             Some(_) => Ok(page),
         }
@@ -178,7 +216,7 @@ impl Probe<'_> {
 
     async fn get(&mut self, path: &str) -> Found<Response> {
         if !self.robots.allows(path) {
-            return Err(DISALLOWED.to_owned());
+            return Err(Obstacle::Disallowed);
         }
         let reply = self.send(path).await?;
         self.successful(reply)
@@ -187,9 +225,9 @@ impl Probe<'_> {
     /// Keeps to the limits for one agent, and follows redirects that bring no token.
     async fn send(&mut self, path: &str) -> Found<Reply> {
         let (limits, mut path) = (self.settings.limits, path.to_owned());
-        for _ in 0..=MOST_REDIRECTS {
+        for _ in 0..=MAX_REDIRECTS {
             if self.is_refused || self.requests >= limits.agent_per_hour {
-                return Err("not tried: no more requests may be sent".to_owned());
+                return Err(other("not tried: no more requests may be sent"));
             }
             if self.requests > 0 {
                 tokio::time::sleep(limits.agent_gap().max(limits.pool_gap()).to_std().unwrap_or_default()).await;
@@ -209,7 +247,7 @@ impl Probe<'_> {
                 reply => return Ok(reply),
             }
         }
-        Err("too many redirects".to_owned())
+        Err(other("too many redirects"))
     }
 
     fn successful(&mut self, reply: Reply) -> Found<Response> {
@@ -220,15 +258,14 @@ impl Probe<'_> {
         }
         match reply {
             Reply::Ok(response) => Ok(response),
-            other => Err(other.to_string()),
+            reply => Err(other(reply)),
         }
     }
 
     fn what_to_try(&self) -> String {
-        let found = |text: &str| self.checks.iter().any(|check| check["found"] == text);
-        if found(DISALLOWED) {
-            DISALLOWED.to_owned()
-        } else if found(NO_PRODUCT) && !self.checks.iter().any(|check| check["check"] == "detail") {
+        if self.obstacles.contains(&Obstacle::Disallowed) {
+            Obstacle::Disallowed.to_string()
+        } else if self.obstacles.contains(&Obstacle::NoProduct) && !self.has_seen_a_product {
             format!("No listing shows a product. Check that {} is the handle in the shop's address.", self.seller)
         } else {
             "The marketplace did not answer as expected. Check CRAWLER_MARKETPLACE_URL, or try again later.".to_owned()
@@ -236,9 +273,9 @@ impl Probe<'_> {
     }
 
     fn note<T>(&mut self, check: &str, found: Found<T>, describe: impl Fn(&T) -> String) -> Option<T> {
-        let text = found.as_ref().map_or_else(String::clone, describe);
-        self.checks.push(json!({"check": check, "works": found.is_ok(), "found": text}));
-        found.ok()
+        let text = found.as_ref().map_or_else(Obstacle::to_string, describe);
+        self.checks.push(Check { check: check.to_owned(), works: found.is_ok(), found: text });
+        found.map_err(|obstacle| self.obstacles.push(obstacle)).ok()
     }
 
     /// The requests of a first crawl, tokens included, and how long they take.

@@ -3,17 +3,44 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
+use crawler_contract::{Handle, NewSeller};
 use crawler_domain::{CrawlMode, Interval, InvalidValue, ListingKind, Seller, Time};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::spreadsheet::{DELIMITERS, Row, decode, rows};
 
 const FIELDS: [&str; 7] = ["sellerId", "name", "intervalDays", "listing", "mode", "dailyRequests", "schedule"];
-const MOST_ERRORS_SHOWN: usize = 20;
+const MAX_ERRORS_SHOWN: usize = 20;
+
+/// One row, with the defaults filled in.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ListedSeller {
+    pub(crate) seller_id: String,
+    pub(crate) name: String,
+    pub(crate) interval_days: u8,
+    pub(crate) listing: String,
+    pub(crate) mode: String,
+    pub(crate) daily_requests: Option<u32>,
+    pub(crate) schedule: bool,
+}
+
+impl ListedSeller {
+    pub(crate) fn to_request(&self) -> NewSeller {
+        NewSeller {
+            seller_id: Handle::Text(self.seller_id.clone()),
+            name: self.name.clone(),
+            interval_days: Some(self.interval_days.into()),
+            listing: Some(self.listing.clone()),
+            mode: Some(self.mode.clone()),
+            daily_requests: self.daily_requests,
+            schedule: Some(self.schedule),
+        }
+    }
+}
 
 pub(crate) struct SellerList {
-    /// Bodies for `POST /v1/sellers`.
-    pub(crate) sellers: Vec<Value>,
+    pub(crate) sellers: Vec<ListedSeller>,
     pub(crate) ignored_columns: Vec<String>,
 }
 
@@ -31,17 +58,17 @@ pub(crate) fn read(bytes: &[u8]) -> Result<SellerList> {
     for row in rows.iter().filter(|row| row.cells != header.cells) {
         let seller =
             check_shape(row, &header).and_then(|()| seller(row, &columns).map_err(|invalid| invalid.to_string()));
-        match seller.map(|seller| (*first_rows.entry(seller["sellerId"].to_string()).or_insert(row.number), seller)) {
+        match seller.map(|seller| (*first_rows.entry(seller.seller_id.clone()).or_insert(row.number), seller)) {
             Ok((first, seller)) if first == row.number => sellers.push(seller),
             Ok((first, seller)) => {
-                errors.push(format!("row {}: sellerId {} is in row {first} too", row.number, seller["sellerId"]));
+                errors.push(format!("row {}: sellerId {:?} is in row {first} too", row.number, seller.seller_id));
             }
             Err(cause) => errors.push(format!("row {}: {cause}", row.number)),
         }
     }
     if !errors.is_empty() {
-        let more = errors.len().saturating_sub(MOST_ERRORS_SHOWN);
-        errors.truncate(MOST_ERRORS_SHOWN);
+        let more = errors.len().saturating_sub(MAX_ERRORS_SHOWN);
+        errors.truncate(MAX_ERRORS_SHOWN);
         errors.extend((more > 0).then(|| format!("and {more} more rows")));
         bail!("{}", errors.join("\n"));
     }
@@ -84,7 +111,7 @@ fn check_shape(row: &Row, header: &Row) -> Result<(), String> {
     }
 }
 
-fn seller(row: &Row, columns: &BTreeMap<&str, usize>) -> Result<Value, InvalidValue> {
+fn seller(row: &Row, columns: &BTreeMap<&str, usize>) -> Result<ListedSeller, InvalidValue> {
     let cell = |field| columns.get(field).and_then(|&place| row.cells.get(place)).map_or("", String::as_str);
     let given = |field| Some(cell(field).to_lowercase()).filter(|text| !text.is_empty());
     let mut seller = Seller::register(cell("sellerId").parse()?, cell("name").parse()?, Time::UNIX_EPOCH);
@@ -102,11 +129,15 @@ fn seller(row: &Row, columns: &BTreeMap<&str, usize>) -> Result<Value, InvalidVa
         Some("true" | "yes" | "y" | "1") => true,
         Some(_) => return Err(InvalidValue::new("schedule", "must be true or false")),
     };
-    Ok(json!({
-        "sellerId": seller.id.as_str(), "name": seller.name.to_string(), "intervalDays": seller.interval.days(),
-        "listing": seller.listing.as_str(), "mode": seller.mode.as_str(), "dailyRequests": seller.daily_requests,
-        "schedule": schedule,
-    }))
+    Ok(ListedSeller {
+        seller_id: seller.id.to_string(),
+        name: seller.name.to_string(),
+        interval_days: seller.interval.days(),
+        listing: seller.listing.to_string(),
+        mode: seller.mode.to_string(),
+        daily_requests: seller.daily_requests,
+        schedule,
+    })
 }
 
 /// `7`, `7.0`, `7,00`, `7.00e+00`, `12,000` or `12 000`. `12.000` could be either of two numbers, so it is neither.

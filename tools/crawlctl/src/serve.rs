@@ -3,6 +3,7 @@
 use std::{io::IsTerminal, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
+use crawler_api::AppState;
 use crawler_engine::Environment;
 use crawler_local::LocalSystem;
 use tokio::net::TcpListener;
@@ -35,7 +36,8 @@ pub(crate) async fn run(data: &Path, listen: &str) -> Result<()> {
 }
 
 pub(crate) async fn serve(system: &Arc<LocalSystem>, listener: TcpListener, stop: &CancellationToken) -> Result<()> {
-    let router = crawler_api::router(system.engine().clone(), system.api_key().clone(), backup::route(system.clone()));
+    let state = Arc::new(AppState { admin: system.admin(), queries: system.queries() });
+    let router = crawler_api::router(state, system.api_key().clone(), backup::route(system.clone()));
     let api = axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned()).into_future();
     let out_of_grace = async {
         stop.cancelled().await;

@@ -5,12 +5,12 @@ use std::time::Duration;
 use anyhow::Result;
 use chrono::TimeDelta;
 use crawler_domain::{CrawlMode, DeliveryStatus, Interval, ItemNo, ListingKind, ScheduleStatus, SellerId, Time};
-use crawler_engine::{DeliveryError, Engine, EngineError, SellerChanges};
+use crawler_engine::{DeliveryError, EngineError, SellerChanges};
 use crawler_simulator::{Item, Route, Trouble};
 use crawler_store::ReplayFilter;
 
 use crate::{
-    Faults, Sabotage, World,
+    Crawler, Faults, Sabotage, World,
     faults::{happens, invocation},
     in_virtual_time,
     invariants::{self, History},
@@ -89,10 +89,10 @@ impl Chaos {
             self.world.lose_limiter();
         }
         if happens(0.25) {
-            let (engine, seller) = (self.world.engine.clone(), pick(&self.sellers));
+            let (crawler, seller) = (self.world.crawler.clone(), pick(&self.sellers));
             let item = fastrand::choice(&self.world.market().catalogue.items).map_or(1, |(&item, _)| item);
             // An admin's call may fail or die like any other.
-            tokio::spawn(async move { invocation(meddle(&engine, &seller, item)).await.map(drop) });
+            tokio::spawn(async move { invocation(act_as_admin(&crawler, &seller, item)).await.map(drop) });
         }
         self.world.invoke_relay(Duration::ZERO);
         if happens(0.2) {
@@ -150,22 +150,26 @@ impl Chaos {
 
     /// The faults stop, each seller has one more run, and an admin does what `status` asks for.
     async fn calm_down(&self, sabotage: Option<Sabotage>) -> Result<()> {
-        let (world, engine) = (&self.world, &self.world.engine);
+        let (world, crawler) = (&self.world, &self.world.crawler);
         world.set_faults(Faults { sabotage, ..Faults::default() });
         world.market().calm_down();
         world.market().quirks.price_key = "price".to_owned();
         world.receiver.accept_all();
         world.pass_minutes(MINUTES_FOR_STRAGGLERS).await;
-        engine.set_paused(Some(false), Some(false)).await?;
+        crawler.admin.switches.set_paused(Some(false), Some(false)).await?;
         world.come_to_rest().await?;
         for seller in &self.sellers {
-            engine.start_run(seller).await?;
+            crawler.admin.runs.start(seller).await?;
         }
         world.come_to_rest().await?;
         for seller in &self.sellers {
-            engine.confirm_removals(seller).await?;
+            crawler.admin.events.confirm_removals(seller).await?;
         }
-        engine.replay_events(ReplayFilter { status: Some(DeliveryStatus::Failed), ..ReplayFilter::default() }).await?;
+        crawler
+            .admin
+            .events
+            .replay_matching(ReplayFilter { status: Some(DeliveryStatus::Failed), ..ReplayFilter::default() })
+            .await?;
         world.come_to_rest().await
     }
 }
@@ -189,29 +193,35 @@ fn bad_answer(route: &Route, now: Time) -> Trouble {
 }
 
 /// One thing that a rule or an admin does.
-async fn meddle(engine: &Engine, seller: &SellerId, item: u64) -> Result<(), EngineError> {
+async fn act_as_admin(crawler: &Crawler, seller: &SellerId, item: u64) -> Result<(), EngineError> {
     match fastrand::u8(..20) {
-        0..6 => engine.start_run(seller).await.map(drop),
+        0..6 => crawler.admin.runs.start(seller).await.map(drop),
         6..11 => {
-            let time = engine.now();
-            futures::try_join!(engine.fire(seller, time), engine.fire(seller, time)).map(drop)
+            let time = crawler.now();
+            futures::try_join!(
+                crawler.relay.scheduler.starter.fire(seller, time),
+                crawler.relay.scheduler.starter.fire(seller, time)
+            )
+            .map(drop)
         }
-        11 => engine.cancel_run(engine.start_run(seller).await?.0).await,
-        12..15 => engine.refresh_product(ItemNo::new(item)?).await.map(drop),
-        15 => engine.resync(seller, 0).await.map(drop),
-        16 => engine
-            .replay_events(ReplayFilter { seller_id: Some(seller.clone()), ..ReplayFilter::default() })
+        11 => crawler.admin.runs.cancel(crawler.admin.runs.start(seller).await?.id).await,
+        12..15 => crawler.admin.runs.refresh_product(ItemNo::new(item)?).await.map(drop),
+        15 => crawler.admin.events.resync(seller, 0).await.map(drop),
+        16 => crawler
+            .admin
+            .events
+            .replay_matching(ReplayFilter { seller_id: Some(seller.clone()), ..ReplayFilter::default() })
             .await
             .map(drop),
         17 => {
-            engine.set_schedule_status(seller, ScheduleStatus::Inactive).await?;
-            engine.set_schedule_status(seller, ScheduleStatus::Active).await.map(drop)
+            crawler.admin.sellers.set_schedule_status(seller, ScheduleStatus::Inactive).await?;
+            crawler.admin.sellers.set_schedule_status(seller, ScheduleStatus::Active).await.map(drop)
         }
         18 => {
             let interval = Some(Interval::of_days(fastrand::i64(1..4))?);
-            engine.update_seller(seller, &SellerChanges { interval, ..SellerChanges::default() }).await
+            crawler.admin.sellers.update(seller, &SellerChanges { interval, ..SellerChanges::default() }).await
         }
-        _ => engine.set_paused(Some(happens(0.2)), Some(happens(0.2))).await,
+        _ => crawler.admin.switches.set_paused(Some(happens(0.2)), Some(happens(0.2))).await,
     }
 }
 

@@ -34,7 +34,7 @@ pub struct Faults {
 impl Faults {
     /// A mix in which each kind is present or absent at random, since some faults hide others.
     pub(crate) fn random() -> Self {
-        let up_to = |most: f64| if fastrand::u8(..4) == 0 { 0.0 } else { fastrand::f64() * most };
+        let up_to = |max: f64| if fastrand::u8(..4) == 0 { 0.0 } else { fastrand::f64() * max };
         Self {
             crash: up_to(0.015),
             stall: up_to(0.008),
@@ -52,7 +52,7 @@ impl Faults {
     }
 
     /// A point at which the running invocation may die or freeze.
-    pub(crate) async fn tempt_fate(self) {
+    pub(crate) async fn maybe_crash_or_stall(self) {
         if happens(self.crash) {
             crash().await;
         }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
+use crawler_contract::{Event, EventType, Product};
 use crawler_domain::{SellerId, TaskStatus};
-use crawler_engine::wire::{Event, Product};
 use crawler_simulator::{Catalogue, Item};
 use crawler_store::PageRequest;
 
@@ -52,7 +52,7 @@ pub(crate) async fn check(world: &World, sellers: &[SellerId], history: &History
     Ok(format!(
         "{runs} runs, {requests} requests, {events} events in {} attempts, ending {}",
         attempts.len(),
-        world.engine.now()
+        world.crawler.now()
     ))
 }
 
@@ -118,19 +118,21 @@ fn check_story(events: &[&Event], states: &[Option<Item>]) -> Result<()> {
     }
     for (before, event) in events.iter().zip(&events[1..]) {
         let is_news = !event.data.changes.is_empty() && event.data.product != before.data.product;
-        ensure!(event.kind != "PRODUCT_UPDATED" || is_news, "version {} changes nothing", event.data.version);
+        ensure!(event.kind != EventType::ProductUpdated || is_news, "version {} changes nothing", event.data.version);
     }
-    let was_removed = events.iter().any(|event| event.kind == "PRODUCT_REMOVED");
+    let was_removed = events.iter().any(|event| event.kind == EventType::ProductRemoved);
     ensure!(!was_removed || states.contains(&None), "it was announced as removed, but never left");
     Ok(())
 }
 
 async fn check_runs(world: &World, sellers: &[SellerId]) -> Result<usize> {
-    let (store, everything, mut count) = (world.engine.store(), PageRequest::first(1_000), 0);
+    let (store, everything, mut count) = (world.crawler.store(), PageRequest::first(1_000), 0);
     for seller in sellers {
-        for run in store.runs_of(seller, &everything).await?.items {
-            let (tally, tasks) =
-                (world.engine.run(run.id).await?.tally, store.tasks_of(run.id, None, &everything).await?.items);
+        for run in store.runs().of_seller(seller, &everything).await?.items {
+            let (tally, tasks) = (
+                world.crawler.queries.runs.report(run.id).await?.tally,
+                store.tasks().of_run(run.id, None, &everything).await?.items,
+            );
             ensure!(!run.is_open() && tasks.iter().all(|task| task.has_ended()), "run {} has not ended", run.id);
             let (total, failed) =
                 (tasks.len() as i64, tasks.iter().filter(|task| task.status == TaskStatus::Failed).count() as i64);
@@ -140,7 +142,7 @@ async fn check_runs(world: &World, sellers: &[SellerId]) -> Result<usize> {
         }
     }
     ensure!(
-        store.all_activity().await?.iter().all(|activity| activity.open_run.is_none()),
+        store.sellers().activity().await?.iter().all(|activity| activity.open_run.is_none()),
         "a seller is still held by a run"
     );
     Ok(count)
@@ -148,7 +150,9 @@ async fn check_runs(world: &World, sellers: &[SellerId]) -> Result<usize> {
 
 async fn check_rules(world: &World) -> Result<()> {
     let rules = world.rules();
-    for schedule in world.engine.store().all_schedules().await?.iter().filter(|schedule| schedule.error.is_none()) {
+    for schedule in
+        world.crawler.store().sellers().schedules().await?.iter().filter(|schedule| schedule.error.is_none())
+    {
         let (wanted, rule) = (
             schedule.is_active().then(|| schedule.interval.rate_expression()),
             rules.get(&schedule.rule_name.to_string()),

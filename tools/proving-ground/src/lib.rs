@@ -5,6 +5,7 @@
 pub mod bench;
 mod chaos;
 mod clock;
+mod crawler;
 mod faults;
 mod invariants;
 mod receiver;
@@ -15,6 +16,7 @@ mod world;
 
 pub use chaos::simulate;
 pub use clock::in_virtual_time;
+pub use crawler::Crawler;
 pub use faults::Faults;
 pub use receiver::{Attempt, Receiver};
 pub use sabotage::Sabotage;

@@ -39,8 +39,8 @@ enum Command {
 fn main() -> Result<()> {
     match Command::parse() {
         Command::Faults { seed, count } => return run_seeds(seed, count),
-        Command::Freshness { model, json: true } => println!("{:#}", serde_json::json!(model.compare()?)),
-        Command::Freshness { model, json: false } => print!("{}", model.compare()?),
+        Command::Freshness { model, json: true } => println!("{:#}", serde_json::json!(bench::Comparison::of(&model)?)),
+        Command::Freshness { model, json: false } => print!("{}", bench::Comparison::of(&model)?),
         Command::Week { products } => println!("{:#}", bench::week(products)?),
         Command::Lists { products } => println!("{:#}", bench::lists(&products)?),
         Command::Units => println!("{:#}", bench::units()?),

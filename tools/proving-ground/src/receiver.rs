@@ -1,11 +1,9 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
+use crawler_contract::{Event, EventType, Product};
 use crawler_domain::Time;
-use crawler_engine::{
-    DeliveryError, Destination,
-    wire::{Event, Product},
-};
+use crawler_engine::{DeliveryError, Destination};
 use parking_lot::Mutex;
 
 use crate::Faults;
@@ -56,7 +54,7 @@ impl Receiver {
         let latest: BTreeMap<_, _> = accepted.into_iter().map(|event| (event.data.product.item_no, event)).collect();
         latest
             .into_iter()
-            .filter(|(_, event)| event.kind != "PRODUCT_REMOVED")
+            .filter(|(_, event)| event.kind != EventType::ProductRemoved)
             .map(|(item, event)| (item, event.data.product))
             .collect()
     }
@@ -69,7 +67,7 @@ impl Destination for Receiver {
         self.attempts.lock().push(Attempt { at: now, event: event.clone(), accepted: answer.is_ok() });
         tokio::time::sleep(Duration::from_millis(fastrand::u64(20..200))).await;
         let faults = *self.faults.lock();
-        faults.tempt_fate().await;
+        faults.maybe_crash_or_stall().await;
         answer.map(|()| "accepted".to_owned())
     }
 }

@@ -11,17 +11,17 @@ use bytes::Bytes;
 use chrono::TimeDelta;
 use crawler_domain::{AgentId, Health, Meter, RuleName, RulePayload, Schedule, TaskId, Time};
 use crawler_engine::{
-    Acquired, Archive, Clock, Engine, Grant, Limiter, Limits, Queue, QueuedTask, Receipt, RuleError, Rules,
+    Acquired, Archive, Clock, Deadline, Grant, Limiter, Limits, Queue, QueuedTask, Receipt, RuleError, Rules,
     ServiceError,
 };
 use crawler_local::LocalLimiter;
-use crawler_marketplace::{MOST_BODY_BYTES, Request, Response, Transport, TransportError};
+use crawler_marketplace::{MAX_BODY_BYTES, Request, Response, Transport, TransportError};
 use crawler_simulator::Simulator;
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep};
 
 use crate::{
-    Faults,
+    Crawler, Faults,
     clock::VirtualClock,
     faults::{happens, invocation},
 };
@@ -41,7 +41,7 @@ pub(crate) struct Cloud {
     pub(crate) faults: Arc<Mutex<Faults>>,
     pub(crate) clock: VirtualClock,
     pub(crate) simulator: Simulator,
-    pub(crate) engine: OnceLock<Weak<Engine>>,
+    pub(crate) crawler: OnceLock<Weak<Crawler>>,
     limits: Limits,
     /// With how often it has been lost.
     limiter: Mutex<(u64, Arc<LocalLimiter>)>,
@@ -57,7 +57,7 @@ impl Cloud {
             faults,
             clock: VirtualClock::start(),
             simulator: Simulator::default(),
-            engine: OnceLock::new(),
+            crawler: OnceLock::new(),
             limits,
             limiter: Mutex::new((0, Arc::new(LocalLimiter::in_memory(limits)))),
             rules: Mutex::default(),
@@ -75,7 +75,7 @@ impl Cloud {
     async fn call(&self, service: &'static str) -> Result<(), ServiceError> {
         sleep(Duration::from_millis(1)).await;
         let faults = *self.faults.lock();
-        faults.tempt_fate().await;
+        faults.maybe_crash_or_stall().await;
         if happens(faults.service_error) { Err(ServiceError::new(service, "injected")) } else { Ok(()) }
     }
 
@@ -85,11 +85,11 @@ impl Cloud {
     }
 
     fn invoke_worker(&self, task: TaskId, delay: Duration) {
-        let (engine, traffic) = (self.engine.get().cloned().unwrap_or_default(), self.traffic.clone());
+        let (crawler, traffic) = (self.crawler.get().cloned().unwrap_or_default(), self.traffic.clone());
         tokio::spawn(async move {
             sleep(delay).await;
-            let (Some(engine), began) = (engine.upgrade(), Instant::now()) else { return };
-            invocation(engine.work(task, engine.now() + WORKER_TIMEOUT)).await;
+            let (Some(crawler), began) = (crawler.upgrade(), Instant::now()) else { return };
+            invocation(crawler.worker.work(task, &Deadline::At(crawler.now() + WORKER_TIMEOUT))).await;
             let mut traffic = traffic.lock();
             traffic.messages += 1;
             traffic.function_time += began.elapsed();
@@ -186,7 +186,7 @@ impl Transport for Cloud {
         let answer = self.simulator.market().answer(&target, &request.headers, self.clock.now());
         sleep(answer.delay + Duration::from_millis(fastrand::u64(100..350))).await;
         self.traffic.lock().bytes_from_marketplace += answer.body.len() as u64;
-        if answer.body.len() > MOST_BODY_BYTES {
+        if answer.body.len() > MAX_BODY_BYTES {
             return Err(TransportError::TooLarge);
         }
         let header =

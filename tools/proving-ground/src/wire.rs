@@ -89,7 +89,7 @@ impl FaultyWire {
                 _ => cancelled_by_conflict(),
             });
         }
-        faults.tempt_fate().await;
+        faults.maybe_crash_or_stall().await;
         let (mut body, mut split_off) = (body.to_vec(), None);
         if let Some(sabotage) = faults.sabotage {
             let mut request = parse(&body);
@@ -97,7 +97,7 @@ impl FaultyWire {
             body = request.to_string().into_bytes();
         }
         let reply = self.write(operation, &body);
-        faults.tempt_fate().await;
+        faults.maybe_crash_or_stall().await;
         if let Some(rest) = split_off.filter(|_| reply.status == 200) {
             self.write(operation, rest.to_string().as_bytes());
         }
@@ -147,7 +147,7 @@ impl Wire for FaultyWire {
                 self.read(operation, body, faults)
             };
             // What was read may be stale by the time it is acted on.
-            Faults { crash: 0.0, stall: faults.stall / 4.0, ..faults }.tempt_fate().await;
+            Faults { crash: 0.0, stall: faults.stall / 4.0, ..faults }.maybe_crash_or_stall().await;
             Some(reply)
         }
     }

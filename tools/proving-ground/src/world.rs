@@ -4,20 +4,23 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use chrono::TimeDelta;
+use crawler_api::AppState;
 use crawler_domain::{RunId, SellerId, Time};
-use crawler_engine::{Engine, Environment, RunReport, SellerChanges, Services, Settings, Vault};
+use crawler_engine::{
+    Admin, Context, Deadline, Environment, Fetcher, Queries, RunReport, SellerChanges, Settings, Vault,
+};
 use crawler_simulator::Market;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::{Instant, sleep};
 
-use crate::{Faults, Receiver, Units, faults::invocation, services::Cloud, wire::FaultyWire};
+use crate::{Crawler, Faults, Receiver, Units, faults::invocation, services::Cloud, wire::FaultyWire};
 
 const RELAY_TIME: TimeDelta = TimeDelta::seconds(50);
 const SDK_ATTEMPTS: u32 = 3;
-const LONGEST_WAIT_MINUTES: u32 = 48 * 60;
+const MAX_WAIT_MINUTES: u32 = 48 * 60;
 
 pub struct World {
-    pub engine: Arc<Engine>,
+    pub crawler: Arc<Crawler>,
     pub receiver: Arc<Receiver>,
     pub(crate) cloud: Arc<Cloud>,
     wire: Arc<FaultyWire>,
@@ -31,21 +34,12 @@ impl World {
         let calm = Arc::new(Mutex::new(Faults { index_lag: faults.index_lag, ..Faults::default() }));
         let (wire, limits) = (Arc::new(FaultyWire::new(calm.clone())?), settings.limits);
         let (cloud, receiver) = (Arc::new(Cloud::new(calm.clone(), limits)), Arc::new(Receiver::new(calm)));
-        let services = Services {
-            store: crawler_local::connect(wire.clone(), SDK_ATTEMPTS),
-            transport: cloud.clone(),
-            limiter: cloud.clone(),
-            queue: cloud.clone(),
-            rules: cloud.clone(),
-            archive: cloud.clone(),
-            destination: Some(receiver.clone()),
-            vault: Vault::new([7; 32]),
-            clock: Arc::new(cloud.clock),
-        };
-        services.store.create_table().await?;
-        let engine = Arc::new(Engine::new(settings, services));
-        cloud.engine.get_or_init(|| Arc::downgrade(&engine));
-        let world = Self { engine, receiver, cloud, wire };
+        let store = crawler_local::connect(wire.clone(), SDK_ATTEMPTS);
+        store.create_table().await?;
+        let context = Context { store, settings: Arc::new(settings), clock: Arc::new(cloud.clock) };
+        let crawler = Arc::new(Crawler::new(context, &cloud, receiver.clone()));
+        cloud.crawler.get_or_init(|| Arc::downgrade(&crawler));
+        let world = Self { crawler, receiver, cloud, wire };
         world.market().quirks.full_size = false;
         world.market().quirks.limits = Some(crawler_simulator::Limits {
             agent_per_hour: limits.agent_per_hour as usize,
@@ -58,6 +52,19 @@ impl World {
 
     pub fn market(&self) -> MutexGuard<'_, Market> {
         self.cloud.simulator.market()
+    }
+
+    pub(crate) fn api_state(&self) -> AppState {
+        let context = &self.crawler.context;
+        AppState {
+            admin: Admin::new(context.clone(), self.cloud.clone(), Some(self.receiver.clone())),
+            queries: Queries::new(context, self.cloud.clone(), true),
+        }
+    }
+
+    /// A fetcher of its own, on the same pool and marketplace as the worker's.
+    pub fn fetcher(&self) -> Fetcher {
+        Fetcher::new(self.crawler.context.clone(), self.cloud.clone(), self.cloud.clone(), Vault::new([7; 32]))
     }
 
     pub fn set_faults(&self, faults: Faults) {
@@ -92,17 +99,17 @@ impl World {
 
     pub async fn register(&self, seller: &str, choices: &SellerChanges, scheduled: bool) -> Result<SellerId> {
         let id = seller.parse()?;
-        self.engine.register_seller(&id, seller.parse()?, choices, scheduled).await?;
+        self.crawler.admin.sellers.register(&id, seller.parse()?, choices, scheduled).await?;
         Ok(id)
     }
 
     /// Invokes the relay after `delay`, and does not wait for it.
     pub fn invoke_relay(&self, delay: Duration) {
-        let (engine, traffic) = (self.engine.clone(), self.cloud.traffic.clone());
+        let (crawler, traffic) = (self.crawler.clone(), self.cloud.traffic.clone());
         tokio::spawn(async move {
             sleep(delay).await;
             let began = Instant::now();
-            invocation(engine.relay(engine.now() + RELAY_TIME)).await;
+            invocation(crawler.relay.tick(&Deadline::At(crawler.now() + RELAY_TIME))).await;
             traffic.lock().function_time += began.elapsed();
         });
     }
@@ -116,29 +123,30 @@ impl World {
 
     /// Lets time pass until the run has ended, and a minute more for its events.
     pub async fn finish(&self, run: RunId) -> Result<RunReport> {
-        self.wait_until("the run ends", async || Ok(!self.engine.run(run).await?.run.is_open())).await?;
+        self.wait_until("the run ends", async || Ok(!self.crawler.queries.runs.report(run).await?.run.is_open()))
+            .await?;
         self.pass_minutes(1).await;
-        Ok(self.engine.run(run).await?)
+        Ok(self.crawler.queries.runs.report(run).await?)
     }
 
     pub async fn crawl(&self, seller: &SellerId) -> Result<RunReport> {
-        self.finish(self.engine.start_run(seller).await?.0).await
+        self.finish(self.crawler.admin.runs.start(seller).await?.id).await
     }
 
     /// Lets time pass until no run, delivery or job is left.
     pub async fn come_to_rest(&self) -> Result<()> {
-        let store = self.engine.store();
+        let store = self.crawler.store();
         let is_at_rest = async || {
-            Ok(store.unsettled_runs().await?.is_empty()
-                && store.open_entries(Time::MAX_UTC, 1).await?.is_empty()
-                && store.due_jobs(Time::MAX_UTC, 1).await?.is_empty()
-                && store.due_rule_entries(Time::MAX_UTC, 1).await?.is_empty())
+            Ok(store.runs().unsettled().await?.is_empty()
+                && store.events().open_entries(Time::MAX_UTC, 1).await?.is_empty()
+                && store.due().jobs(Time::MAX_UTC, 1).await?.is_empty()
+                && store.due().rule_changes(Time::MAX_UTC, 1).await?.is_empty())
         };
         self.wait_until("all work is done", is_at_rest).await
     }
 
     pub async fn wait_until(&self, what: &str, is_so: impl AsyncFn() -> Result<bool>) -> Result<()> {
-        for _ in 0..LONGEST_WAIT_MINUTES {
+        for _ in 0..MAX_WAIT_MINUTES {
             self.pass_minutes(1).await;
             if is_so().await? {
                 return Ok(());

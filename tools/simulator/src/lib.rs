@@ -8,12 +8,14 @@ mod catalogue;
 mod control;
 mod market;
 mod policing;
+mod quirks;
 mod route;
 mod server;
 
 pub use catalogue::{Catalogue, Item};
-pub use market::{Answer, Logged, Market, Quirks, Trouble};
+pub use market::{Answer, Logged, Market, Trouble};
 pub use policing::Limits;
+pub use quirks::Quirks;
 pub use route::Route;
 pub use server::Simulator;
 

@@ -1,6 +1,7 @@
 use crawler_aws::{EventBridgeRules, EventBus};
+use crawler_contract as contract;
 use crawler_domain::{RulePayload, Schedule, Seller, Time};
-use crawler_engine::{DeliveryError, Destination, RuleError, Rules, wire};
+use crawler_engine::{DeliveryError, Destination, RuleError, Rules};
 use serde_json::{Value, json};
 
 use crate::scripted::{Scripted, error};
@@ -74,9 +75,15 @@ async fn targets_go_before_their_rule_and_a_missing_rule_is_no_error() {
 }
 
 async fn publish(aws: &Scripted, description: &str) -> Result<String, DeliveryError> {
-    let product = wire::Product { item_no: 7, description: Some(description.to_owned()), ..wire::Product::default() };
-    let data = wire::EventData { version: 3, changes: Vec::new(), product };
-    let event = wire::Event { id: "e1".into(), kind: "PRODUCT_UPDATED".into(), timestamp: Time::UNIX_EPOCH, data };
+    let product =
+        contract::Product { item_no: 7, description: Some(description.to_owned()), ..contract::Product::default() };
+    let data = contract::EventData { version: 3, changes: Vec::new(), product };
+    let event = contract::Event {
+        id: "e1".into(),
+        kind: contract::EventType::ProductUpdated,
+        timestamp: Time::UNIX_EPOCH,
+        data,
+    };
     let bus = EventBus::new(aws_sdk_eventbridge::Client::new(&aws.config()), "shop-bus", "https://api.example/");
     bus.deliver(&event, Time::UNIX_EPOCH).await
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use crawler_domain::{
     AgentStatus::{Active, Blocked, Suspended},
-    RequestOutcome::{Blameless, OtherError, ServerTrouble, Success, TooManyRequests},
+    RequestOutcome::{NotFound, OtherError, ServerTrouble, Success, TooManyRequests},
     *,
 };
 use proptest::{collection::vec, prelude::*};
@@ -10,7 +10,7 @@ use proptest::{collection::vec, prelude::*};
 use crate::fixtures::*;
 
 const HEALTH_STEPS: [(RequestOutcome, i64); 5] =
-    [(Success, 5), (TooManyRequests, -20), (ServerTrouble, -10), (OtherError, -5), (Blameless, 0)];
+    [(Success, 5), (TooManyRequests(None), -20), (ServerTrouble, -10), (OtherError, -5), (NotFound, 0)];
 
 fn sealed(lifetime: i64) -> SealedToken {
     SealedToken { ciphertext: "sealed".to_owned(), issued_at: at(0), expires_at: at(lifetime) }
@@ -35,7 +35,7 @@ fn agent_in(status: AgentStatus) -> UserAgent {
 
 #[track_caller]
 fn check(action: impl Fn(&mut UserAgent) -> Result<(), IllegalTransition>, legal: &[(AgentStatus, AgentStatus)]) {
-    check_transitions(AgentStatus::ALL, agent_in, |agent: &UserAgent| agent.status, action, legal);
+    check_transitions(AgentStatus::VARIANTS, agent_in, |agent: &UserAgent| agent.status, action, legal);
 }
 
 #[track_caller]
@@ -43,7 +43,7 @@ fn check_outcome(health: i64, outcome: RequestOutcome, expected: (u8, AgentStatu
     let mut agent = agent_with(health);
     agent.record(outcome, secs(HOUR), at(0));
     assert_eq!((agent.health.get(), agent.status), expected);
-    assert_eq!(agent.token.is_none(), outcome == TooManyRequests, "only a 429 discards the token");
+    assert_eq!(agent.token.is_none(), outcome == TooManyRequests(None), "only a 429 discards the token");
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn each_outcome_moves_the_health_within_0_to_100() {
     check_outcome(50, Success, (55, Active));
     check_outcome(50, ServerTrouble, (40, Active));
     check_outcome(50, OtherError, (45, Active));
-    check_outcome(50, Blameless, (50, Active));
+    check_outcome(50, NotFound, (50, Active));
     check_outcome(98, Success, (100, Active));
     check_outcome(5, ServerTrouble, (0, Suspended));
 }
@@ -120,7 +120,7 @@ fn an_agent_under_30_is_suspended() {
 
 #[test]
 fn a_429_suspends_at_once_and_discards_the_token() {
-    check_outcome(100, TooManyRequests, (80, Suspended));
+    check_outcome(100, TooManyRequests(None), (80, Suspended));
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn a_suspended_agent_returns_after_an_hour_at_health_70() {
 #[test]
 fn neither_time_nor_an_outcome_lifts_a_block() {
     let mut agent = agent_in(Blocked);
-    agent.record(TooManyRequests, secs(HOUR), at(1));
+    agent.record(TooManyRequests(None), secs(HOUR), at(1));
     agent.catch_up(Some(Health::FULL), at(365 * DAY));
     assert_eq!(agent.status, Blocked);
     assert!(agent.availability().0 > at(36_500 * DAY));
@@ -154,7 +154,7 @@ fn blocking_and_unblocking_does_not_cut_a_suspension_short() {
 
 #[test]
 fn a_suspension_earned_by_a_request_in_flight_outlasts_a_block() {
-    for (health, outcome) in [(100, TooManyRequests), (30, ServerTrouble)] {
+    for (health, outcome) in [(100, TooManyRequests(None)), (30, ServerTrouble)] {
         let mut agent = agent_with(health);
         agent.block(at(0)).unwrap();
         agent.record(outcome, secs(HOUR), at(1));
@@ -198,7 +198,7 @@ proptest! {
                 let (outcome, change) = HEALTH_STEPS[step % 5];
                 agent.record(outcome, secs(HOUR), at(now));
                 health = (health + change).clamp(0, 100);
-                back_at = (outcome == TooManyRequests || health < 30).then_some(now + HOUR);
+                back_at = (outcome == TooManyRequests(None) || health < 30).then_some(now + HOUR);
             }
             let status = match (is_blocked, back_at) {
                 (true, _) => Blocked,

@@ -45,7 +45,13 @@ macro_rules! shared_rules {
                 action: impl Fn(&mut $entry) -> Result<(), IllegalTransition>,
                 legal: &[(DeliveryStatus, DeliveryStatus)],
             ) {
-                check_transitions(DeliveryStatus::ALL, entry_in, |entry: &$entry| entry.delivery.status, action, legal);
+                check_transitions(
+                    DeliveryStatus::VARIANTS,
+                    entry_in,
+                    |entry: &$entry| entry.delivery.status,
+                    action,
+                    legal,
+                );
             }
 
             #[test]
@@ -113,7 +119,7 @@ fn an_outage_costs_no_attempt() {
 
 #[test]
 fn any_entry_can_be_replayed_with_the_same_id_and_version() {
-    for &status in DeliveryStatus::ALL {
+    for &status in DeliveryStatus::VARIANTS {
         let mut entry = of_products::entry_in(status);
         entry.replay(at(9));
         assert_eq!((entry.id, entry.version), (created().id, 1));

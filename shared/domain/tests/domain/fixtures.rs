@@ -2,6 +2,7 @@ use std::fmt::Debug;
 
 use chrono::TimeDelta;
 use crawler_domain::*;
+pub(crate) use strum::VariantArray;
 
 pub(crate) const MINUTE: i64 = 60;
 pub(crate) const HOUR: i64 = 60 * MINUTE;
@@ -111,19 +112,30 @@ pub(crate) fn counts(total: i64, completed: i64, failed: i64) -> Tally {
 }
 
 pub(crate) fn a_detail_read(number: u64) -> PlannedRead {
-    PlannedRead { item: item(number), kind: TaskType::ProductDetail, priority: Priority::Changed, suspect: false }
+    PlannedRead {
+        item: item(number),
+        kind: TaskType::ProductDetail,
+        priority: Priority::Changed,
+        purpose: ReadPurpose::Update,
+    }
 }
 
-pub(crate) fn task_id(number: u64) -> TaskId {
-    TaskId::product(RunId::derive("run"), &a_detail_read(number))
+pub(crate) fn requester(number: u64) -> RequesterId {
+    number.to_string().into()
 }
 
 /// A product whose detail and options were both read at `second`.
 pub(crate) fn an_entry_read_at(number: u64, second: i64) -> CatalogueEntry {
     let mut entry = CatalogueEntry::discovered(item(number));
-    entry.note_read(TaskType::ProductDetail, false, at(second));
-    entry.note_read(TaskType::ProductOption, false, at(second));
+    entry.note_read(TaskType::ProductDetail, StockRead::Unchanged, at(second));
+    entry.note_read(TaskType::ProductOption, StockRead::Unchanged, at(second));
     entry
+}
+
+pub(crate) fn edit_entry(entry: &mut CatalogueEntry, edit: impl FnOnce(&mut CatalogueEntryState)) {
+    let mut state = CatalogueEntryState::clone(entry);
+    edit(&mut state);
+    *entry = state.into();
 }
 
 /// Items 1 to `products`, all read at second 0.
@@ -181,7 +193,7 @@ pub(crate) fn see_listing(product: &mut Product, reading: &ListingReading, secon
 }
 
 pub(crate) fn see_detail(product: &mut Product, reading: &DetailReading, second: i64) -> Outcome {
-    product.observe_detail(reading, hash_of(reading), false, ListingKind::Minishop, at(second))
+    product.observe_detail(reading, hash_of(reading), ReadPurpose::Update, ListingKind::Minishop, at(second))
 }
 
 pub(crate) fn see_options(product: &mut Product, readings: &[OptionReading], second: i64) -> Outcome {
@@ -190,7 +202,7 @@ pub(crate) fn see_options(product: &mut Product, readings: &[OptionReading], sec
 
 /// Item 7, of which nothing has been read.
 pub(crate) fn an_unread_product(seller: &str, lineage: Option<Lineage>) -> Product {
-    Product::restore(ProductState {
+    Product::from(ProductState {
         seller_id: seller.parse().unwrap(),
         entry: CatalogueEntry::discovered(item(7)),
         parts: Parts::default(),

@@ -96,9 +96,9 @@ fn a_mini_shop_that_repeats_one_page_ends_short() {
 
 #[test]
 fn entries_without_a_number_count_towards_the_five_percent() {
-    check_minishop(&[PageSummary { nameless: 5, ..page(1..=95, Some(100)) }], "complete", 95);
-    check_minishop(&[PageSummary { nameless: 6, ..page(1..=94, Some(100)) }], "short", 94);
-    check_minishop(&[PageSummary { nameless: 6, ..page(1..=94, Some(94)) }], "short", 94);
+    check_minishop(&[PageSummary { entries_without_id: 5, ..page(1..=95, Some(100)) }], "complete", 95);
+    check_minishop(&[PageSummary { entries_without_id: 6, ..page(1..=94, Some(100)) }], "short", 94);
+    check_minishop(&[PageSummary { entries_without_id: 6, ..page(1..=94, Some(94)) }], "short", 94);
 }
 
 #[test]
@@ -123,10 +123,10 @@ fn a_search_whose_cursor_loops_is_broken() {
 
 #[test]
 fn an_endless_search_is_broken() {
-    let barren: Vec<_> = (1..=25).map(|number| leading_to(&format!("/{number}"), empty(None))).collect();
-    check(ListingKind::Search, &barren, "broken", 0);
-    let fertile = |number: u64| leading_to(&format!("/{number}"), page(number..=number, None));
-    check(ListingKind::Search, &(1..=20_000).map(fertile).collect::<Vec<_>>(), "broken", 20_000);
+    let empty_pages: Vec<_> = (1..=25).map(|number| leading_to(&format!("/{number}"), empty(None))).collect();
+    check(ListingKind::Search, &empty_pages, "broken", 0);
+    let full_page = |number: u64| leading_to(&format!("/{number}"), page(number..=number, None));
+    check(ListingKind::Search, &(1..=20_000).map(full_page).collect::<Vec<_>>(), "broken", 20_000);
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn check_nothing_starves(products: u32, daily_requests: Option<u32>) {
         }
         credit = credit.accrued(allowance, now).less(1);
         for read in plan_adaptive(&catalogue, allowance, credit.whole_requests(), now) {
-            catalogue[read.item.get() as usize - 1].note_read(read.kind, false, now);
+            catalogue[read.item.get() as usize - 1].note_read(read.kind, StockRead::Unchanged, now);
             credit = credit.less(1);
         }
     }
@@ -69,7 +69,7 @@ fn a_new_entry_is_read_first_then_a_changed_one() {
 #[test]
 fn the_rest_goes_to_whichever_part_shows_the_stock() {
     let mut catalogue = a_catalogue(2);
-    catalogue[1].has_options = false;
+    edit_entry(&mut catalogue[1], |state| state.has_options = false);
     assert_eq!(sweep(&catalogue, 10, 0), [(1, Options), (2, ProductDetail)]);
 }
 
@@ -81,11 +81,13 @@ fn a_part_about_to_starve_goes_before_news() {
 
 #[test]
 fn stock_that_moves_16_times_as_often_is_visited_4_times_as_often() {
-    let watched = |number: u64, stock_moves: f32, hours_ago: i64| CatalogueEntry {
-        stock_moves,
-        stock_watched_days: 90.0,
-        options_checked_at: Some(at(-hours_ago * HOUR)),
-        ..an_entry_read_at(number, 0)
+    let watched = |number: u64, stock_moves: f32, hours_ago: i64| {
+        CatalogueEntry::from(CatalogueEntryState {
+            stock_moves,
+            stock_watched_days: 90.0,
+            options_checked_at: Some(at(-hours_ago * HOUR)),
+            ..CatalogueEntryState::clone(&an_entry_read_at(number, 0))
+        })
     };
     for (quiet_hours_ago, chosen) in [(3, 1), (5, 2)] {
         let catalogue = [watched(1, 360.0, 1), watched(2, 22.5, quiet_hours_ago), an_entry_read_at(3, 0)];
@@ -99,12 +101,12 @@ fn stock_that_has_been_seen_to_move_is_read_sooner() {
     for day in 1..=10 {
         for entry in &mut catalogue {
             let moved = entry.item_no == item(2);
-            entry.note_read(Options, moved, at(day * DAY));
+            entry.note_read(Options, StockRead::moved_if(moved), at(day * DAY));
         }
     }
     let now = 10 * DAY + HOUR;
     for entry in &mut catalogue {
-        entry.note_read(ProductDetail, false, at(now));
+        entry.note_read(ProductDetail, StockRead::Unchanged, at(now));
     }
     catalogue.push(an_entry_read_at(4, now));
     assert_eq!(sweep(&catalogue, 1, now), [(2, Options)]);
@@ -131,7 +133,7 @@ proptest! {
         let mut catalogue = Vec::new();
         for ((hours_ago, options_wanted, stock_moves), number) in products.into_iter().zip(1u64..) {
             let entry = an_entry_read_at(number, -hours_ago * HOUR);
-            catalogue.push(CatalogueEntry { options_wanted, stock_moves, stock_watched_days: 30.0, ..entry });
+            catalogue.push(CatalogueEntry::from(CatalogueEntryState { options_wanted, stock_moves, stock_watched_days: 30.0, ..CatalogueEntryState::clone(&entry)}));
         }
         let reads = sweep(&catalogue, budget, 0);
         assert!((catalogue.len().min(budget as usize)..=budget as usize).contains(&reads.len()));

@@ -8,17 +8,17 @@ use crate::fixtures::*;
 const LEASE: i64 = 30;
 
 fn refuse(pool: &mut Pool, task: u64, retry_at: Option<i64>, second: i64) {
-    pool.note_refusal(task_id(task), "HTTP 429", retry_at.map(at), secs(MINUTE), at(second));
+    pool.note_refusal(&requester(task), "HTTP 429", retry_at.map(at), secs(MINUTE), at(second));
 }
 
 fn fail(pool: &mut Pool, tasks: impl IntoIterator<Item = u64>, second: i64) {
     for task in tasks {
-        pool.note_failure(task_id(task), "HTTP 500", secs(MINUTE), at(second));
+        pool.note_failure(&requester(task), "HTTP 500", secs(MINUTE), at(second));
     }
 }
 
 fn probe(pool: &mut Pool, task: u64, second: i64) -> bool {
-    pool.take_probe(task_id(task), secs(LEASE), at(second))
+    pool.take_probe(&requester(task), secs(LEASE), at(second))
 }
 
 fn paused(retry_at: Option<i64>) -> Pool {
@@ -72,7 +72,7 @@ fn the_pause_doubles_to_at_most_an_hour_while_refusals_go_on() {
         refuse(&mut pool, task, None, now);
         now += minutes * MINUTE;
         assert_closed_until(&pool, now);
-        assert_eq!(pool.is_at_longest_pause(), minutes == 60);
+        assert_eq!(pool.is_at_max_pause(), minutes == 60);
     }
 }
 
@@ -97,7 +97,7 @@ fn ten_different_tasks_failing_in_a_row_pause_the_pool() {
 fn an_answer_breaks_the_row_of_failures() {
     let mut pool = Pool::default();
     fail(&mut pool, 1..=9, 0);
-    pool.note_answer(task_id(99), at(0));
+    pool.note_answer(&requester(99), at(0));
     fail(&mut pool, 10..=18, 0);
     assert_eq!(pool.admission(at(0)), Open);
 }
@@ -112,31 +112,31 @@ fn nobody_probes_an_open_pool_or_a_running_pause() {
 fn one_task_probes_at_a_time() {
     let mut pool = probing();
     assert!(!probe(&mut pool, 3, 61));
-    assert!(pool.is_probing(task_id(2), at(61)) && !pool.is_probing(task_id(3), at(61)));
+    assert!(pool.is_probing(&requester(2), at(61)) && !pool.is_probing(&requester(3), at(61)));
 }
 
 #[test]
 fn a_silent_prober_loses_its_turn() {
     let pool = probing();
     assert_closed_until(&pool, 60 + LEASE);
-    assert!(!pool.is_probing(task_id(2), at(60 + LEASE)));
+    assert!(!pool.is_probing(&requester(2), at(60 + LEASE)));
 }
 
 #[test]
 fn only_the_prober_can_give_up_its_turn() {
     let mut pool = probing();
-    pool.give_up_probe(task_id(3));
+    pool.give_up_probe(&requester(3));
     assert_eq!(pool.admission(at(61)), Closed);
-    pool.give_up_probe(task_id(2));
+    pool.give_up_probe(&requester(2));
     assert_eq!(pool.admission(at(61)), OneProbe);
 }
 
 #[test]
 fn only_the_probes_answer_ends_a_pause() {
     let mut pool = probing();
-    pool.note_answer(task_id(3), at(61));
+    pool.note_answer(&requester(3), at(61));
     assert_eq!(pool.admission(at(61)), Closed);
-    pool.note_answer(task_id(2), at(61));
+    pool.note_answer(&requester(2), at(61));
     assert_eq!(pool.admission(at(61)), Open);
 }
 
@@ -144,8 +144,8 @@ fn only_the_probes_answer_ends_a_pause() {
 fn a_probes_answer_does_not_override_a_newer_retry_after() {
     let mut pool = probing();
     refuse(&mut pool, 3, Some(600), 61);
-    assert!(!pool.is_probing(task_id(2), at(62)));
-    pool.note_answer(task_id(2), at(62));
+    assert!(!pool.is_probing(&requester(2), at(62)));
+    pool.note_answer(&requester(2), at(62));
     assert_closed_until(&pool, 600);
 }
 
@@ -155,7 +155,7 @@ fn an_admins_pause_stops_everything_and_resuming_keeps_the_marketplaces() {
         let before = pool.clone();
         pool.set_paused(true);
         assert_eq!(pool.admission(at(DAY)), Closed);
-        assert!(!pool.is_probing(task_id(2), at(61)));
+        assert!(!pool.is_probing(&requester(2), at(61)));
         pool.set_paused(false);
         assert_eq!(pool, before);
     }

@@ -16,7 +16,11 @@ fn check_kept(field: &str, observe: impl FnOnce(&mut Product) -> Outcome) {
     let mut product = a_product();
     let outcome = observe(&mut product);
     assert_eq!((outcome.event, product.snapshot()), (None, a_product().snapshot()));
-    assert!(outcome.doubts.len() == 1 && outcome.doubts[0].starts_with(field), "{:?}", outcome.doubts);
+    assert!(
+        outcome.unreadable_fields.len() == 1 && outcome.unreadable_fields[0].starts_with(field),
+        "{:?}",
+        outcome.unreadable_fields
+    );
 }
 
 #[test]
@@ -52,7 +56,7 @@ fn a_new_price_is_an_update_and_the_discount_rate_stays_as_given() {
 fn a_changed_listing_entry_asks_for_the_other_parts() {
     for (price, wanted) in [(39_000, false), (35_000, true)] {
         let mut product = a_product();
-        assert_eq!(product.entry.already_knows(priced(price).alone().0.as_ref(), at(5)), !wanted);
+        assert_eq!(product.entry.already_knows(priced(price).alone().0.as_ref(), ListingKind::Search, at(5)), !wanted);
         see_listing(&mut product, &priced(price), 5);
         assert_eq!((product.entry.detail_wanted, product.entry.options_wanted), (wanted, wanted));
     }
@@ -68,7 +72,7 @@ fn an_equal_hash_ends_the_check() {
 fn a_new_parser_version_checks_an_equal_hash_again() {
     let mut state = ProductState::clone(&a_product());
     state.parts.listing.as_mut().unwrap().parser_version = 0;
-    let outcome = Product::restore(state).observe_listing(&priced(35_000), hash_of(priced(39_000)), at(5));
+    let outcome = Product::from(state).observe_listing(&priced(35_000), hash_of(priced(39_000)), at(5));
     assert_eq!(changed_fields(&outcome), ["price"]);
 }
 
@@ -77,7 +81,7 @@ fn a_different_hash_with_the_same_fields_is_no_change() {
     let (mut product, noise) = (a_product(), DataHash::of(b"seller statistics moved"));
     assert_eq!(product.observe_listing(&priced(39_000), noise, at(5)), Outcome::default());
     assert_eq!(
-        product.observe_detail(&owned_by("shop"), noise, false, ListingKind::Minishop, at(5)),
+        product.observe_detail(&owned_by("shop"), noise, ReadPurpose::Update, ListingKind::Minishop, at(5)),
         Outcome::default()
     );
     assert_eq!(product.observe_options(&stocked(&[1, 0]), noise, at(5)), Outcome::default());
@@ -175,7 +179,7 @@ fn an_older_response_never_overwrites_a_newer_one() {
     assert_eq!(see_listing(&mut product, &priced(35_000), -1), Outcome::default());
     assert_eq!(see_detail(&mut product, &detail, -1), Outcome::default());
     assert_eq!(see_options(&mut product, &stocked(&[0, 0]), -1), Outcome::default());
-    assert_eq!(product.observe_gone(TaskType::ProductDetail, true, at(-1)), Outcome::default());
+    assert_eq!(product.observe_gone(TaskType::ProductDetail, ReadPurpose::ConfirmAbsence, at(-1)), Outcome::default());
     assert_eq!(product, a_product());
 }
 

@@ -27,12 +27,21 @@ fn absent(absence: Absence) -> Product {
 /// Removed as version 2 at second 10.
 fn removed() -> Product {
     let mut product = absent(Suspected);
-    assert_eq!(kind_and_version(product.observe_gone(ProductDetail, true, at(10)).event), Some((Removed, 2)));
+    assert_eq!(
+        kind_and_version(product.observe_gone(ProductDetail, ReadPurpose::ConfirmAbsence, at(10)).event),
+        Some((Removed, 2))
+    );
     product
 }
 
-fn detail_names(product: &mut Product, owner: &str, suspect: bool, found_by: ListingKind, second: i64) -> Outcome {
-    product.observe_detail(&owned_by(owner), hash_of(owned_by(owner)), suspect, found_by, at(second))
+fn detail_names(
+    product: &mut Product,
+    owner: &str,
+    purpose: ReadPurpose,
+    found_by: ListingKind,
+    second: i64,
+) -> Outcome {
+    product.observe_detail(&owned_by(owner), hash_of(owned_by(owner)), purpose, found_by, at(second))
 }
 
 #[test]
@@ -68,10 +77,10 @@ fn a_listing_full_of_strangers_does_not_outvote_the_known_products() {
 fn products_already_unlisted_or_removed_do_not_make_a_mass_absence() {
     let mut catalogue = a_catalogue(20);
     for entry in &mut catalogue[2..10] {
-        entry.listed = false;
+        edit_entry(entry, |state| state.listed = false);
     }
     for entry in &mut catalogue[10..] {
-        entry.standing = Standing::Removed;
+        edit_entry(entry, |state| state.standing = Standing::Removed);
     }
     assert_eq!(verdicts(&catalogue, &sighted([1]), &ListingEnd::Complete), [Suspected; 9]);
 }
@@ -79,7 +88,7 @@ fn products_already_unlisted_or_removed_do_not_make_a_mass_absence() {
 #[test]
 fn after_a_broken_listing_only_what_it_showed_is_read() {
     let (mut catalogue, seen) = (a_catalogue(3), sighted([1]));
-    catalogue[2].standing = Standing::Held;
+    edit_entry(&mut catalogue[2], |state| state.standing = Standing::Held);
     for (end, expected) in
         [(ListingEnd::Complete, [true, true, false]), (ListingEnd::Broken("HTTP 500".to_owned()), [true, false, false])]
     {
@@ -91,7 +100,10 @@ fn after_a_broken_listing_only_what_it_showed_is_read() {
 #[test]
 fn an_absence_changes_nothing_for_a_product_that_is_not_followed() {
     for standing in [Standing::Held, Standing::Removed, Standing::Foreign] {
-        let mut entry = CatalogueEntry { standing, ..an_entry_read_at(1, 0) };
+        let mut entry = CatalogueEntry::from(CatalogueEntryState {
+            standing,
+            ..CatalogueEntryState::clone(&an_entry_read_at(1, 0))
+        });
         assert!(!entry.note_absence(Suspected) && !entry.note_absence(Held), "{standing}");
     }
 }
@@ -100,7 +112,7 @@ fn an_absence_changes_nothing_for_a_product_that_is_not_followed() {
 fn missing_from_a_listing_is_only_a_suspicion() {
     let mut product = absent(Suspected);
     assert!(product.is_announced() && product.entry.detail_wanted);
-    assert_eq!(detail_names(&mut product, "shop", true, ListingKind::Minishop, 10).event, None);
+    assert_eq!(detail_names(&mut product, "shop", ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10).event, None);
     assert!(product.entry.listed);
 }
 
@@ -111,22 +123,22 @@ fn a_missing_product_whose_detail_is_gone_is_removed_and_loses_its_hashes() {
     let hashes = [listing.as_ref().unwrap().hash, detail.as_ref().unwrap().hash, options.as_ref().unwrap().hash];
     assert!(hashes.iter().all(Option::is_none));
     assert!(!product.is_announced() && !product.entry.is_counted());
-    assert!(!product.entry.already_knows(priced(39_000).alone().0.as_ref(), at(11)));
+    assert!(!product.entry.already_knows(priced(39_000).alone().0.as_ref(), ListingKind::Search, at(11)));
 }
 
 #[test]
 fn a_missing_product_whose_detail_names_another_seller_is_removed() {
-    for &found_by in ListingKind::ALL {
-        let outcome = detail_names(&mut absent(Suspected), "other", true, found_by, 10);
+    for &found_by in ListingKind::VARIANTS {
+        let outcome = detail_names(&mut absent(Suspected), "other", ReadPurpose::ConfirmAbsence, found_by, 10);
         assert_eq!(kind_and_version(outcome.event), Some((Removed, 2)), "{found_by}");
     }
 }
 
 #[test]
 fn only_the_detail_asked_in_the_same_run_confirms_a_removal() {
-    for (part, same_run) in [(Options, true), (ProductDetail, false)] {
+    for (part, purpose) in [(Options, ReadPurpose::ConfirmAbsence), (ProductDetail, ReadPurpose::Update)] {
         let mut product = absent(Suspected);
-        assert_eq!(product.observe_gone(part, same_run, at(10)), Outcome::default());
+        assert_eq!(product.observe_gone(part, purpose, at(10)), Outcome::default());
         assert!(product.is_announced() && product.entry.detail_wanted);
     }
 }
@@ -135,14 +147,14 @@ fn only_the_detail_asked_in_the_same_run_confirms_a_removal() {
 fn a_listed_product_that_is_not_found_is_a_warning() {
     for part in [ProductDetail, Options] {
         let mut product = a_product();
-        let outcome = product.observe_gone(part, false, at(10));
+        let outcome = product.observe_gone(part, ReadPurpose::Update, at(10));
         assert!(outcome.event.is_none() && outcome.conflict.is_some() && product.is_announced(), "{part}");
     }
 }
 
 #[test]
 fn a_mini_shop_product_whose_detail_names_another_seller_is_a_warning() {
-    let outcome = detail_names(&mut a_product(), "other", false, ListingKind::Minishop, 10);
+    let outcome = detail_names(&mut a_product(), "other", ReadPurpose::Update, ListingKind::Minishop, 10);
     assert_eq!(outcome.event, None);
     assert!(outcome.conflict.unwrap().contains("other"));
 }
@@ -152,7 +164,7 @@ fn a_detail_that_has_since_gone_does_not_complete_a_product() {
     let mut product = an_unread_product("shop", None);
     see_listing(&mut product, &priced(39_000), 0);
     see_detail(&mut product, &owned_by("shop"), 0);
-    product.observe_gone(ProductDetail, false, at(1));
+    product.observe_gone(ProductDetail, ReadPurpose::Update, at(1));
     assert_eq!(see_options(&mut product, &stocked(&[1]), 2).event, None);
 }
 
@@ -161,10 +173,10 @@ fn a_foreign_search_result_raises_nothing_and_is_not_fetched_in_every_run() {
     let mut product = an_unread_product("shop", None);
     see_listing(&mut product, &priced(39_000), 0);
     see_options(&mut product, &stocked(&[1]), 0);
-    assert_eq!(detail_names(&mut product, "other", false, ListingKind::Search, 0), Outcome::default());
+    assert_eq!(detail_names(&mut product, "other", ReadPurpose::Update, ListingKind::Search, 0), Outcome::default());
     assert_eq!(product.entry.standing, Standing::Foreign);
-    assert!(product.entry.already_knows(None, at(7 * DAY)));
-    assert!(!product.entry.already_knows(None, at(365 * DAY)));
+    assert!(product.entry.already_knows(None, ListingKind::Search, at(7 * DAY)));
+    assert!(!product.entry.already_knows(None, ListingKind::Search, at(365 * DAY)));
 }
 
 #[test]
@@ -172,7 +184,7 @@ fn a_product_that_was_never_announced_produces_no_removal() {
     let mut product = an_unread_product("shop", None);
     see_listing(&mut product, &priced(39_000), 0);
     product.note_absence(Suspected);
-    assert_eq!(product.observe_gone(ProductDetail, true, at(10)).event, None);
+    assert_eq!(product.observe_gone(ProductDetail, ReadPurpose::ConfirmAbsence, at(10)).event, None);
     assert_eq!(product.entry.standing, Standing::Removed);
 }
 
@@ -180,7 +192,10 @@ fn a_product_that_was_never_announced_produces_no_removal() {
 fn two_absences_in_a_row_with_a_live_detail_unlist_it_until_it_is_listed_again() {
     let mut product = absent(Suspected);
     product.note_absence(Suspected);
-    assert_eq!(changed_fields(&detail_names(&mut product, "shop", true, ListingKind::Minishop, 10)), ["listed"]);
+    assert_eq!(
+        changed_fields(&detail_names(&mut product, "shop", ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10)),
+        ["listed"]
+    );
     assert!(!product.entry.listed && product.entry.is_read() && product.is_announced());
     assert_eq!(changed_fields(&see_listing(&mut product, &priced(39_000), 20)), ["listed"]);
     assert!(product.entry.listed);
@@ -189,10 +204,10 @@ fn two_absences_in_a_row_with_a_live_detail_unlist_it_until_it_is_listed_again()
 #[test]
 fn a_sighting_between_two_absences_breaks_the_row() {
     let mut product = absent(Suspected);
-    assert!(!product.entry.already_knows(priced(39_000).alone().0.as_ref(), at(5)));
+    assert!(!product.entry.already_knows(priced(39_000).alone().0.as_ref(), ListingKind::Search, at(5)));
     see_listing(&mut product, &priced(39_000), 5);
     product.note_absence(Suspected);
-    assert_eq!(detail_names(&mut product, "shop", true, ListingKind::Minishop, 10).event, None);
+    assert_eq!(detail_names(&mut product, "shop", ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10).event, None);
 }
 
 #[test]
@@ -206,7 +221,7 @@ fn an_admin_can_confirm_only_a_held_removal() {
 #[test]
 fn a_held_product_is_not_removed_by_a_404() {
     let mut product = absent(Held);
-    assert_eq!(product.observe_gone(ProductDetail, false, at(10)).event, None);
+    assert_eq!(product.observe_gone(ProductDetail, ReadPurpose::Update, at(10)).event, None);
     assert_eq!(product.entry.standing, Standing::Held);
 }
 

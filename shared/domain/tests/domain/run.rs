@@ -22,7 +22,7 @@ fn run_in(status: RunStatus) -> Run {
 
 #[track_caller]
 fn check(action: impl Fn(&mut Run) -> Result<(), IllegalTransition>, legal: &[(RunStatus, RunStatus)]) {
-    check_transitions(RunStatus::ALL, run_in, |run: &Run| run.status, action, legal);
+    check_transitions(RunStatus::VARIANTS, run_in, |run: &Run| run.status, action, legal);
 }
 
 #[track_caller]
@@ -45,7 +45,7 @@ fn a_manual_run_starts_open_and_without_a_schedule() {
 
 #[test]
 fn an_inactive_seller_gets_no_run() {
-    for &kind in RunKind::ALL {
+    for &kind in RunKind::VARIANTS {
         assert!(Run::start(RunId::derive("run"), &an_inactive_seller(), kind, None, at(0)).is_err(), "{kind}");
     }
 }

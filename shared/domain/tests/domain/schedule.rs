@@ -17,7 +17,7 @@ fn check(
     action: impl Fn(&mut Schedule) -> Result<ScheduleEvent, IllegalTransition>,
     legal: &[(ScheduleStatus, ScheduleStatus)],
 ) {
-    check_transitions(ScheduleStatus::ALL, a_schedule_in, |schedule: &Schedule| schedule.status, action, legal);
+    check_transitions(ScheduleStatus::VARIANTS, a_schedule_in, |schedule: &Schedule| schedule.status, action, legal);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn each_event_has_its_outbox_type() {
         (ScheduleUpdated, "SCHEDULE_UPDATED"),
         (ScheduleDeactivated, "SCHEDULE_DELETED"),
     ] {
-        assert_eq!(SchedulerOutbox::announcing(event, &a_schedule(), TARGET).kind.as_str(), expected);
+        assert_eq!(SchedulerOutbox::announcing(event, &a_schedule(), TARGET).kind.to_string().as_str(), expected);
     }
 }
 

@@ -8,7 +8,7 @@ fn seller_in(status: SellerStatus) -> Seller {
 
 #[track_caller]
 fn check(action: impl Fn(&mut Seller) -> Result<(), IllegalTransition>, legal: &[(SellerStatus, SellerStatus)]) {
-    check_transitions(SellerStatus::ALL, seller_in, |seller: &Seller| seller.status, action, legal);
+    check_transitions(SellerStatus::VARIANTS, seller_in, |seller: &Seller| seller.status, action, legal);
 }
 
 #[test]
@@ -45,15 +45,15 @@ fn only_an_inactive_seller_can_be_activated() {
 fn an_active_seller_without_a_live_schedule_can_be_deactivated() {
     let legal = [(SellerStatus::Active, SellerStatus::Inactive)];
     check(|seller| seller.deactivate(None, at(1)), &legal);
-    check(|seller| seller.deactivate(Some(&a_schedule_in(ScheduleStatus::Inactive)), at(1)), &legal);
+    check(|seller| seller.deactivate(Some(a_schedule_in(ScheduleStatus::Inactive).status), at(1)), &legal);
 }
 
 #[test]
 fn deactivating_is_refused_while_the_schedule_is_not_inactive() {
     for status in [ScheduleStatus::Active, ScheduleStatus::Failed] {
-        check(|seller| seller.deactivate(Some(&a_schedule_in(status)), at(1)), &[]);
+        check(|seller| seller.deactivate(Some(a_schedule_in(status).status), at(1)), &[]);
     }
-    let refusal = a_seller().deactivate(Some(&a_schedule()), at(1)).unwrap_err().to_string();
+    let refusal = a_seller().deactivate(Some(a_schedule().status), at(1)).unwrap_err().to_string();
     assert!(refusal.contains("schedule is ACTIVE"), "{refusal}");
 }
 
@@ -77,7 +77,7 @@ fn an_allowance_too_small_is_refused_with_the_smallest_that_would_do() {
 
 #[test]
 fn an_allowance_of_zero_is_refused_in_any_mode() {
-    for &mode in CrawlMode::ALL {
+    for &mode in CrawlMode::VARIANTS {
         let error = a_seller().configure(every(1), ListingKind::Minishop, mode, Some(0), at(1)).unwrap_err();
         assert_eq!(error.field, "dailyRequests");
     }

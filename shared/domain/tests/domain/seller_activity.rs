@@ -119,7 +119,10 @@ fn a_scheduled_seller_is_stale_two_intervals_after_its_last_complete_listing() {
 
 #[test]
 fn held_removals_are_shown_and_left_out_of_the_stock_age() {
-    let held = CatalogueEntry { standing: Standing::Held, ..an_entry_read_at(1, 0) };
+    let held = CatalogueEntry::from(CatalogueEntryState {
+        standing: Standing::Held,
+        ..CatalogueEntryState::clone(&an_entry_read_at(1, 0))
+    });
     let unread = CatalogueEntry::discovered(item(2));
     let mut activity = idle();
     activity.note_catalogue(&[held, unread, an_entry_read_at(3, 100), an_entry_read_at(4, 300)]);

@@ -44,16 +44,21 @@ fn task_in(status: TaskStatus) -> Task {
 
 #[track_caller]
 fn check(action: impl Fn(&mut Task) -> Result<(), IllegalTransition>, legal: &[(TaskStatus, TaskStatus)]) {
-    check_transitions(TaskStatus::ALL, task_in, |task: &Task| task.status, action, legal);
+    check_transitions(TaskStatus::VARIANTS, task_in, |task: &Task| task.status, action, legal);
 }
 
 #[test]
 fn a_product_task_carries_its_plan() {
     let run = a_run(RunKind::Full);
-    let task = Task::for_product(&run, &PlannedRead { suspect: true, ..a_detail_read(7) }, 3, detail_url());
+    let task = Task::for_product(
+        &run,
+        &PlannedRead { purpose: ReadPurpose::ConfirmAbsence, ..a_detail_read(7) },
+        3,
+        detail_url(),
+    );
     assert_eq!((task.id.run(), task.id.kind(), task.id.item()), (run.id, TaskType::ProductDetail, Some(item(7))));
     assert_eq!((task.status, task.retry_count), (Waiting, 0));
-    assert_eq!((task.priority, task.suspect, task.place), (Priority::Changed, true, 3));
+    assert_eq!((task.priority, task.purpose, task.place), (Priority::Changed, ReadPurpose::ConfirmAbsence, 3));
 }
 
 #[test]
@@ -87,7 +92,7 @@ fn only_a_task_in_progress_can_renew_advance_or_probe() {
 fn only_a_leased_task_can_be_handed_back_or_expire() {
     check(Task::hand_back, &[(Published, Waiting), (InProgress, Waiting)]);
     check(|task| task.expire(minute_backoff(), at(HOUR)), &[(Published, Waiting), (InProgress, Retry)]);
-    for &status in TaskStatus::ALL {
+    for &status in TaskStatus::VARIANTS {
         assert_eq!(task_in(status).is_leased(), matches!(status, Published | InProgress), "{status}");
     }
 }
@@ -180,14 +185,21 @@ fn each_page_of_a_listing_has_its_own_attempts() {
     let mut task = listing_task();
     spend_attempts(&mut task, 2);
     begin(&mut task);
-    task.advance(ListingWalk { cursor: PageCursor::Minishop(1), ..ListingWalk::begin(ListingKind::Minishop) }).unwrap();
+    task.advance(ListingWalk::from(ListingWalkState {
+        cursor: PageCursor::Minishop(1),
+        ..ListingWalkState::clone(&ListingWalk::begin(ListingKind::Minishop))
+    }))
+    .unwrap();
     task.fail("HTTP 500", minute_backoff(), at(1)).unwrap();
     assert_eq!((task.status, task.retry_count), (Retry, 1));
 }
 
 #[test]
 fn a_retried_listing_resumes_at_the_page_that_broke() {
-    let mut walk = ListingWalk { cursor: PageCursor::Minishop(3), ..ListingWalk::begin(ListingKind::Minishop) };
+    let mut walk = ListingWalk::from(ListingWalkState {
+        cursor: PageCursor::Minishop(3),
+        ..ListingWalkState::clone(&ListingWalk::begin(ListingKind::Minishop))
+    });
     walk.give_up("HTTP 500");
     let mut task = listing_task();
     begin(&mut task);

@@ -137,7 +137,7 @@ fn a_request_url_must_fit_its_task_type() {
         ("", None),
     ];
     for (url, fitting) in urls {
-        for &kind in TaskType::ALL {
+        for &kind in TaskType::VARIANTS {
             let expected = if fitting == Some(kind) { Ok(url) } else { Err("requestUrl") };
             let checked = RequestUrl::new(kind, url.to_owned(), "/configured");
             assert_eq!(checked.as_ref().map(RequestUrl::as_str).map_err(|error| error.field), expected, "{kind} {url}");

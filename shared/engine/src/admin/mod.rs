@@ -1,10 +1,31 @@
-//! What an admin can ask for, other than runs and agents.
+//! What an admin can ask to be done.
 
 mod events;
-mod problems;
+mod runs;
 mod sellers;
-mod status;
+mod switches;
 
-pub use problems::{Problem, ProblemKind};
-pub use sellers::SellerChanges;
-pub use status::{Backlog, Budget, Deliveries, Status};
+use std::sync::Arc;
+
+pub use self::sellers::SellerChanges;
+use self::{events::EventCommands, runs::RunCommands, sellers::SellerCommands, switches::Switches};
+use crate::{Context, Destination, JobRunner, Limiter, RunStarter};
+
+pub struct Admin {
+    pub sellers: SellerCommands,
+    pub runs: RunCommands,
+    pub events: EventCommands,
+    pub switches: Switches,
+}
+
+impl Admin {
+    pub fn new(context: Context, limiter: Arc<dyn Limiter>, destination: Option<Arc<dyn Destination>>) -> Self {
+        let starter = RunStarter::new(context.clone());
+        Self {
+            sellers: SellerCommands { context: context.clone(), starter: starter.clone() },
+            runs: RunCommands { context: context.clone(), starter },
+            events: EventCommands { context: context.clone(), jobs: JobRunner::new(context.clone()), destination },
+            switches: Switches { context, limiter },
+        }
+    }
+}

@@ -1,14 +1,16 @@
 //! Sellers and their schedules.
 
 use crawler_domain::{
-    CrawlMode, IllegalTransition, Interval, InvalidValue, ListingKind, RuleName, Schedule, ScheduleEvent,
+    Cancellation, CrawlMode, IllegalTransition, Interval, InvalidValue, ListingKind, RuleName, Schedule, ScheduleEvent,
     ScheduleStatus, SchedulerOutbox, Seller, SellerActivity, SellerId, SellerName, SellerStatus, Time,
 };
 use crawler_store::{Stored, Transaction};
 
 use crate::{
-    Engine, EngineError, Result, retrying,
-    runs::{CANCELLED, SellerRecords},
+    Context, EngineError, RunStarter,
+    error::{Result, retrying},
+    runs::{EarlyEnd, end_early_in, load_run},
+    seller_records::SellerRecords,
 };
 
 /// What is not given stays as it is.
@@ -41,26 +43,31 @@ impl SellerChanges {
     }
 }
 
-impl Engine {
-    pub async fn register_seller(
+pub struct SellerCommands {
+    pub(super) context: Context,
+    pub(super) starter: RunStarter,
+}
+
+impl SellerCommands {
+    pub async fn register(
         &self,
         id: &SellerId,
         name: SellerName,
         choices: &SellerChanges,
         scheduled: bool,
     ) -> Result<()> {
-        let now = self.now();
+        let now = self.context.now();
         let mut seller = Seller::register(id.clone(), name, now);
         choices.configure(&mut seller, now)?;
-        let (mut activity, mut transaction) =
-            (Stored::new(SellerActivity::idle(id.clone(), now)), Transaction::default());
+        let mut activity = Stored::new(SellerActivity::idle(id.clone(), now));
+        let mut transaction = Transaction::default();
         transaction.insert(seller.clone());
         if scheduled {
             self.add_schedule(&mut transaction, &seller, &mut activity)?;
         } else {
             transaction.put(&activity);
         }
-        match self.store().commit(transaction).await.map_err(EngineError::from) {
+        match self.context.store.commit(transaction).await.map_err(EngineError::from) {
             Err(error) if error.is_conflict() => {
                 Err(IllegalTransition::new("register the seller", format!("sellerId {id} is registered already"))
                     .into())
@@ -69,19 +76,21 @@ impl Engine {
         }
     }
 
-    pub async fn update_seller(&self, id: &SellerId, changes: &SellerChanges) -> Result<()> {
+    pub async fn update(&self, id: &SellerId, changes: &SellerChanges) -> Result<()> {
         retrying(|| async {
-            let SellerRecords { mut seller, schedule, mut activity } = self.seller_records(id).await?;
-            let (mut transaction, now) = (Transaction::default(), self.now());
+            let SellerRecords { mut seller, schedule, mut activity } =
+                SellerRecords::load(&self.context.store, id).await?;
+            let mut transaction = Transaction::default();
+            let now = self.context.now();
             changes.configure(&mut seller, now)?;
             match changes.status {
                 Some(SellerStatus::Active) => seller.activate(now)?,
                 Some(SellerStatus::Inactive) => {
-                    seller.deactivate(schedule.as_deref(), now)?;
+                    seller.deactivate(schedule.as_ref().map(|schedule| schedule.status), now)?;
                     if let Some(open) = activity.open_run {
-                        let (run, cause) =
-                            (self.stored_run(open).await?, format!("{CANCELLED}: its seller was deactivated"));
-                        self.close_early(&mut transaction, run, &mut activity, &cause).await?;
+                        let run = load_run(&self.context.store, open).await?;
+                        let end = EarlyEnd::Cancelled(Cancellation::SellerDeactivated);
+                        end_early_in(&self.context, &mut transaction, run, &mut activity, end).await?;
                     } else {
                         // Written, so that a run that is starting at this moment cannot commit.
                         transaction.put(&activity);
@@ -96,7 +105,7 @@ impl Engine {
                     None => transaction.check(&schedule),
                 }
             }
-            self.store().commit(transaction).await?;
+            self.context.store.commit(transaction).await?;
             Ok(())
         })
         .await
@@ -105,7 +114,7 @@ impl Engine {
     /// Creates the seller's schedule, which starts a first run at once.
     pub async fn create_schedule(&self, id: &SellerId) -> Result<Schedule> {
         retrying(|| async {
-            let SellerRecords { seller, schedule, mut activity } = self.seller_records(id).await?;
+            let SellerRecords { seller, schedule, mut activity } = SellerRecords::load(&self.context.store, id).await?;
             if schedule.is_some() {
                 let reason = "the seller has one already; change its status instead";
                 return Err(IllegalTransition::new("create a schedule", reason).into());
@@ -114,7 +123,7 @@ impl Engine {
             let schedule = self.add_schedule(&mut transaction, &seller, &mut activity)?;
             // Written rather than checked, so that a change of the seller that saw no schedule cannot commit.
             transaction.put(&seller);
-            self.store().commit(transaction).await?;
+            self.context.store.commit(transaction).await?;
             Ok(schedule)
         })
         .await
@@ -122,18 +131,18 @@ impl Engine {
 
     pub async fn set_schedule_status(&self, id: &SellerId, status: ScheduleStatus) -> Result<Schedule> {
         retrying(|| async {
-            let SellerRecords { seller, schedule, mut activity } = self.seller_records(id).await?;
+            let SellerRecords { seller, schedule, mut activity } = SellerRecords::load(&self.context.store, id).await?;
             let mut schedule = schedule.ok_or_else(|| EngineError::not_found("schedule for the seller", id))?;
             let event = match status {
-                ScheduleStatus::Active => schedule.activate(&seller, self.now())?,
-                ScheduleStatus::Inactive => schedule.deactivate(self.now())?,
+                ScheduleStatus::Active => schedule.activate(&seller, self.context.now())?,
+                ScheduleStatus::Inactive => schedule.deactivate(self.context.now())?,
                 ScheduleStatus::Failed => Err(InvalidValue::new("status", "must be ACTIVE or INACTIVE"))?,
             };
             let mut transaction = Transaction::default();
             self.announce(&mut transaction, &schedule, event);
             self.start_first_run(&mut transaction, &seller, &schedule, &mut activity)?;
             transaction.check(&seller);
-            self.store().commit(transaction).await?;
+            self.context.store.commit(transaction).await?;
             Ok(schedule.into_inner())
         })
         .await
@@ -145,8 +154,8 @@ impl Engine {
         seller: &Seller,
         activity: &mut Stored<SellerActivity>,
     ) -> Result<Schedule> {
-        let rule_name = RuleName::for_seller(&self.settings.rule_prefix, &seller.id)?;
-        let (schedule, event) = Schedule::register(seller, rule_name, self.now())?;
+        let rule_name = RuleName::for_seller(&self.context.settings.rule_prefix, &seller.id)?;
+        let (schedule, event) = Schedule::register(seller, rule_name, self.context.now())?;
         self.announce(transaction, &Stored::new(schedule.clone()), event);
         self.start_first_run(transaction, seller, &schedule, activity)?;
         Ok(schedule)
@@ -160,14 +169,13 @@ impl Engine {
         activity: &mut Stored<SellerActivity>,
     ) -> Result<()> {
         if schedule.is_active() && activity.open_run.is_none() {
-            let kind = activity.scheduled_kind(seller);
-            self.open_run(transaction, seller, activity, kind, Some(schedule))?;
+            self.starter.open_scheduled(transaction, seller, activity, schedule)?;
         }
         Ok(())
     }
 
     fn announce(&self, transaction: &mut Transaction, schedule: &Stored<Schedule>, event: ScheduleEvent) {
-        transaction.insert(SchedulerOutbox::announcing(event, schedule, &self.settings.rule_target));
+        transaction.insert(SchedulerOutbox::announcing(event, schedule, &self.context.settings.rule_target));
         transaction.put(schedule);
     }
 }

@@ -3,159 +3,188 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_domain::{
-    Absence, Absences, CatalogueEntry, ItemNo, ListingEnd, ListingReport, ListingWalk, PlannedRead, RunKind, Sightings,
-    Standing, Tally, Task, TaskId, plan_adaptive, plan_full,
+    Absence, Absences, CatalogueEntry, ItemNo, ListingEnd, ListingReport, ListingWalk, PlannedRead, ReadPurpose,
+    RunKind, Sightings, Standing, Tally, Task, TaskId, plan_adaptive, plan_full,
 };
-use crawler_store::{ListingPageRecord, MOST_ACTIONS, Reads, Transaction};
+use crawler_store::{ListingPageRecord, MAX_ACTIONS};
 
-use super::{Claim, MOST_COMMIT_TRIES, Stop, listing::FENCE_ACTIONS};
-use crate::Result;
+use super::lease::{Commit, Interruption, Lease, MAX_COMMIT_TRIES, OVERHEAD_ACTIONS, Step};
+use crate::{Context, error::Result, runs::load_tally, seller_records::SellerRecords};
 
 /// What is to be written for one product.
 #[derive(Default)]
-struct Intent {
+struct ProductPlan {
     absence: Option<Absence>,
     reads: Vec<PlannedRead>,
 }
 
-impl Intent {
+impl ProductPlan {
     fn actions(&self) -> usize {
         usize::from(self.absence.is_some()) + self.reads.len()
     }
 }
 
-impl Claim<'_> {
-    /// Works in item order and saves its place with each chunk, so that another worker can carry on.
-    pub(super) async fn plan(
-        &mut self,
-        mut walk: ListingWalk,
-        mut unsaved_page: Option<ListingPageRecord>,
+/// Works in item order and saves its place with each chunk, so that another worker can carry on.
+pub(super) struct Planner<'a, 'b> {
+    lease: &'a mut Lease<'b>,
+    walk: ListingWalk,
+    unsaved_page: Option<ListingPageRecord>,
+}
+
+impl<'a, 'b> Planner<'a, 'b> {
+    pub(super) fn new(lease: &'a mut Lease<'b>, walk: ListingWalk, unsaved_page: Option<ListingPageRecord>) -> Self {
+        Self { lease, walk, unsaved_page }
+    }
+
+    pub(super) async fn run(
+        mut self,
         seen: &Sightings,
         mut catalogue: Vec<CatalogueEntry>,
-    ) -> Result<(), Stop> {
-        let Some(end) = walk.end.clone() else { return Err(Stop::HandBack) };
+    ) -> Result<(), Interruption> {
+        let Some(end) = self.walk.end.clone() else { return Err(Interruption::POSTPONED) };
         let absences = Absences::judge(&catalogue, seen, &end);
-        let mut intents = BTreeMap::<ItemNo, Intent>::new();
-        let mut suspects = BTreeSet::new();
-        for entry in catalogue.iter_mut().filter(|entry| Some(entry.item_no) > walk.planned_through) {
+        let mut plans = BTreeMap::<ItemNo, ProductPlan>::new();
+        let mut missing = BTreeSet::new();
+        for entry in catalogue.iter_mut().filter(|entry| self.is_unplanned(entry.item_no)) {
             let Some(absence) = absences.of(entry) else { continue };
-            suspects.insert(entry.item_no);
+            missing.insert(entry.item_no);
             if entry.note_absence(absence) {
-                intents.entry(entry.item_no).or_default().absence = Some(absence);
+                plans.entry(entry.item_no).or_default().absence = Some(absence);
             }
         }
         let held = catalogue.iter().filter(|entry| entry.standing == Standing::Held).count() as u32;
+
         catalogue.retain(|entry| absences.is_readable(entry));
-        let tally = self.engine.store().fetch(Reads::default().and_tally(self.run.id)).await?.tally(self.run.id);
-        for read in self.choose_reads(&catalogue, tally).await? {
-            if Some(read.item) > walk.planned_through {
-                let suspect = suspects.contains(&read.item);
-                intents.entry(read.item).or_default().reads.push(PlannedRead { suspect, ..read });
+        let tally = load_tally(&self.lease.context.store, self.lease.run().id).await?;
+        for mut read in self.choose_reads(&catalogue, tally).await? {
+            if missing.contains(&read.item) {
+                read.purpose = ReadPurpose::ConfirmAbsence;
+            }
+            if self.is_unplanned(read.item) {
+                plans.entry(read.item).or_default().reads.push(read);
             }
         }
+
         let mut next_place = tally.total;
-        while !intents.is_empty() {
-            let chunk = take_chunk(&mut intents);
-            walk.planned_through = chunk.last().map(|(item, _)| *item);
-            next_place += self.write_chunk(&chunk, &walk, unsaved_page.take(), next_place).await?;
+        while !plans.is_empty() {
+            next_place += self.commit_chunk(&take_chunk(&mut plans), next_place).await?;
         }
-        self.finish_listing(ListingReport { end, pages: walk.pages, items: seen.count() }, walk, unsaved_page, held)
-            .await
+        let report = ListingReport { end, pages: self.walk.pages, items: seen.count() };
+        self.finish(report, held).await
+    }
+
+    fn is_unplanned(&self, item: ItemNo) -> bool {
+        Some(item) > self.walk.planned_through
     }
 
     async fn choose_reads(&self, catalogue: &[CatalogueEntry], tally: Tally) -> Result<Vec<PlannedRead>> {
-        if self.run.kind != RunKind::Sweep {
+        let run = self.lease.run();
+        if run.kind != RunKind::Sweep {
             return Ok(plan_full(catalogue));
         }
-        let records = self.engine.seller_records(&self.run.seller_id).await?;
-        let spent = u32::try_from(tally.requests + self.uncounted.requests).unwrap_or(0);
-        let budget = records.activity.credit.less(spent).whole_requests();
-        Ok(plan_adaptive(catalogue, records.activity.allowance(&records.seller), budget, self.engine.now()))
+        let SellerRecords { seller, activity, .. } =
+            SellerRecords::load(&self.lease.context.store, &run.seller_id).await?;
+        let spent = u32::try_from(tally.requests + self.lease.uncounted().requests).unwrap_or(0);
+        let budget = activity.credit.less(spent).whole_requests();
+        Ok(plan_adaptive(catalogue, activity.allowance(&seller), budget, self.lease.context.now()))
     }
 
     /// Returns how many tasks it made.
-    async fn write_chunk(
-        &mut self,
-        chunk: &[(ItemNo, Intent)],
-        walk: &ListingWalk,
-        page: Option<ListingPageRecord>,
-        first_place: i64,
-    ) -> Result<i64, Stop> {
-        let engine = self.engine;
-        let absent: Vec<_> = chunk.iter().filter_map(|(item, intent)| Some((*item, intent.absence?))).collect();
-        let absent_items: Vec<_> = absent.iter().map(|&(item, _)| item).collect();
-        let mut reads: Vec<_> = chunk.iter().flat_map(|(_, intent)| intent.reads.clone()).collect();
-        // Details go first: one may show that the options need not be read, and the two do not race for the product.
-        reads.sort_by_key(|read| read.kind);
-        if walk.reopened {
-            let ids: Vec<_> = reads.iter().map(|read| TaskId::product(self.run.id, read)).collect();
-            let existing = engine.store().get_many::<Task>(&ids).await?;
-            reads.retain(|read| existing.iter().all(|task| task.id != TaskId::product(self.run.id, read)));
+    async fn commit_chunk(&mut self, chunk: &[(ItemNo, ProductPlan)], first_place: i64) -> Result<i64, Interruption> {
+        let Context { store, settings, .. } = self.lease.context;
+        let (absent_items, absences): (Vec<_>, Vec<_>) =
+            chunk.iter().filter_map(|(item, plan)| Some((*item, plan.absence?))).unzip();
+        let reads = self.reads_without_a_task(chunk).await?;
+        if let Some(&(last, _)) = chunk.last() {
+            self.walk.note_planned_through(last);
         }
-        for _ in 0..MOST_COMMIT_TRIES {
-            self.carry_on().await?;
-            let (mut task, mut transaction) = (self.task.clone(), Transaction::default());
-            let products = engine.store().products(&self.run.seller_id, &absent_items).await?;
-            for (mut stored, &(_, absence)) in products.into_iter().zip(&absent) {
+        for _ in 0..MAX_COMMIT_TRIES {
+            self.lease.renew_or_stop().await?;
+            let run = self.lease.run();
+            let mut step = self.new_step();
+            let products = store.products().load(&run.seller_id, &absent_items).await?;
+            for (mut stored, &absence) in products.into_iter().zip(&absences) {
                 stored.product.note_absence(absence);
-                transaction.put_product(stored, None);
+                stored.write_to(&mut step.transaction, None);
             }
             for (place, read) in (first_place..).zip(&reads) {
-                let url = engine.marketplace.product_url(read.item, read.kind)?;
-                transaction.insert(Task::for_product(&self.run, read, place, url));
+                let url = settings.paths.product_url(read.item, read.kind)?;
+                step.transaction.insert(Task::for_product(run, read, place, url));
             }
-            task.advance(walk.clone())?;
-            page.iter().for_each(|page| transaction.insert(page.clone()));
-            transaction.check(&self.run);
-            let made = reads.len() as i64;
-            if self.commit(task, transaction, Tally { total: made, ..Tally::default() }, &[]).await? {
-                return Ok(made);
+            step.transaction.check(run);
+            step.tally.total = reads.len() as i64;
+            let mut task = self.lease.task().clone();
+            task.advance(self.walk.clone())?;
+            if self.lease.commit(task, step).await? == Commit::Done {
+                self.unsaved_page = None;
+                return Ok(reads.len() as i64);
             }
-            self.reload_run().await?;
+            self.lease.reload_run().await?;
         }
-        Err(Stop::HandBack)
+        Err(Interruption::POSTPONED)
     }
 
-    async fn finish_listing(
-        &mut self,
-        report: ListingReport,
-        walk: ListingWalk,
-        page: Option<ListingPageRecord>,
-        held: u32,
-    ) -> Result<(), Stop> {
-        let (mut task, mut warnings) = (self.task.clone(), Vec::new());
-        task.advance(walk)?;
+    async fn reads_without_a_task(&self, chunk: &[(ItemNo, ProductPlan)]) -> Result<Vec<PlannedRead>> {
+        let mut reads: Vec<_> = chunk.iter().flat_map(|(_, plan)| plan.reads.clone()).collect();
+        // Details go first: one may show that the options need not be read, and the two do not race for the product.
+        reads.sort_by_key(|read| read.kind);
+        if self.walk.reopened {
+            let id_of = |read: &PlannedRead| TaskId::product(self.lease.run().id, read);
+            let ids: Vec<_> = reads.iter().map(id_of).collect();
+            let existing = self.lease.context.store.get_many::<Task>(&ids).await?;
+            reads.retain(|read| existing.iter().all(|task| task.id != id_of(read)));
+        }
+        Ok(reads)
+    }
+
+    async fn finish(self, report: ListingReport, held: u32) -> Result<(), Interruption> {
+        let mut task = self.lease.task().clone();
+        task.advance(self.walk.clone())?;
         match &report.end {
             ListingEnd::Broken(cause) => task.abandon(cause)?,
             _ => task.complete()?,
         }
-        if let ListingEnd::Short(cause) = &report.end {
-            warnings.push(format!("the listing is incomplete, so nothing is removed: {cause}"));
-        }
-        if held > 0 {
-            warnings.push(format!("{held} products are missing at once, so their removal is held"));
-        }
-        for _ in 0..MOST_COMMIT_TRIES {
-            let mut activity = self.engine.seller_records(&self.run.seller_id).await?.activity;
-            let (mut run, mut transaction) = (self.run.clone(), Transaction::default());
+        for _ in 0..MAX_COMMIT_TRIES {
+            let mut run = self.lease.run().clone();
+            let mut activity = SellerRecords::load(&self.lease.context.store, &run.seller_id).await?.activity;
             run.report_listing(report.clone());
             activity.note_listing(&run, held);
-            transaction.put(&run);
-            transaction.put(&activity);
-            page.iter().for_each(|page| transaction.insert(page.clone()));
-            if self.commit(task.clone(), transaction, Tally::default(), &warnings).await? {
+            let mut step = Step { warnings: warnings_about(&report, held), ..self.new_step() };
+            step.transaction.put(&run);
+            step.transaction.put(&activity);
+            if self.lease.commit(task.clone(), step).await? == Commit::Done {
                 return Ok(());
             }
-            self.reload_run().await?;
+            self.lease.reload_run().await?;
         }
-        Err(Stop::HandBack)
+        Err(Interruption::POSTPONED)
+    }
+
+    fn new_step(&self) -> Step {
+        let mut step = Step::default();
+        if let Some(page) = &self.unsaved_page {
+            step.transaction.insert(page.clone());
+        }
+        step
     }
 }
 
+fn warnings_about(report: &ListingReport, held: u32) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let ListingEnd::Short(cause) = &report.end {
+        warnings.push(format!("the listing is incomplete, so nothing is removed: {cause}"));
+    }
+    if held > 0 {
+        warnings.push(format!("{held} products are missing at once, so their removal is held"));
+    }
+    warnings
+}
+
 /// As many of the first products as fit in one transaction.
-fn take_chunk(intents: &mut BTreeMap<ItemNo, Intent>) -> Vec<(ItemNo, Intent)> {
-    let (mut chunk, mut actions) = (Vec::new(), FENCE_ACTIONS);
-    while let Some(first) = intents.first_entry().filter(|first| actions + first.get().actions() <= MOST_ACTIONS) {
+fn take_chunk(plans: &mut BTreeMap<ItemNo, ProductPlan>) -> Vec<(ItemNo, ProductPlan)> {
+    let mut chunk = Vec::new();
+    let mut actions = OVERHEAD_ACTIONS;
+    while let Some(first) = plans.first_entry().filter(|first| actions + first.get().actions() <= MAX_ACTIONS) {
         actions += first.get().actions();
         chunk.push(first.remove_entry());
     }

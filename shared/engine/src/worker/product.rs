@@ -1,14 +1,13 @@
 //! A task that reads one product's detail or options.
 
-use bytes::Bytes;
-use crawler_domain::{
-    DataHash, DetailReading, ItemNo, OptionReading, Outcome, Product, Reading, Tally, TaskType, Time,
-};
+use crawler_domain::{DataHash, DetailReading, ItemNo, OptionReading, Outcome, Product, Reading, TaskType, Time};
 use crawler_marketplace::{Unreadable, parse_detail, parse_options};
-use crawler_store::{StoredProduct, Transaction};
 
-use super::{Claim, MOST_COMMIT_TRIES, Stop, request::Answer};
-use crate::Result;
+use super::{
+    lease::{Commit, Interruption, Lease, MAX_COMMIT_TRIES, Step},
+    requests::{Evidence, TaskRequests},
+};
+use crate::Answer;
 
 enum Observation {
     Detail(Box<DetailReading>, DataHash),
@@ -17,7 +16,7 @@ enum Observation {
 }
 
 impl Observation {
-    fn of(item: ItemNo, part: TaskType, body: &[u8]) -> Result<Self, Unreadable> {
+    fn parse(item: ItemNo, part: TaskType, body: &[u8]) -> Result<Self, Unreadable> {
         Ok(match part {
             TaskType::ProductOption => Self::Options(parse_options(item, body)?, DataHash::of(body)),
             _ => Self::Detail(Box::new(parse_detail(item, body)?), DataHash::of(body)),
@@ -25,67 +24,68 @@ impl Observation {
     }
 
     fn description(&self) -> Option<&str> {
-        match self {
-            Self::Detail(reading, _) => match &reading.description {
-                Reading::Value(text) => text.as_deref(),
-                _ => None,
-            },
+        let Self::Detail(reading, _) = self else { return None };
+        match &reading.description {
+            Reading::Value(text) => text.as_deref(),
             _ => None,
+        }
+    }
+
+    fn apply(&self, product: &mut Product, lease: &Lease<'_>, at: Time) -> Outcome {
+        let task = lease.task();
+        match self {
+            Self::Detail(reading, hash) => {
+                product.observe_detail(reading, *hash, task.purpose, lease.run().listing_kind, at)
+            }
+            Self::Options(readings, hash) => product.observe_options(readings, *hash, at),
+            Self::Gone => product.observe_gone(task.id.kind(), task.purpose, at),
         }
     }
 }
 
-impl Claim<'_> {
-    pub(super) async fn read_product(&mut self, item: ItemNo) -> Result<(), Stop> {
-        let (url, part) = (self.task.request_url.clone(), self.task.id.kind());
-        let answer = self.fetch(url.as_str(), &[404, 410], |body| Observation::of(item, part, body)).await?;
-        let Answer { content, asked_at, mut product } = answer;
-        let (observation, mut evidence) = content.unzip();
-        let observation = observation.unwrap_or(Observation::Gone);
-        for _ in 0..MOST_COMMIT_TRIES {
-            let stored = match product.take() {
-                Some(stored) => stored,
-                None => self.engine.stored_product(&self.task.seller_id, item).await?,
-            };
-            if self.commit_observation(stored, &observation, &mut evidence, asked_at).await? {
-                return Ok(());
-            }
-        }
-        Err(Stop::HandBack)
-    }
+pub(super) async fn read_product(
+    requests: &TaskRequests,
+    lease: &mut Lease<'_>,
+    item: ItemNo,
+) -> Result<(), Interruption> {
+    let store = &lease.context.store;
+    let url = lease.task().request_url.clone();
+    let part = lease.task().id.kind();
+    let parse = |body: &[u8]| Observation::parse(item, part, body);
+    let Answer { content, asked_at } = requests.fetch(lease, url.as_str(), &[404, 410], parse).await?;
+    let (observation, mut unarchived) = content.unzip();
+    let observation = observation.unwrap_or(Observation::Gone);
 
-    async fn commit_observation(
-        &mut self,
-        mut stored: StoredProduct,
-        observation: &Observation,
-        evidence: &mut Option<Bytes>,
-        asked_at: Time,
-    ) -> Result<bool, Stop> {
-        let item = stored.product.entry.item_no;
-        let Outcome { event, stored: is_news, doubts, conflict } =
-            self.observe(&mut stored.product, observation, asked_at);
-        if let Some(description) = observation.description().filter(|_| is_news) {
-            self.engine.store().put_text(description).await?;
+    for _ in 0..MAX_COMMIT_TRIES {
+        let mut stored = store.products().one(&lease.task().seller_id, item).await?;
+        let outcome = observation.apply(&mut stored.product, lease, asked_at);
+        if let Some(description) = observation.description().filter(|_| outcome.stored) {
+            store.put_text(description).await?;
         }
-        if let Some(body) = evidence.take_if(|_| is_news || event.is_some() || !doubts.is_empty()) {
-            self.archive(if is_news || event.is_some() { "changes" } else { "unreadable" }, body).await;
+        if let Some(evidence) = evidence_in(&outcome)
+            && let Some(body) = unarchived.take()
+        {
+            requests.archive(lease, evidence, body).await;
         }
-        let step = Tally { unreadable: (!doubts.is_empty()).into(), ..Tally::default() };
-        let warnings: Vec<_> = doubts.into_iter().chain(conflict).map(|text| format!("item {item}: {text}")).collect();
-        let (mut task, mut transaction) = (self.task.clone(), Transaction::default());
+
+        let mut step = Step::default();
+        step.tally.unreadable = (!outcome.unreadable_fields.is_empty()).into();
+        let warnings = outcome.unreadable_fields.iter().chain(&outcome.conflict);
+        step.warnings = warnings.map(|text| format!("item {item}: {text}")).collect();
+        stored.write_to(&mut step.transaction, outcome.event);
+        let mut task = lease.task().clone();
         task.complete()?;
-        transaction.put_product(stored, event);
-        self.commit(task, transaction, step, &warnings).await
-    }
-
-    fn observe(&self, product: &mut Product, observation: &Observation, at: Time) -> Outcome {
-        let suspect = self.task.suspect;
-        match observation {
-            Observation::Detail(reading, hash) => {
-                product.observe_detail(reading, *hash, suspect, self.run.listing_kind, at)
-            }
-            Observation::Options(readings, hash) => product.observe_options(readings, *hash, at),
-            Observation::Gone => product.observe_gone(self.task.id.kind(), suspect, at),
+        if lease.commit(task, step).await? == Commit::Done {
+            return Ok(());
         }
+    }
+    Err(Interruption::POSTPONED)
+}
+
+fn evidence_in(outcome: &Outcome) -> Option<Evidence> {
+    if outcome.stored || outcome.event.is_some() {
+        Some(Evidence::OfChange)
+    } else {
+        (!outcome.unreadable_fields.is_empty()).then_some(Evidence::Unreadable)
     }
 }

@@ -18,17 +18,18 @@ fn dependencies_point_toward_the_domain() {
         .output()
         .unwrap();
     let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
-    let on_aws = "api aws domain engine marketplace store";
+    let on_aws = "api aws contract domain engine marketplace store";
     let may_use = [
         ("crawler-domain", ""),
         ("crawler-simulator", ""),
         ("crawler-marketplace", "domain"),
+        ("crawler-contract", "domain"),
         ("crawler-store", "domain"),
-        ("crawler-engine", "domain marketplace store"),
-        ("crawler-api", "domain engine marketplace store"),
-        ("crawler-aws", "domain engine marketplace store"),
-        ("crawler-local", "domain engine marketplace store"),
-        ("crawlctl", "api domain engine local marketplace simulator store"),
+        ("crawler-engine", "contract domain marketplace store"),
+        ("crawler-api", "contract domain engine marketplace store"),
+        ("crawler-aws", "contract domain engine marketplace store"),
+        ("crawler-local", "contract domain engine marketplace store"),
+        ("crawlctl", "api contract domain engine local marketplace simulator store"),
         ("schedule-trigger", on_aws),
         ("task-worker", on_aws),
         ("outbox-relay", on_aws),

@@ -5,7 +5,7 @@ use std::{fs::File, path::Path};
 use crawler_domain::{AgentStatus, DeliveryStatus, ItemNo, RunStatus, SellerId, TaskStatus};
 use crawler_engine::Environment;
 use crawler_local::LocalSystem;
-use crawler_store::{PageRequest, ReplayFilter};
+use crawler_store::{Order, PageRequest, ReplayFilter};
 
 #[tokio::test]
 async fn a_data_folder_of_format_1_opens_whole() {
@@ -16,48 +16,49 @@ async fn a_data_folder_of_format_1_opens_whole() {
     crawler_local::restore(&backup, &data).unwrap();
     let env = Environment::default().with("CRAWLER_MARKETPLACE_URL", "http://127.0.0.1");
     let system = LocalSystem::open(&data, &env).await.unwrap();
-    let (engine, store, all) = (system.engine(), system.engine().store(), PageRequest::first(100));
+    let (queries, store, all) = (system.queries(), system.reader(), PageRequest::first(100));
     let [shop, vanished]: [SellerId; 2] = ["shop", "vanished"].map(|id| id.parse().unwrap());
 
     let sellers: Vec<_> = store
-        .all_sellers()
+        .sellers()
+        .all()
         .await
         .unwrap()
         .iter()
         .map(|seller| (seller.name.to_string(), seller.total_product_count))
         .collect();
     assert_eq!(sellers, [("샘플샵".to_owned(), 3), ("vanished".to_owned(), 6)]);
-    assert_eq!(store.all_schedules().await.unwrap()[0].interval.rate_expression(), "rate(3 days)");
-    assert_eq!(store.held_items(&vanished, &all).await.unwrap().items.len(), 6);
-    assert_eq!(store.daily_stats(chrono::NaiveDate::default(), Some(&shop), &all).await.unwrap().items[0].runs, 2);
+    assert_eq!(store.sellers().schedules().await.unwrap()[0].interval.rate_expression(), "rate(3 days)");
+    assert_eq!(store.products().held_items(&vanished, &all).await.unwrap().items.len(), 6);
+    assert_eq!(
+        store.sellers().daily_stats(chrono::NaiveDate::default(), Some(&shop), &all).await.unwrap().items[0].runs,
+        2
+    );
 
-    let runs = store.runs_of(&shop, &all).await.unwrap().items;
+    let runs = store.runs().of_seller(&shop, &all).await.unwrap().items;
     assert_eq!(
         runs.iter().map(|run| run.status).collect::<Vec<_>>(),
         [RunStatus::Started, RunStatus::Completed, RunStatus::Completed]
     );
-    assert_eq!(store.tasks_of(runs[0].id, Some(TaskStatus::Waiting), &all).await.unwrap().items.len(), 1);
+    assert_eq!(store.tasks().of_run(runs[0].id, Some(TaskStatus::Waiting), &all).await.unwrap().items.len(), 1);
     assert_eq!(
-        store.tasks_of(runs[2].id, None, &all).await.unwrap().items.len() as i64,
-        engine.run(runs[2].id).await.unwrap().tally.total
+        store.tasks().of_run(runs[2].id, None, &all).await.unwrap().items.len() as i64,
+        queries.runs.report(runs[2].id).await.unwrap().tally.total
     );
-    assert_eq!(store.listing_pages(runs[2].id).await.unwrap()[0].items.len(), 4);
-    assert!(store.warnings_of(runs[1].id, 9).await.unwrap()[0].contains("price"));
+    assert_eq!(store.runs().listing_pages(runs[2].id).await.unwrap()[0].items.len(), 4);
+    assert!(store.runs().warnings(runs[1].id, 9).await.unwrap()[0].contains("price"));
 
-    let changed = engine
-        .present_event(&store.history(ItemNo::new(117_000_001).unwrap(), &all).await.unwrap().items[0])
-        .await
-        .unwrap()
-        .data;
+    let changed =
+        queries.events.of_product(ItemNo::new(117_000_001).unwrap(), &all).await.unwrap().items.remove(0).event.data;
     assert_eq!((changed.version, changed.changes[0].field.as_str(), changed.product.price), (2, "price", 39_000));
     assert_eq!((changed.product.description.unwrap().chars().count(), changed.product.options.len()), (200_000, 3));
-    assert!(engine.product(ItemNo::new(117_000_002).unwrap()).await.unwrap().lineage.as_ref().unwrap().removed);
+    assert!(queries.products.get(ItemNo::new(117_000_002).unwrap()).await.unwrap().unwrap().removed);
     for (status, count) in [(DeliveryStatus::Completed, 10), (DeliveryStatus::Failed, 2)] {
         let filter = ReplayFilter { status: Some(status), ..ReplayFilter::default() };
-        assert_eq!(store.entries(&filter, true, &all).await.unwrap().items.len(), count);
+        assert_eq!(store.events().entries(&filter, Order::NewestFirst, &all).await.unwrap().items.len(), count);
     }
 
-    let agents = engine.agents().await.unwrap();
+    let agents = queries.agents.reports().await.unwrap();
     assert!(agents[1].agent.token.is_some() && agents[49].agent.status == AgentStatus::Blocked);
-    assert!(engine.status().await.unwrap().crawl_paused);
+    assert!(queries.status.get().await.unwrap().crawl_paused);
 }

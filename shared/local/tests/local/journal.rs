@@ -8,17 +8,17 @@ use crawler_local::LocalLimiter;
 const LIMITS: Limits =
     Limits { agent_per_hour: 300, agent_per_second: 1e6, pool_per_second: 1e6, lease: TimeDelta::seconds(25) };
 
-/// Starts a limiter on the journal, sends up to `most` requests, and drops it without warning.
-async fn send_and_die(path: &Path, minute: i64, most: i64) -> i64 {
+/// Starts a limiter on the journal, sends up to `max` requests, and drops it without warning.
+async fn send_and_die(path: &Path, minute: i64, max: i64) -> i64 {
     let start = Time::UNIX_EPOCH + TimeDelta::minutes(minute);
     let limiter = LocalLimiter::with_journal(LIMITS, path, start).unwrap();
     limiter.load(&[Meter::UNUSED; 50], start, start).await.unwrap();
-    for sent in 0..most {
+    for sent in 0..max {
         let now = start + TimeDelta::milliseconds(1 + sent);
         let Acquired::Granted(grant) = limiter.acquire(None, now).await.unwrap() else { return sent };
         limiter.release(grant, Receipt { sent: true, health: Health::FULL, barred_until: start }, now).await.unwrap();
     }
-    most
+    max
 }
 
 #[tokio::test]

@@ -5,4 +5,5 @@
 mod dependencies;
 mod formats;
 mod journal;
+mod records;
 mod store;

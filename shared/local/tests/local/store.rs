@@ -45,7 +45,7 @@ async fn a_writer_who_has_been_overtaken_commits_nothing() {
         assert!(matches!(store.commit(transaction).await, Err(StoreError::Conflict)));
     }
     assert!(matches!(store.save(&mut Stored::new(seller("a"))).await, Err(StoreError::Conflict)));
-    assert_eq!(store.all_sellers().await.unwrap(), [seller("a")]);
+    assert_eq!(store.sellers().all().await.unwrap(), [seller("a")]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -70,11 +70,11 @@ async fn a_list_pages_to_its_end_and_refuses_a_cursor_that_is_not_its_own() {
     for id in ["c", "a", "d", "b"] {
         store.save(&mut Stored::new(seller(id))).await.unwrap();
     }
-    let first = store.sellers(&PageRequest::first(2)).await.unwrap();
-    let second = store.sellers(&PageRequest { limit: 2, cursor: first.next.clone() }).await.unwrap();
+    let first = store.sellers().page(&PageRequest::first(2)).await.unwrap();
+    let second = store.sellers().page(&PageRequest { limit: 2, cursor: first.next.clone() }).await.unwrap();
     let ids: Vec<_> = first.items.iter().chain(&second.items).map(|seller| seller.id.as_str()).collect();
     assert_eq!((ids, second.next.clone()), (vec!["a", "b", "c", "d"], None));
-    let elsewhere = store.runs_of(&seller("a").id, &PageRequest { limit: 2, cursor: first.next }).await;
+    let elsewhere = store.runs().of_seller(&seller("a").id, &PageRequest { limit: 2, cursor: first.next }).await;
     assert!(matches!(elsewhere, Err(StoreError::BadCursor)));
 }
 
@@ -91,10 +91,10 @@ async fn text_of_any_length_comes_back_whole() {
 async fn a_table_of_a_newer_format_is_refused_and_left_as_it_is() {
     let (store, wire) = empty_store().await;
     let marker =
-        json!({"TableName": "crawler", "Item": {"pk": {"S": "SYSTEM"}, "sk": {"S": "FORMAT"}, "format": {"N": "2"}}});
+        json!({"TableName": "crawler", "Item": {"pk": {"S": "SYSTEM"}, "sk": {"S": "FORMAT"}, "format": {"N": "3"}}});
     assert_eq!(wire.0.call("PutItem", marker.to_string().as_bytes()).status, 200);
     for _ in 0..2 {
         let refusal = store.check_format().await.unwrap_err().to_string();
-        assert!(refusal.contains("format version 2") && refusal.contains("run a newer release"), "{refusal}");
+        assert!(refusal.contains("format version 3") && refusal.contains("run a newer release"), "{refusal}");
     }
 }

@@ -1,7 +1,7 @@
 use std::{io::Write, time::Duration};
 
 use crawler_domain::{AgentId, Token};
-use crawler_marketplace::{DEFAULT_MINISHOP_PATH, Reply, TOKEN_PATH, parse_guest_token};
+use crawler_marketplace::{Reply, TOKEN_PATH, parse_guest_token};
 use flate2::{Compression, write::GzEncoder};
 
 use crate::{
@@ -164,7 +164,7 @@ async fn an_absurd_retry_after_is_a_year() {
 #[tokio::test]
 async fn a_body_that_trickles_in_times_out() {
     let server = Server::start(Script::endless(200, 1, Duration::from_millis(20))).await;
-    let client = server.client_with(DEFAULT_MINISHOP_PATH, Duration::from_millis(500));
+    let client = server.client_with(Duration::from_millis(500));
     let reply = tokio::time::timeout(Duration::from_secs(20), client.get("/a", AgentId::FIRST, None)).await.unwrap();
     assert_eq!(summary(&reply), "server trouble");
 }

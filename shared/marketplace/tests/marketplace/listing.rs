@@ -27,7 +27,10 @@ fn won(amount: u64) -> Won {
 #[test]
 fn a_mini_shop_page_gives_its_total_and_each_entrys_fields_as_given() {
     let page = minishop(&minishop_body()).unwrap();
-    assert_eq!(page.summary, PageSummary { items: vec![item(1), item(2)], nameless: 0, total: Some(1200), next: None });
+    assert_eq!(
+        page.summary,
+        PageSummary { items: vec![item(1), item(2)], entries_without_id: 0, total: Some(1200), next: None }
+    );
     let expected = ListingReading {
         name: Reading::Value("울 코트".to_owned()),
         brand: given("MAX MARA"),
@@ -101,14 +104,14 @@ fn a_layout_hint_moves_the_hash_but_no_field() {
 #[test]
 fn a_repeated_item_is_ignored() {
     let page = minishop(&with(minishop_body(), "/items/1/itemNo", json!("1"))).unwrap();
-    assert_eq!((page.entries.len(), page.summary.items.len(), page.summary.nameless), (1, 1, 0));
+    assert_eq!((page.entries.len(), page.summary.items.len(), page.summary.entries_without_id), (1, 1, 0));
 }
 
 #[test]
 fn an_entry_without_a_number_is_counted_but_a_page_of_them_is_an_error() {
     let one = renamed(minishop_body(), "/items/0/itemNo");
     let summary = minishop(&one).unwrap().summary;
-    assert_eq!((summary.items, summary.nameless), (vec![item(2)], 1));
+    assert_eq!((summary.items, summary.entries_without_id), (vec![item(2)], 1));
     assert_names(minishop(&renamed(one, "/items/1/itemNo")), "itemNo");
 }
 

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use crawler_marketplace::{DEFAULT_MINISHOP_PATH, HttpTransport, Marketplace};
+use crawler_marketplace::{HttpTransport, Marketplace};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpStream},
@@ -63,12 +63,12 @@ impl Server {
     }
 
     pub(crate) fn client(&self) -> Marketplace {
-        self.client_with(DEFAULT_MINISHOP_PATH, Duration::from_secs(30))
+        self.client_with(Duration::from_secs(30))
     }
 
-    pub(crate) fn client_with(&self, minishop_path: &str, timeout: Duration) -> Marketplace {
+    pub(crate) fn client_with(&self, timeout: Duration) -> Marketplace {
         let transport = Arc::new(HttpTransport::new(&"http://127.0.0.1".parse().unwrap()).unwrap());
-        Marketplace::new(self.origin.parse().unwrap(), minishop_path.to_owned(), timeout, transport)
+        Marketplace::new(self.origin.parse().unwrap(), timeout, transport)
     }
 }
 

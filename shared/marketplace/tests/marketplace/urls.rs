@@ -1,7 +1,5 @@
-use std::time::Duration;
-
 use crawler_domain::{AgentId, PageCursor, SellerId, TaskType};
-use crawler_marketplace::OTHER_MINISHOP_PATH;
+use crawler_marketplace::{DEFAULT_MINISHOP_PATH, OTHER_MINISHOP_PATH, Paths};
 use url::form_urlencoded;
 
 use crate::{
@@ -15,43 +13,47 @@ fn seller() -> SellerId {
     "My.shop_1".parse().unwrap()
 }
 
+fn paths() -> Paths {
+    Paths { minishop_path: DEFAULT_MINISHOP_PATH.to_owned() }
+}
+
 async fn a_server() -> Server {
     Server::start(Script::whole(200, &[], b"")).await
 }
 
-#[tokio::test]
-async fn a_mini_shop_url_asks_for_500_of_the_latest() {
-    let url = a_server().await.client().listing_url(&seller(), &PageCursor::Minishop(0)).unwrap();
+#[test]
+fn a_mini_shop_url_asks_for_500_of_the_latest() {
+    let url = paths().listing_url(&seller(), &PageCursor::Minishop(0)).unwrap();
     assert_eq!(
         url.as_str(),
         "/mustit-api/facade-api/v1/searchmini-shop-search?sellerId=My.shop_1&pageNo=0&pageSize=500&order=LATEST"
     );
 }
 
-#[tokio::test]
-async fn the_mini_shop_path_is_a_setting() {
-    let client = a_server().await.client_with(OTHER_MINISHOP_PATH, Duration::from_secs(30));
+#[test]
+fn the_mini_shop_path_is_a_setting() {
+    let paths = Paths { minishop_path: OTHER_MINISHOP_PATH.to_owned() };
     assert_eq!(
-        client.listing_url(&seller(), &PageCursor::Minishop(3)).unwrap().as_str(),
+        paths.listing_url(&seller(), &PageCursor::Minishop(3)).unwrap().as_str(),
         "/mustit-api/facade-api/v1/search/mini-shop-search?sellerId=My.shop_1&pageNo=3&pageSize=500&order=LATEST"
     );
 }
 
-#[tokio::test]
-async fn a_product_has_a_detail_url_and_an_options_url() {
-    let client = a_server().await.client();
+#[test]
+fn a_product_has_a_detail_url_and_an_options_url() {
+    let paths = paths();
     for (part, expected) in [
         (TaskType::ProductDetail, "/mustit-api/facade-api/v1/item/7/detail/top"),
         (TaskType::ProductOption, "/mustit-api/legacy-api/v1/auction_products/7/options"),
     ] {
-        assert_eq!(client.product_url(item(7), part).unwrap().as_str(), expected);
+        assert_eq!(paths.product_url(item(7), part).unwrap().as_str(), expected);
     }
-    assert_eq!(client.product_url(item(7), TaskType::Search).unwrap_err().field, "requestUrl");
+    assert_eq!(paths.product_url(item(7), TaskType::Search).unwrap_err().field, "requestUrl");
 }
 
-#[tokio::test]
-async fn a_search_starts_at_page_1_of_the_sellers_name() {
-    let url = a_server().await.client().listing_url(&seller(), &PageCursor::Search(None)).unwrap();
+#[test]
+fn a_search_starts_at_page_1_of_the_sellers_name() {
+    let url = paths().listing_url(&seller(), &PageCursor::Search(None)).unwrap();
     let inner = "%2Fv1%2Fsearch%2Fitems%3Fkeyword%3DMy.shop_1%26sort%3DLATEST%26pageNo%3D1";
     assert_eq!(url.as_str(), format!("{SEARCH}{inner}"));
 }
@@ -64,7 +66,7 @@ async fn the_search_cursor_reaches_the_server_form_encoded_exactly_once() {
     ] {
         let server = a_server().await;
         let client = server.client();
-        let url = client.listing_url(&seller(), &PageCursor::Search(Some(cursor.to_owned()))).unwrap();
+        let url = paths().listing_url(&seller(), &PageCursor::Search(Some(cursor.to_owned()))).unwrap();
         client.get(url.as_str(), AgentId::FIRST, None).await;
 
         let requests = server.requests();

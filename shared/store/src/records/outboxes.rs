@@ -1,97 +1,212 @@
-//! Both outboxes, the destination's health, and admins' jobs.
+//! Both outboxes, and the destination's health.
 
 use crawler_domain::{
-    Delivery, DeliveryState, DeliveryStatus, DestinationHealth, DestinationHealthState, EventId, ItemNo, Outage,
-    ProductOutbox, ProductOutboxState, RuleName, RulePayload, SchedulerEventType, SchedulerOutbox,
-    SchedulerOutboxState, SellerId, Time,
+    Delivery, DeliveryState, DestinationHealth, DestinationHealthState, InvalidValue, ItemNo, Outage, ProductOutbox,
+    ProductOutboxState, RulePayload, SchedulerOutbox, SchedulerOutboxState,
 };
 use serde::{Deserialize, Serialize};
 
-use super::Storable;
-use crate::{Job, JobKind, ReplayFilter};
-
-stored_as_state!(
-    Delivery: DeliveryState,
-    ProductOutbox: ProductOutboxState,
-    SchedulerOutbox: SchedulerOutboxState,
-    DestinationHealth: DestinationHealthState,
-);
-
-record!(DeliveryRecord for DeliveryState {
-    status: DeliveryStatus,
-    retry_count: u32,
-    error: Option<String>,
-    due_at: Time,
-    sent_at: Option<Time>,
-});
-
-record!(ProductEntryRecord for ProductOutboxState {
-    id: EventId,
-    item_no: ItemNo,
-    seller_id: SellerId,
-    version: u64,
-    previous: Option<EventId>,
-    has_waited: bool,
-    delivery: Delivery,
-    created_at: Time,
-});
-
-record!(SchedulerEntryRecord for SchedulerOutboxState {
-    id: EventId,
-    seller_id: SellerId,
-    kind: SchedulerEventType,
-    payload: RulePayload,
-    delivery: Delivery,
-    created_at: Time,
-});
-
-record!(RuleRecord for RulePayload { rule_name: RuleName, schedule_expression: String, target_arn: String, input: String });
-
-record!(DestinationRecord for DestinationHealthState {
-    paused_by_admin: bool,
-    refused: Vec<ItemNo>,
-    outage: Option<Outage>,
-    last_error: Option<String>,
-});
-
-record!(OutageRecord for Outage { since: Time, failed_probes: u32, next_probe_at: Time });
-record!(JobRecord for Job { id: EventId, kind: JobKind, cursor: Option<String>, count: u64, done: bool, lease_until: Time });
-
-record!(FilterRecord for ReplayFilter {
-    status: Option<DeliveryStatus>,
-    seller_id: Option<SellerId>,
-    from: Option<Time>,
-    to: Option<Time>,
-});
+use super::{
+    codec::HasRecord,
+    values::{Micros, parse_optional, text_of, time_of},
+};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum JobKindRecord {
-    Resync(String, u64),
-    ConfirmRemovals(String),
-    Replay(FilterRecord),
+pub(crate) struct DeliveryRecord {
+    status: String,
+    retry_count: u32,
+    error: Option<String>,
+    due_at: Micros,
+    sent_at: Option<Micros>,
 }
 
-impl Storable for JobKind {
-    type Record = JobKindRecord;
+impl HasRecord for Delivery {
+    type Record = DeliveryRecord;
 
-    fn to_record(&self) -> JobKindRecord {
-        match self {
-            Self::Resync { seller_id, min_version } => JobKindRecord::Resync(seller_id.to_record(), *min_version),
-            Self::ConfirmRemovals { seller_id } => JobKindRecord::ConfirmRemovals(seller_id.to_record()),
-            Self::Replay(filter) => JobKindRecord::Replay(filter.to_record()),
+    fn to_record(&self) -> DeliveryRecord {
+        DeliveryRecord {
+            status: self.status.to_string(),
+            retry_count: self.retry_count,
+            error: self.error.clone(),
+            due_at: Micros(self.due_at),
+            sent_at: self.sent_at.map(Micros),
         }
     }
 
-    fn from_record(record: JobKindRecord) -> Result<Self, String> {
-        Ok(match record {
-            JobKindRecord::Resync(seller, min_version) => {
-                Self::Resync { seller_id: SellerId::from_record(seller)?, min_version }
-            }
-            JobKindRecord::ConfirmRemovals(seller) => {
-                Self::ConfirmRemovals { seller_id: SellerId::from_record(seller)? }
-            }
-            JobKindRecord::Replay(filter) => Self::Replay(ReplayFilter::from_record(filter)?),
+    fn from_record(record: DeliveryRecord) -> Result<Self, InvalidValue> {
+        Ok(Self::from(DeliveryState {
+            status: record.status.parse()?,
+            retry_count: record.retry_count,
+            error: record.error,
+            due_at: record.due_at.0,
+            sent_at: time_of(record.sent_at),
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ProductOutboxRecord {
+    id: String,
+    item_no: u64,
+    seller_id: String,
+    version: u64,
+    previous: Option<String>,
+    has_waited: bool,
+    delivery: DeliveryRecord,
+    created_at: Micros,
+}
+
+impl HasRecord for ProductOutbox {
+    type Record = ProductOutboxRecord;
+
+    fn to_record(&self) -> ProductOutboxRecord {
+        ProductOutboxRecord {
+            id: self.id.to_string(),
+            item_no: self.item_no.get(),
+            seller_id: self.seller_id.to_string(),
+            version: self.version,
+            previous: text_of(self.previous.as_ref()),
+            has_waited: self.has_waited,
+            delivery: self.delivery.to_record(),
+            created_at: Micros(self.created_at),
+        }
+    }
+
+    fn from_record(record: ProductOutboxRecord) -> Result<Self, InvalidValue> {
+        Ok(Self::from(ProductOutboxState {
+            id: record.id.parse()?,
+            item_no: ItemNo::new(record.item_no)?,
+            seller_id: record.seller_id.parse()?,
+            version: record.version,
+            previous: parse_optional(record.previous)?,
+            has_waited: record.has_waited,
+            delivery: Delivery::from_record(record.delivery)?,
+            created_at: record.created_at.0,
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SchedulerOutboxRecord {
+    id: String,
+    seller_id: String,
+    kind: String,
+    payload: RulePayloadRecord,
+    delivery: DeliveryRecord,
+    created_at: Micros,
+}
+
+impl HasRecord for SchedulerOutbox {
+    type Record = SchedulerOutboxRecord;
+
+    fn to_record(&self) -> SchedulerOutboxRecord {
+        SchedulerOutboxRecord {
+            id: self.id.to_string(),
+            seller_id: self.seller_id.to_string(),
+            kind: self.kind.to_string(),
+            payload: self.payload.to_record(),
+            delivery: self.delivery.to_record(),
+            created_at: Micros(self.created_at),
+        }
+    }
+
+    fn from_record(record: SchedulerOutboxRecord) -> Result<Self, InvalidValue> {
+        Ok(Self::from(SchedulerOutboxState {
+            id: record.id.parse()?,
+            seller_id: record.seller_id.parse()?,
+            kind: record.kind.parse()?,
+            payload: RulePayload::from_record(record.payload)?,
+            delivery: Delivery::from_record(record.delivery)?,
+            created_at: record.created_at.0,
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct RulePayloadRecord {
+    rule_name: String,
+    schedule_expression: String,
+    target_arn: String,
+    input: String,
+}
+
+impl HasRecord for RulePayload {
+    type Record = RulePayloadRecord;
+
+    fn to_record(&self) -> RulePayloadRecord {
+        RulePayloadRecord {
+            rule_name: self.rule_name.to_string(),
+            schedule_expression: self.schedule_expression.clone(),
+            target_arn: self.target_arn.clone(),
+            input: self.input.clone(),
+        }
+    }
+
+    fn from_record(record: RulePayloadRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            rule_name: record.rule_name.parse()?,
+            schedule_expression: record.schedule_expression,
+            target_arn: record.target_arn,
+            input: record.input,
         })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct DestinationHealthRecord {
+    paused_by_admin: bool,
+    refused: Vec<u64>,
+    outage: Option<OutageRecord>,
+    last_error: Option<String>,
+}
+
+impl HasRecord for DestinationHealth {
+    type Record = DestinationHealthRecord;
+
+    fn to_record(&self) -> DestinationHealthRecord {
+        DestinationHealthRecord {
+            paused_by_admin: self.paused_by_admin,
+            refused: self.refused.iter().map(|item| item.get()).collect(),
+            outage: self.outage.to_record(),
+            last_error: self.last_error.clone(),
+        }
+    }
+
+    fn from_record(record: DestinationHealthRecord) -> Result<Self, InvalidValue> {
+        Ok(Self::from(DestinationHealthState {
+            paused_by_admin: record.paused_by_admin,
+            refused: record.refused.into_iter().map(ItemNo::new).collect::<Result<_, _>>()?,
+            outage: Option::from_record(record.outage)?,
+            last_error: record.last_error,
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct OutageRecord {
+    since: Micros,
+    failed_probes: u32,
+    next_probe_at: Micros,
+}
+
+impl HasRecord for Outage {
+    type Record = OutageRecord;
+
+    fn to_record(&self) -> OutageRecord {
+        OutageRecord {
+            since: Micros(self.since),
+            failed_probes: self.failed_probes,
+            next_probe_at: Micros(self.next_probe_at),
+        }
+    }
+
+    fn from_record(record: OutageRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { since: record.since.0, failed_probes: record.failed_probes, next_probe_at: record.next_probe_at.0 })
     }
 }

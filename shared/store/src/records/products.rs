@@ -1,84 +1,238 @@
-//! Products and their history.
+//! A product's fields.
 
-use crawler_domain::{
-    CatalogueEntry, Category, Change, DataHash, Detail, EventId, ItemNo, Lineage, Listing, Part, Parts, ProductEvent,
-    ProductEventType, ProductOption, SellerId, Shipping, Snapshot, Standing, Time, Won,
+use crawler_domain::{Category, Detail, InvalidValue, ItemNo, Listing, Part, Parts, ProductOption, Shipping, Won};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    codec::HasRecord,
+    values::{parse_optional, text_of},
 };
-use serde_json::Value;
+use crate::product_items::PartsItem;
 
-use super::Storable;
-use crate::products::{EntryItem, LineageItem, PartsItem};
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PartsItemRecord {
+    seller_id: String,
+    item_no: u64,
+    parts: PartsRecord,
+    edition: u32,
+}
 
-type ListingPart = Part<Listing>;
-type DetailPart = Part<Detail>;
-type OptionsPart = Part<Vec<ProductOption>>;
+impl HasRecord for PartsItem {
+    type Record = PartsItemRecord;
 
-record!(EntryItemRecord for EntryItem { seller_id: SellerId, entry: CatalogueEntry, edition: u32 });
-record!(PartsItemRecord for PartsItem { seller_id: SellerId, item_no: ItemNo, parts: Parts, edition: u32 });
-record!(LineageItemRecord for LineageItem { item_no: ItemNo, lineage: Option<Lineage> });
+    fn to_record(&self) -> PartsItemRecord {
+        PartsItemRecord {
+            seller_id: self.seller_id.to_string(),
+            item_no: self.item_no.get(),
+            parts: self.parts.to_record(),
+            edition: self.edition,
+        }
+    }
 
-record!(EntryRecord for CatalogueEntry {
-    item_no: ItemNo,
-    standing: Standing,
-    listed: bool,
-    absences: u8,
-    listing_digest: Option<DataHash>,
-    listing_checked_at: Option<Time>,
-    detail_checked_at: Option<Time>,
-    options_checked_at: Option<Time>,
-    detail_wanted: bool,
-    options_wanted: bool,
-    has_options: bool,
-    stock_moves: f32,
-    stock_watched_days: f32,
-});
+    fn from_record(record: PartsItemRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            seller_id: record.seller_id.parse()?,
+            item_no: ItemNo::new(record.item_no)?,
+            parts: Parts::from_record(record.parts)?,
+            edition: record.edition,
+        })
+    }
+}
 
-record!(LineageRecord for Lineage { version: u64, last_event: EventId, seller_id: SellerId, removed: bool, owned_since: Time });
-record!(PartsRecord for Parts { listing: Option<ListingPart>, detail: Option<DetailPart>, options: Option<OptionsPart> });
-record!(ListingPartRecord for ListingPart { value: Listing, hash: Option<DataHash>, parser_version: u32 });
-record!(DetailPartRecord for DetailPart { value: Detail, hash: Option<DataHash>, parser_version: u32 });
-record!(OptionsPartRecord for OptionsPart { value: Vec<ProductOption>, hash: Option<DataHash>, parser_version: u32 });
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PartsRecord {
+    listing: Option<PartRecord<ListingRecord>>,
+    detail: Option<PartRecord<DetailRecord>>,
+    options: Option<PartRecord<Vec<ProductOptionRecord>>>,
+}
 
-record!(ListingRecord for Listing {
+impl HasRecord for Parts {
+    type Record = PartsRecord;
+
+    fn to_record(&self) -> PartsRecord {
+        PartsRecord {
+            listing: self.listing.to_record(),
+            detail: self.detail.to_record(),
+            options: self.options.to_record(),
+        }
+    }
+
+    fn from_record(record: PartsRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            listing: Option::from_record(record.listing)?,
+            detail: Option::from_record(record.detail)?,
+            options: Option::from_record(record.options)?,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PartRecord<R> {
+    value: R,
+    hash: Option<String>,
+    parser_version: u32,
+}
+
+impl<T: HasRecord> HasRecord for Part<T> {
+    type Record = PartRecord<T::Record>;
+
+    fn to_record(&self) -> Self::Record {
+        PartRecord {
+            value: self.value.to_record(),
+            hash: text_of(self.hash.as_ref()),
+            parser_version: self.parser_version,
+        }
+    }
+
+    fn from_record(record: Self::Record) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            value: T::from_record(record.value)?,
+            hash: parse_optional(record.hash)?,
+            parser_version: record.parser_version,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ListingRecord {
     name: String,
     brand: Option<String>,
     url: Option<String>,
-    price: Won,
-    original_price: Option<Won>,
+    price: u64,
+    original_price: Option<u64>,
     discount_rate: Option<u8>,
-});
+}
 
-record!(DetailRecord for Detail {
-    categories: Vec<Category>,
+impl HasRecord for Listing {
+    type Record = ListingRecord;
+
+    fn to_record(&self) -> ListingRecord {
+        ListingRecord {
+            name: self.name.clone(),
+            brand: self.brand.clone(),
+            url: self.url.clone(),
+            price: self.price.get(),
+            original_price: self.original_price.map(Won::get),
+            discount_rate: self.discount_rate,
+        }
+    }
+
+    fn from_record(record: ListingRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            name: record.name,
+            brand: record.brand,
+            url: record.url,
+            price: Won::new(record.price)?,
+            original_price: record.original_price.map(Won::new).transpose()?,
+            discount_rate: record.discount_rate,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct DetailRecord {
+    categories: Vec<CategoryRecord>,
     images: Vec<String>,
-    description: Option<DataHash>,
+    description: Option<String>,
     origin: Option<String>,
     condition: Option<String>,
-    shipping: Shipping,
+    shipping: ShippingRecord,
     sold_out: bool,
-});
+}
 
-record!(CategoryRecord for Category { code: String, name: Option<String> });
-record!(ShippingRecord for Shipping { kind: Option<String>, fee: Option<u64> });
-record!(OptionRecord for ProductOption { option_no: u64, color: Option<String>, size: Option<String>, stock: u32 });
+impl HasRecord for Detail {
+    type Record = DetailRecord;
 
-record!(EventRecord for ProductEvent {
-    id: EventId,
-    kind: ProductEventType,
-    version: u64,
-    previous: Option<EventId>,
-    occurred_at: Time,
-    changes: Vec<Change>,
-    product: Snapshot,
-});
+    fn to_record(&self) -> DetailRecord {
+        DetailRecord {
+            categories: self.categories.to_record(),
+            images: self.images.clone(),
+            description: text_of(self.description.as_ref()),
+            origin: self.origin.clone(),
+            condition: self.condition.clone(),
+            shipping: self.shipping.to_record(),
+            sold_out: self.sold_out,
+        }
+    }
 
-record!(ChangeRecord for Change { field: String, from: Value, to: Value });
+    fn from_record(record: DetailRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            categories: Vec::from_record(record.categories)?,
+            images: record.images,
+            description: parse_optional(record.description)?,
+            origin: record.origin,
+            condition: record.condition,
+            shipping: Shipping::from_record(record.shipping)?,
+            sold_out: record.sold_out,
+        })
+    }
+}
 
-record!(SnapshotRecord for Snapshot {
-    item_no: ItemNo,
-    seller_id: SellerId,
-    listed: bool,
-    listing: Listing,
-    detail: Detail,
-    options: Vec<ProductOption>,
-});
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct CategoryRecord {
+    code: String,
+    name: Option<String>,
+}
+
+impl HasRecord for Category {
+    type Record = CategoryRecord;
+
+    fn to_record(&self) -> CategoryRecord {
+        CategoryRecord { code: self.code.clone(), name: self.name.clone() }
+    }
+
+    fn from_record(record: CategoryRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { code: record.code, name: record.name })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ShippingRecord {
+    kind: Option<String>,
+    fee: Option<u64>,
+}
+
+impl HasRecord for Shipping {
+    type Record = ShippingRecord;
+
+    fn to_record(&self) -> ShippingRecord {
+        ShippingRecord { kind: self.kind.clone(), fee: self.fee }
+    }
+
+    fn from_record(record: ShippingRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { kind: record.kind, fee: record.fee })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ProductOptionRecord {
+    option_no: u64,
+    color: Option<String>,
+    size: Option<String>,
+    stock: u32,
+}
+
+impl HasRecord for ProductOption {
+    type Record = ProductOptionRecord;
+
+    fn to_record(&self) -> ProductOptionRecord {
+        ProductOptionRecord {
+            option_no: self.option_no,
+            color: self.color.clone(),
+            size: self.size.clone(),
+            stock: self.stock,
+        }
+    }
+
+    fn from_record(record: ProductOptionRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { option_no: record.option_no, color: record.color, size: record.size, stock: record.stock })
+    }
+}

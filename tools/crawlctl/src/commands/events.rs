@@ -1,38 +1,47 @@
 use anyhow::{Result, bail};
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
+use crawler_contract::{Change, Event, EventFilter, EventType, SampleOutcome, StoredEvent};
 use crawler_domain::{DeliveryStatus, EventId, SellerId};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Session, given};
-use crate::output::{
-    Columns,
-    Shown::{Computed, Id, Number, Text, Time},
-    items, number, shortened, text,
+use super::Session;
+use crate::{
+    cell::{Cells, grouped, id, number, optional, text, time},
+    output::shortened,
 };
 
-pub(crate) const CHANGES: &Columns =
-    &[("ITEM", Id("/data/product/itemNo")), ("NAME", Text("/data/product/name")), ("CHANGE", Computed(what_changed))];
+pub(crate) fn change_row(event: &Event) -> Cells {
+    vec![
+        ("ITEM", id(event.data.product.item_no)),
+        ("NAME", text(&event.data.product.name)),
+        ("CHANGE", text(what_changed(event))),
+    ]
+}
 
-pub(super) const EVENTS: &Columns = &[
-    ("TIME", Time("/timestamp")),
-    ("ITEM", Id("/data/product/itemNo")),
-    ("VERSION", Number("/data/version")),
-    ("CHANGE", Computed(what_changed)),
-    ("DELIVERY", Text("/status")),
-    ("EVENT", Id("/id")),
-];
+pub(super) fn event_row(stored: &StoredEvent) -> Cells {
+    vec![
+        ("TIME", time(stored.event.timestamp)),
+        ("ITEM", id(stored.event.data.product.item_no)),
+        ("VERSION", number(stored.event.data.version)),
+        ("CHANGE", text(what_changed(&stored.event))),
+        ("DELIVERY", text(stored.status)),
+        ("EVENT", id(&stored.event.id)),
+    ]
+}
 
-const EVENT: &Columns = &[
-    ("Event", Text("/id")),
-    ("Time", Time("/timestamp")),
-    ("Item", Text("/data/product/itemNo")),
-    ("Name", Text("/data/product/name")),
-    ("Version", Number("/data/version")),
-    ("Change", Computed(what_changed)),
-    ("Delivery", Text("/status")),
-    ("Failed attempts", Number("/retryCount")),
-    ("Last error", Text("/lastError")),
-];
+fn event_record(stored: &StoredEvent) -> Cells {
+    vec![
+        ("Event", id(&stored.event.id)),
+        ("Time", time(stored.event.timestamp)),
+        ("Item", id(stored.event.data.product.item_no)),
+        ("Name", text(&stored.event.data.product.name)),
+        ("Version", number(stored.event.data.version)),
+        ("Change", text(what_changed(&stored.event))),
+        ("Delivery", text(stored.status)),
+        ("Failed attempts", number(stored.retry_count)),
+        ("Last error", optional(stored.last_error.as_ref())),
+    ]
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -84,9 +93,17 @@ struct Filter {
 }
 
 impl Filter {
-    fn to_json(&self) -> Value {
-        let (status, seller) = (self.status.map(DeliveryStatus::as_str), self.seller.as_ref().map(SellerId::as_str));
-        given(json!({"status": status, "sellerId": seller, "from": self.from, "to": self.to}))
+    fn to_request(&self) -> EventFilter {
+        EventFilter {
+            status: self.status.map(|status| status.to_string()),
+            seller_id: self.seller.as_ref().map(SellerId::to_string),
+            from: self.from,
+            to: self.to,
+        }
+    }
+
+    fn is_given(&self) -> bool {
+        self.status.is_some() || self.seller.is_some() || self.from.is_some() || self.to.is_some()
     }
 }
 
@@ -98,27 +115,27 @@ pub(crate) enum Webhook {
 
 pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
     let Session { api, out } = session;
-    if args.command.is_some() && args.listing.filter.to_json() != json!({}) {
+    if args.command.is_some() && args.listing.filter.is_given() {
         bail!("put --status, --seller, --from and --to after the subcommand");
     }
     match args.command.unwrap_or(Command::List(args.listing)) {
         Command::List(Listing { filter, limit }) => {
-            out.rows(&api.list("/v1/events", &filter.to_json(), limit).await?, EVENTS, "No such events.")
+            out.rows(&api.list("/v1/events", &filter.to_request(), limit).await?, event_row, "No such events.")
         }
-        Command::Show { event } => out.record(&api.get(&format!("/v1/events/{event}")).await?, EVENT),
+        Command::Show { event } => out.record(&api.get(&format!("/v1/events/{event}")).await?, event_record),
         Command::Replay { event: Some(event), .. } => {
-            out.done(&api.post(&format!("/v1/events/{event}/replay"), json!({})).await?, "It will be sent again.")
+            out.done(&api.act::<StoredEvent>(&format!("/v1/events/{event}/replay")).await?, "It will be sent again.")
         }
         Command::Replay { filter, .. } => {
-            session.start_job("/v1/events/replay", filter.to_json(), "Events to be sent again").await
+            session.start_job("/v1/events/replay", &filter.to_request(), "Events to be sent again").await
         }
     }
 }
 
 pub(crate) async fn test_webhook(Session { api, out }: &Session) -> Result<()> {
-    let outcome = api.post("/v1/webhook/test", json!({})).await?;
-    out.done(&outcome, format!("Answer: {}", text(&outcome["answer"])))?;
-    if outcome["delivered"] != true {
+    let outcome: SampleOutcome = api.act("/v1/webhook/test").await?;
+    out.done(&outcome, format!("Answer: {}", outcome.answer))?;
+    if !outcome.delivered {
         bail!("the sample was not delivered");
     }
     Ok(())
@@ -129,13 +146,22 @@ fn instant(text: &str) -> Result<DateTime<Utc>, &'static str> {
     text.parse().or_else(start_of_day).map_err(|_| "expected a time such as 2026-01-05T03:00:00Z, or a date")
 }
 
-fn what_changed(event: &Value) -> String {
-    let shown = |side: &Value| shortened(&number(side), 40);
-    let change =
-        |change: &Value| format!("{} {} → {}", text(&change["field"]), shown(&change["from"]), shown(&change["to"]));
-    match event["type"].as_str() {
-        Some("PRODUCT_CREATED") => "created".to_owned(),
-        Some("PRODUCT_REMOVED") => "removed".to_owned(),
-        _ => items(&event["data"]["changes"]).iter().map(change).collect::<Vec<_>>().join("; "),
+fn what_changed(event: &Event) -> String {
+    let describe = |Change { field, from, to }: &Change| format!("{field} {} → {}", side(from), side(to));
+    match event.kind {
+        EventType::ProductCreated => "created".to_owned(),
+        EventType::ProductRemoved => "removed".to_owned(),
+        _ => event.data.changes.iter().map(describe).collect::<Vec<_>>().join("; "),
     }
+}
+
+/// A change's old or new value, which may be of any type.
+fn side(value: &Value) -> String {
+    let whole = match value {
+        Value::Null => "-".to_owned(),
+        Value::String(text) => text.clone(),
+        Value::Bool(flag) => if *flag { "yes" } else { "no" }.to_owned(),
+        other => other.as_u64().map_or_else(|| other.to_string(), grouped),
+    };
+    shortened(&whole, 40)
 }

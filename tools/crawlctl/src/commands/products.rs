@@ -1,44 +1,50 @@
 use anyhow::Result;
+use crawler_contract::{ProductOption, StoredProduct};
 use crawler_domain::{ItemNo, SellerId};
-use serde_json::{Value, json};
 
-use super::{Session, events::EVENTS, runs};
+use super::{Session, events::event_row, runs};
 use crate::{
+    cell::{Cells, id, number, optional, optional_number, text, time, yes_no},
     export::{Format, export},
-    output::{
-        Columns,
-        Shown::{Id, Number, Text, Time},
-        items,
-    },
 };
 
-const PRODUCTS: &Columns = &[
-    ("ITEM", Id("/itemNo")),
-    ("NAME", Text("/name")),
-    ("BRAND", Text("/brand")),
-    ("PRICE", Number("/price")),
-    ("SOLD OUT", Text("/soldOut")),
-    ("VERSION", Number("/version")),
-];
+fn product_row(stored: &StoredProduct) -> Cells {
+    vec![
+        ("ITEM", id(stored.product.item_no)),
+        ("NAME", text(&stored.product.name)),
+        ("BRAND", optional(stored.product.brand.as_ref())),
+        ("PRICE", number(stored.product.price)),
+        ("SOLD OUT", yes_no(stored.product.sold_out)),
+        ("VERSION", number(stored.version)),
+    ]
+}
 
-const PRODUCT: &Columns = &[
-    ("Item", Text("/itemNo")),
-    ("Seller", Text("/sellerId")),
-    ("Name", Text("/name")),
-    ("Brand", Text("/brand")),
-    ("Price in won", Number("/price")),
-    ("Original price", Number("/originalPrice")),
-    ("Sold out", Text("/soldOut")),
-    ("Listed", Text("/listed")),
-    ("Removed", Text("/removed")),
-    ("Version", Number("/version")),
-    ("Price as of", Time("/priceCheckedAt")),
-    ("Stock as of", Time("/stockCheckedAt")),
-    ("Address", Text("/url")),
-];
+fn product_record(stored: &StoredProduct) -> Cells {
+    vec![
+        ("Item", id(stored.product.item_no)),
+        ("Seller", text(&stored.product.seller_id)),
+        ("Name", text(&stored.product.name)),
+        ("Brand", optional(stored.product.brand.as_ref())),
+        ("Price in won", number(stored.product.price)),
+        ("Original price", optional_number(stored.product.original_price)),
+        ("Sold out", yes_no(stored.product.sold_out)),
+        ("Listed", yes_no(stored.product.listed)),
+        ("Removed", yes_no(stored.removed)),
+        ("Version", number(stored.version)),
+        ("Price as of", time(stored.price_checked_at)),
+        ("Stock as of", time(stored.stock_checked_at)),
+        ("Address", optional(stored.product.url.as_ref())),
+    ]
+}
 
-const OPTIONS: &Columns =
-    &[("OPTION", Text("/optionNo")), ("COLOUR", Text("/color")), ("SIZE", Text("/size")), ("STOCK", Number("/stock"))];
+fn option_row(option: &ProductOption) -> Cells {
+    vec![
+        ("OPTION", text(option.option_no)),
+        ("COLOUR", optional(option.color.as_ref())),
+        ("SIZE", optional(option.size.as_ref())),
+        ("STOCK", number(option.stock)),
+    ]
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -85,23 +91,21 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
     let Session { api, out } = session;
     match args.command {
         Command::List { seller, limit } => out.rows(
-            &api.list(&format!("/v1/sellers/{seller}/products"), &Value::Null, limit).await?,
-            PRODUCTS,
+            &api.list(&format!("/v1/sellers/{seller}/products"), &(), limit).await?,
+            product_row,
             "No products yet.",
         ),
         Command::Show { item } => {
-            let product = api.get(&format!("/v1/products/{item}")).await?;
-            out.record(&product, PRODUCT)?;
+            let stored: StoredProduct = api.get(&format!("/v1/products/{item}")).await?;
+            out.record(&stored, product_record)?;
             out.say("")?;
-            if out.is_json() { Ok(()) } else { out.rows(items(&product["options"]), OPTIONS, "It has no options.") }
+            if out.is_json() { Ok(()) } else { out.rows(&stored.product.options, option_row, "It has no options.") }
         }
-        Command::History { item, limit } => out.rows(
-            &api.list(&format!("/v1/products/{item}/events"), &Value::Null, limit).await?,
-            EVENTS,
-            "No events yet.",
-        ),
+        Command::History { item, limit } => {
+            out.rows(&api.list(&format!("/v1/products/{item}/events"), &(), limit).await?, event_row, "No events yet.")
+        }
         Command::Refresh { item, wait } => {
-            runs::report(api.post(&format!("/v1/products/{item}/refresh"), json!({})).await?, wait, session).await
+            runs::report(api.act(&format!("/v1/products/{item}/refresh")).await?, wait, session).await
         }
         Command::Export { seller, format } => export(api, &seller, format).await,
     }

@@ -1,58 +1,63 @@
 use anyhow::Result;
-use crawler_domain::{RunId, SellerId, TaskId, TaskStatus};
-use serde_json::{Value, json};
+use crawler_contract::{Day, Run, Seller, Task, TaskQuery};
+use crawler_domain::{RunId, RunStatus, SellerId, TaskId, TaskStatus};
 
 use super::Session;
 use crate::{
+    cell::{Cells, decimal, id, number, optional, text, time},
     exit::Failure,
-    output::{
-        Columns, Output,
-        Shown::{Id, Number, Text, Time},
-        items, text,
-    },
+    output::Output,
     progress::follow,
 };
 
-const RUNS: &Columns = &[
-    ("RUN", Id("/executionId")),
-    ("SELLER", Text("/sellerId")),
-    ("KIND", Text("/kind")),
-    ("STATUS", Text("/status")),
-    ("ENDED", Number("/completedTasks")),
-    ("OF", Number("/totalTasksCreated")),
-    ("FAILED", Number("/failedTasks")),
-    ("STARTED", Time("/startedAt")),
-];
+fn run_row(run: &Run) -> Cells {
+    vec![
+        ("RUN", id(&run.execution_id)),
+        ("SELLER", text(&run.seller_id)),
+        ("KIND", text(run.kind)),
+        ("STATUS", text(run.status)),
+        ("ENDED", number(run.completed_tasks)),
+        ("OF", number(run.total_tasks_created)),
+        ("FAILED", number(run.failed_tasks)),
+        ("STARTED", time(run.started_at)),
+    ]
+}
 
-const RUN: &Columns = &[
-    ("Run", Text("/executionId")),
-    ("Seller", Text("/sellerId")),
-    ("Status", Text("/status")),
-    ("Tasks", Number("/totalTasksCreated")),
-    ("Ended", Number("/completedTasks")),
-    ("Failed", Number("/failedTasks")),
-    ("Requests", Number("/requests")),
-    ("Started", Time("/startedAt")),
-    ("Finished", Time("/completedAt")),
-    ("Error", Text("/errorMessage")),
-    ("Warnings", Number("/warningCount")),
-];
+fn run_record(run: &Run) -> Cells {
+    vec![
+        ("Run", text(&run.execution_id)),
+        ("Seller", text(&run.seller_id)),
+        ("Status", text(run.status)),
+        ("Tasks", number(run.total_tasks_created)),
+        ("Ended", number(run.completed_tasks)),
+        ("Failed", number(run.failed_tasks)),
+        ("Requests", number(run.requests)),
+        ("Started", time(run.started_at)),
+        ("Finished", time(run.completed_at)),
+        ("Error", optional(run.error_message.as_ref())),
+        ("Warnings", number(run.warning_count)),
+    ]
+}
 
-const TASKS: &Columns = &[
-    ("TASK", Id("/taskId")),
-    ("STATUS", Text("/status")),
-    ("RETRIES", Number("/retryCount")),
-    ("ERROR", Text("/lastError")),
-];
+fn task_row(task: &Task) -> Cells {
+    vec![
+        ("TASK", id(&task.task_id)),
+        ("STATUS", text(task.status)),
+        ("RETRIES", number(task.retry_count)),
+        ("ERROR", optional(task.last_error.as_ref())),
+    ]
+}
 
-const DAYS: &Columns = &[
-    ("DAY", Text("/date")),
-    ("SELLER", Text("/sellerId")),
-    ("RUNS", Number("/runs")),
-    ("TASKS", Number("/totalTasksCreated")),
-    ("SUCCESS %", Number("/successRate")),
-    ("REQUESTS", Number("/requests")),
-];
+fn day_row(day: &Day) -> Cells {
+    vec![
+        ("DAY", text(day.date)),
+        ("SELLER", text(&day.seller_id)),
+        ("RUNS", number(day.runs)),
+        ("TASKS", number(day.total_tasks_created)),
+        ("SUCCESS %", decimal(day.success_rate)),
+        ("REQUESTS", number(day.requests)),
+    ]
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  crawlctl crawl myshop --wait")]
@@ -98,19 +103,19 @@ enum Command {
 }
 
 pub(crate) async fn crawl(CrawlArgs { seller, wait }: CrawlArgs, session: &Session) -> Result<()> {
-    report(session.api.post(&format!("/v1/sellers/{seller}/runs"), json!({})).await?, wait, session).await
+    report(session.api.act::<Run>(&format!("/v1/sellers/{seller}/runs")).await?, wait, session).await
 }
 
 /// Shows a run that has just been asked for: at once, or when it has ended.
-pub(super) async fn report(run: Value, wait: bool, Session { api, out }: &Session) -> Result<()> {
-    let id = text(&run["executionId"]);
+pub(super) async fn report(run: Run, wait: bool, Session { api, out }: &Session) -> Result<()> {
+    let id = &run.execution_id;
     if !wait {
-        return out.done(&run, format!("The run is {}. See it with: crawlctl runs show {id}", text(&run["status"])));
+        return out.done(&run, format!("The run is {}. See it with: crawlctl runs show {id}", run.status));
     }
     let run = follow(api, run).await?;
     show(&run, *out)?;
-    if run["status"] == "FAILED" {
-        return Err(Failure::PersonNeeded(format!("the run failed: {}", text(&run["errorMessage"]))).into());
+    if run.status == RunStatus::Failed {
+        return Err(Failure::PersonNeeded(format!("the run failed: {}", run.error_message.unwrap_or_default())).into());
     }
     Ok(())
 }
@@ -118,28 +123,28 @@ pub(super) async fn report(run: Value, wait: bool, Session { api, out }: &Sessio
 pub(crate) async fn run(args: Args, Session { api, out }: &Session) -> Result<()> {
     match args.command.unwrap_or(Command::List { seller: None, limit: usize::MAX }) {
         Command::List { seller: Some(seller), limit } => {
-            out.rows(&api.list(&format!("/v1/sellers/{seller}/runs"), &Value::Null, limit).await?, RUNS, "No runs yet.")
+            out.rows(&api.list(&format!("/v1/sellers/{seller}/runs"), &(), limit).await?, run_row, "No runs yet.")
         }
         Command::List { seller: None, limit } => {
-            let latest = api.all("/v1/sellers").await?.into_iter().map(|seller| seller["latestRun"].clone());
-            out.rows(&latest.filter(|run| !run.is_null()).take(limit).collect::<Vec<_>>(), RUNS, "No runs yet.")
+            let latest = api.all::<Seller>("/v1/sellers").await?.into_iter().filter_map(|seller| seller.latest_run);
+            out.rows(&latest.take(limit).collect::<Vec<_>>(), run_row, "No runs yet.")
         }
         Command::Show { run } => show(&api.get(&format!("/v1/runs/{run}")).await?, *out),
-        Command::Cancel { run } => {
-            out.done(&api.post(&format!("/v1/runs/{run}/cancel"), json!({})).await?, "Cancelled.")
-        }
+        Command::Cancel { run } => out.done(&api.act::<Run>(&format!("/v1/runs/{run}/cancel")).await?, "Cancelled."),
         Command::Tasks { run, status, limit } => {
-            let filter = json!({"status": status.map(TaskStatus::as_str)});
-            out.rows(&api.list(&format!("/v1/runs/{run}/tasks"), &filter, limit).await?, TASKS, "No such tasks.")
+            let filter = TaskQuery { status: status.map(|status| status.to_string()), ..TaskQuery::default() };
+            out.rows(&api.list(&format!("/v1/runs/{run}/tasks"), &filter, limit).await?, task_row, "No such tasks.")
         }
         Command::Retry { task } => {
-            out.done(&api.post(&format!("/v1/tasks/{task}/retry"), json!({})).await?, "It will be tried again.")
+            out.done(&api.act::<Task>(&format!("/v1/tasks/{task}/retry")).await?, "It will be tried again.")
         }
-        Command::Daily => out.rows(&api.all("/v1/stats/daily").await?, DAYS, "No run has ended in the last 30 days."),
+        Command::Daily => {
+            out.rows(&api.all("/v1/stats/daily").await?, day_row, "No run has ended in the last 30 days.")
+        }
     }
 }
 
-fn show(run: &Value, out: Output) -> Result<()> {
-    out.record(run, RUN)?;
-    items(&run["warnings"]).iter().try_for_each(|warning| out.say(format!("   {}", text(warning))))
+fn show(run: &Run, out: Output) -> Result<()> {
+    out.record(run, run_record)?;
+    run.warnings.iter().try_for_each(|warning| out.say(format!("   {warning}")))
 }

@@ -1,17 +1,19 @@
 use anyhow::Result;
-use crawler_domain::SellerId;
-use serde_json::json;
+use crawler_contract::{Schedule, SchedulePatch, Seller};
+use crawler_domain::{ScheduleStatus, SellerId};
 
 use super::Session;
-use crate::output::{Columns, Shown::Text};
+use crate::cell::{Cells, optional, text};
 
-const SCHEDULES: &Columns = &[
-    ("SELLER", Text("/sellerId")),
-    ("STATUS", Text("/status")),
-    ("EXPRESSION", Text("/scheduleExpression")),
-    ("RULE", Text("/ruleName")),
-    ("ERROR", Text("/errorMessage")),
-];
+fn schedule_row(schedule: &Schedule) -> Cells {
+    vec![
+        ("SELLER", text(&schedule.seller_id)),
+        ("STATUS", text(schedule.status)),
+        ("EXPRESSION", text(&schedule.schedule_expression)),
+        ("RULE", text(&schedule.rule_name)),
+        ("ERROR", optional(schedule.error_message.as_ref())),
+    ]
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  crawlctl schedules create myshop\n  crawlctl schedules deactivate myshop")]
@@ -36,20 +38,21 @@ enum Command {
 
 pub(crate) async fn run(args: Args, Session { api, out }: &Session) -> Result<()> {
     let path = |seller| format!("/v1/sellers/{seller}/schedule");
+    let patch = |status: ScheduleStatus| SchedulePatch { status: status.to_string() };
     let schedule = match args.command.unwrap_or(Command::List) {
         Command::List => {
-            let schedules = api.all("/v1/sellers").await?.into_iter().map(|seller| seller["schedule"].clone());
-            let schedules: Vec<_> = schedules.filter(|schedule| !schedule.is_null()).collect();
+            let sellers: Vec<Seller> = api.all("/v1/sellers").await?;
+            let schedules: Vec<_> = sellers.into_iter().filter_map(|seller| seller.schedule).collect();
             return out.rows(
                 &schedules,
-                SCHEDULES,
+                schedule_row,
                 "No schedules yet. Create one with: crawlctl schedules create SELLER",
             );
         }
         Command::Show { seller } => api.get(&path(seller)).await?,
-        Command::Create { seller } => api.post(&path(seller), json!({})).await?,
-        Command::Activate { seller } => api.patch(&path(seller), json!({"status": "ACTIVE"})).await?,
-        Command::Deactivate { seller } => api.patch(&path(seller), json!({"status": "INACTIVE"})).await?,
+        Command::Create { seller } => api.act(&path(seller)).await?,
+        Command::Activate { seller } => api.patch(&path(seller), &patch(ScheduleStatus::Active)).await?,
+        Command::Deactivate { seller } => api.patch(&path(seller), &patch(ScheduleStatus::Inactive)).await?,
     };
-    out.record(&schedule, SCHEDULES)
+    out.record(&schedule, schedule_row)
 }

@@ -1,54 +1,50 @@
-use std::{
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use crawler_domain::{CrawlMode, ListingKind, SellerId};
-use serde_json::{Value, json};
+use anyhow::Result;
+use crawler_contract::{Handle, HeldRemoval, NewSeller, Resync, Seller, SellerPatch};
+use crawler_domain::{CrawlMode, ListingKind, SellerId, SellerStatus};
 
-use super::{Session, given};
+use super::{Session, import::import};
 use crate::{
-    output::{
-        Columns,
-        Shown::{Number, Text, Time},
-        printable, text,
-    },
-    seller_list,
+    cell::{Cells, number, optional, optional_number, text, time},
+    client::NoFields,
 };
 
-const LARGEST_LIST_BYTES: u64 = 5 * 1024 * 1024;
+fn seller_row(seller: &Seller) -> Cells {
+    vec![
+        ("SELLER", text(&seller.seller_id)),
+        ("NAME", text(&seller.name)),
+        ("STATUS", text(seller.status)),
+        ("MODE", text(seller.mode)),
+        ("PRODUCTS", number(seller.total_product_count)),
+        ("SCHEDULE", optional(seller.schedule.as_ref().map(|schedule| schedule.status))),
+        ("LATEST RUN", optional(seller.latest_run.as_ref().map(|run| run.status))),
+        ("PRICES AS OF", time(seller.freshness.prices_checked_at)),
+    ]
+}
 
-const SELLERS: &Columns = &[
-    ("SELLER", Text("/sellerId")),
-    ("NAME", Text("/name")),
-    ("STATUS", Text("/status")),
-    ("MODE", Text("/mode")),
-    ("PRODUCTS", Number("/totalProductCount")),
-    ("SCHEDULE", Text("/schedule/status")),
-    ("LATEST RUN", Text("/latestRun/status")),
-    ("PRICES AS OF", Time("/freshness/pricesCheckedAt")),
-];
+fn seller_record(seller: &Seller) -> Cells {
+    vec![
+        ("Seller", text(&seller.seller_id)),
+        ("Name", text(&seller.name)),
+        ("Status", text(seller.status)),
+        ("Listing", text(seller.listing)),
+        ("Mode", text(seller.mode)),
+        ("Interval in days", number(seller.interval_days)),
+        ("Schedule", optional(seller.schedule.as_ref().map(|schedule| schedule.status))),
+        ("Products", number(seller.total_product_count)),
+        ("Held removals", number(seller.held_removals)),
+        ("Prices as of", time(seller.freshness.prices_checked_at)),
+        ("Stock as of, on average", time(seller.freshness.mean_stock_checked_at)),
+        ("Requests today", number(seller.requests.today)),
+        ("Requests a day", number(seller.requests.daily_allowance)),
+        ("Latest run", optional(seller.latest_run.as_ref().map(|run| &run.execution_id))),
+    ]
+}
 
-const SELLER: &Columns = &[
-    ("Seller", Text("/sellerId")),
-    ("Name", Text("/name")),
-    ("Status", Text("/status")),
-    ("Listing", Text("/listing")),
-    ("Mode", Text("/mode")),
-    ("Interval in days", Number("/intervalDays")),
-    ("Schedule", Text("/schedule/status")),
-    ("Products", Number("/totalProductCount")),
-    ("Held removals", Number("/heldRemovals")),
-    ("Prices as of", Time("/freshness/pricesCheckedAt")),
-    ("Stock as of, on average", Time("/freshness/meanStockCheckedAt")),
-    ("Requests today", Number("/requests/today")),
-    ("Requests a day", Number("/requests/dailyAllowance")),
-    ("Latest run", Text("/latestRun/executionId")),
-];
-
-const HELD: &Columns = &[("ITEM", Text("/itemNo")), ("NAME", Text("/name")), ("PRICE", Number("/price"))];
+fn held_row(held: &HeldRemoval) -> Cells {
+    vec![("ITEM", text(held.item_no)), ("NAME", optional(held.name.as_ref())), ("PRICE", optional_number(held.price))]
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -135,96 +131,72 @@ struct Fields {
 }
 
 impl Fields {
-    fn to_json(&self) -> Value {
-        given(json!({
-            "name": self.name, "intervalDays": self.interval_days, "listing": self.listing.map(ListingKind::as_str),
-            "mode": self.mode.map(CrawlMode::as_str), "dailyRequests": self.daily_requests,
-        }))
+    fn into_patch(self) -> SellerPatch {
+        SellerPatch {
+            name: self.name,
+            interval_days: self.interval_days.map(i64::from),
+            listing: self.listing.map(|listing| listing.to_string()),
+            mode: self.mode.map(|mode| mode.to_string()),
+            daily_requests: self.daily_requests.map(Some),
+            ..SellerPatch::default()
+        }
     }
+
+    fn into_new_seller(self, seller: &SellerId, schedule: bool) -> NewSeller {
+        let SellerPatch { name, interval_days, listing, mode, daily_requests, .. } = self.into_patch();
+        NewSeller {
+            seller_id: Handle::Text(seller.to_string()),
+            name: name.unwrap_or_else(|| seller.to_string()),
+            interval_days,
+            listing,
+            mode,
+            daily_requests: daily_requests.flatten(),
+            schedule: Some(schedule),
+        }
+    }
+}
+
+fn status_patch(status: SellerStatus) -> SellerPatch {
+    SellerPatch { status: Some(status.to_string()), ..SellerPatch::default() }
 }
 
 pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
     let Session { api, out } = session;
-    let change =
-        async |seller: SellerId, body| out.record(&api.patch(&format!("/v1/sellers/{seller}"), body).await?, SELLER);
+    let change = async |seller: SellerId, body: SellerPatch| {
+        out.record(&api.patch(&format!("/v1/sellers/{seller}"), &body).await?, seller_record)
+    };
     match args.command.unwrap_or(Command::List) {
         Command::List => out.rows(
             &api.all("/v1/sellers").await?,
-            SELLERS,
+            seller_row,
             "No sellers yet. Add one with: crawlctl sellers add SELLER",
         ),
-        Command::Show { seller } => out.record(&api.get(&format!("/v1/sellers/{seller}")).await?, SELLER),
+        Command::Show { seller } => out.record(&api.get(&format!("/v1/sellers/{seller}")).await?, seller_record),
         Command::Add { seller, fields, schedule } => {
-            let mut body = fields.to_json();
-            body["name"] = fields.name.unwrap_or_else(|| seller.to_string()).into();
-            (body["sellerId"], body["schedule"]) = (seller.as_str().into(), schedule.into());
+            let added: Seller = api.post("/v1/sellers", &fields.into_new_seller(&seller, schedule)).await?;
             let next = if schedule { "Its first run has started; follow it with" } else { "Crawl it with" };
-            out.done(
-                &api.post("/v1/sellers", body).await?,
-                format!("Added {seller}. {next}: crawlctl crawl {seller} --wait"),
-            )
+            out.done(&added, format!("Added {seller}. {next}: crawlctl crawl {seller} --wait"))
         }
         Command::Update { seller, fields, default_daily_requests } => {
-            let mut body = fields.to_json();
+            let mut body = fields.into_patch();
             if default_daily_requests {
-                body["dailyRequests"] = Value::Null;
+                body.daily_requests = Some(None);
             }
             change(seller, body).await
         }
-        Command::Activate { seller } => change(seller, json!({"status": "ACTIVE"})).await,
-        Command::Deactivate { seller } => change(seller, json!({"status": "INACTIVE"})).await,
+        Command::Activate { seller } => change(seller, status_patch(SellerStatus::Active)).await,
+        Command::Deactivate { seller } => change(seller, status_patch(SellerStatus::Inactive)).await,
         Command::Import { file, dry_run } => import(&file, dry_run, session).await,
         Command::Removals { seller, confirm: false } => {
-            out.rows(&api.all(&format!("/v1/sellers/{seller}/removals")).await?, HELD, "No removal is held.")
+            out.rows(&api.all(&format!("/v1/sellers/{seller}/removals")).await?, held_row, "No removal is held.")
         }
         Command::Removals { seller, confirm: true } => {
-            session.start_job(&format!("/v1/sellers/{seller}/removals/confirm"), json!({}), "Products removed").await
+            session.start_job(&format!("/v1/sellers/{seller}/removals/confirm"), &NoFields {}, "Products removed").await
         }
         Command::Resync { seller, min_version } => {
             session
-                .start_job(
-                    &format!("/v1/sellers/{seller}/resync"),
-                    json!({"minVersion": min_version}),
-                    "Products announced",
-                )
+                .start_job(&format!("/v1/sellers/{seller}/resync"), &Resync { min_version }, "Products announced")
                 .await
         }
     }
-}
-
-/// Sellers that are registered already are left as they are, so an import that was cut short can be run again.
-async fn import(file: &Path, dry_run: bool, Session { api, out }: &Session) -> Result<()> {
-    const ROWS: &Columns = &[
-        ("SELLER", Text("/sellerId")),
-        ("NAME", Text("/name")),
-        ("DAYS", Number("/intervalDays")),
-        ("LISTING", Text("/listing")),
-        ("MODE", Text("/mode")),
-        ("SCHEDULE", Text("/schedule")),
-        ("RESULT", Text("/result")),
-    ];
-    let mut list = read_list(file).with_context(|| format!("nothing was imported from {}", file.display()))?;
-    if !list.ignored_columns.is_empty() {
-        eprintln!("These columns are not used: {}", printable(&list.ignored_columns.join(", ")));
-    }
-    let registered = api.all("/v1/sellers").await?;
-    for seller in &mut list.sellers {
-        seller["result"] = if registered.iter().any(|known| known["sellerId"] == seller["sellerId"]) {
-            "registered already; not changed".into()
-        } else if dry_run {
-            "would be added".into()
-        } else {
-            let stopped = || format!("the import stopped at {}; run it again for the rest", text(&seller["sellerId"]));
-            api.post("/v1/sellers", seller.clone()).await.with_context(stopped)?;
-            "added".into()
-        };
-    }
-    out.rows(&list.sellers, ROWS, "")
-}
-
-fn read_list(file: &Path) -> Result<seller_list::SellerList> {
-    let mut bytes = Vec::new();
-    File::open(file)?.take(LARGEST_LIST_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= LARGEST_LIST_BYTES, "it is larger than 5 MB");
-    seller_list::read(&bytes)
 }

@@ -1,18 +1,24 @@
 use anyhow::Result;
-use serde_json::{Value, json};
+use crawler_contract::{Status, StatusPatch};
 
-use super::{Session, given};
+use super::Session;
 use crate::{
+    cell::{Cells, grouped, text, timestamp},
     exit::Failure,
-    output::{Columns, Output, Shown::Computed, items, number, text, time},
+    output::Output,
 };
 
-const STATUS: &Columns = &[
-    ("Crawling", Computed(crawling)),
-    ("Budget", Computed(budget)),
-    ("Backlog", Computed(backlog)),
-    ("Deliveries", Computed(deliveries)),
-];
+/// The API counts no further.
+const MAX_COUNTED: usize = 1_000;
+
+fn status_record(status: &Status) -> Cells {
+    vec![
+        ("Crawling", text(crawling(status))),
+        ("Budget", text(budget(status))),
+        ("Backlog", text(backlog(status))),
+        ("Deliveries", text(deliveries(status))),
+    ]
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  crawlctl status --check || echo 'a person is needed'")]
@@ -34,12 +40,10 @@ pub(crate) struct Switches {
 }
 
 pub(crate) async fn show(Args { check }: Args, Session { api, out }: &Session) -> Result<()> {
-    let status = api.get("/v1/status").await?;
-    let (problems, printed) = (items(&status["problems"]), print(&status, *out));
-    match problems.first() {
-        Some(first) if check => {
-            Err(Failure::PersonNeeded(format!("{}; next: {}", text(&first["message"]), text(&first["action"]))).into())
-        }
+    let status: Status = api.get("/v1/status").await?;
+    let printed = print(&status, *out);
+    match status.problems.first() {
+        Some(first) if check => Err(Failure::PersonNeeded(format!("{}; next: {}", first.message, first.action)).into()),
         _ => printed,
     }
 }
@@ -50,51 +54,50 @@ pub(crate) async fn set_paused(
     Session { api, out }: &Session,
 ) -> Result<()> {
     let both = crawl == delivery;
-    let change = json!({"crawlPaused": (crawl || both).then_some(paused), "deliveryPaused": (delivery || both).then_some(paused)});
-    out.record(&api.patch("/v1/status", given(change)).await?, STATUS)
+    let change = StatusPatch {
+        crawl_paused: (crawl || both).then_some(paused),
+        delivery_paused: (delivery || both).then_some(paused),
+    };
+    out.record(&api.patch("/v1/status", &change).await?, status_record)
 }
 
-fn print(status: &Value, out: Output) -> Result<()> {
-    let problems = items(&status["problems"]);
-    for problem in problems {
-        out.say(format!("{}: {}", text(&problem["kind"]), text(&problem["message"])))?;
-        out.say(format!("    next: {}", text(&problem["action"])))?;
+fn print(status: &Status, out: Output) -> Result<()> {
+    for problem in &status.problems {
+        out.say(format!("{}: {}", problem.kind, problem.message))?;
+        out.say(format!("    next: {}", problem.action))?;
     }
-    out.say(if problems.is_empty() { "No problems." } else { "" })?;
-    out.record(status, STATUS)
+    out.say(if status.problems.is_empty() { "No problems." } else { "" })?;
+    out.record(status, status_record)
 }
 
-fn crawling(status: &Value) -> String {
-    match &status["poolPause"] {
-        _ if status["crawlPaused"] == true => "paused by an admin".to_owned(),
-        Value::Null => "on".to_owned(),
-        pause => format!("waiting until {}: {}", time(&pause["until"]), text(&pause["cause"])),
+fn crawling(status: &Status) -> String {
+    match &status.pool_pause {
+        _ if status.crawl_paused => "paused by an admin".to_owned(),
+        None => "on".to_owned(),
+        Some(pause) => format!("waiting until {}: {}", timestamp(pause.until), pause.cause),
     }
 }
 
-fn budget(status: &Value) -> String {
-    let budget = &status["budget"];
-    format!("{} of {} requests used in the last hour", number(&budget["usedLastHour"]), number(&budget["perHour"]))
+fn budget(Status { budget, .. }: &Status) -> String {
+    format!("{} of {} requests used in the last hour", grouped(budget.used_last_hour), grouped(budget.per_hour))
 }
 
-fn backlog(status: &Value) -> String {
-    let backlog = &status["backlog"];
-    let end = if backlog["expectedEnd"].is_null() {
-        String::new()
+fn backlog(Status { backlog, .. }: &Status) -> String {
+    let end = backlog.expected_end.map(|end| format!(", ending about {}", timestamp(end))).unwrap_or_default();
+    format!("{} tasks in {} runs{end}", grouped(backlog.tasks), backlog.open_runs)
+}
+
+fn deliveries(status: &Status) -> String {
+    let deliveries = &status.deliveries;
+    let state = if status.delivery_paused {
+        "paused by an admin"
+    } else if !deliveries.has_destination {
+        "no destination is set"
+    } else if deliveries.down_since.is_some() {
+        "the destination is down"
     } else {
-        format!(", ending about {}", time(&backlog["expectedEnd"]))
+        "on"
     };
-    format!("{} tasks in {} runs{end}", number(&backlog["tasks"]), backlog["openRuns"])
-}
-
-fn deliveries(status: &Value) -> String {
-    let deliveries = &status["deliveries"];
-    let state = match () {
-        () if status["deliveryPaused"] == true => "paused by an admin",
-        () if deliveries["hasDestination"] == false => "no destination is set",
-        () if !deliveries["downSince"].is_null() => "the destination is down",
-        () => "on",
-    };
-    let count = |field: &str| number(&deliveries[field]) + if deliveries[field] == 1000 { "+" } else { "" };
-    format!("{state}; {} waiting, {} failed", count("waiting"), count("failed"))
+    let counted = |count: usize| grouped(count as u64) + if count == MAX_COUNTED { "+" } else { "" };
+    format!("{state}; {} waiting, {} failed", counted(deliveries.waiting), counted(deliveries.failed))
 }

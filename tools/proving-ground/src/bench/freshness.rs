@@ -1,11 +1,14 @@
 //! Drives the product's own planner and allowance against the model, one seller at a time.
 
+use std::fmt;
+
 use anyhow::{Result, ensure};
 use chrono::TimeDelta;
 use crawler_domain::{
-    Absence, Allowance, CatalogueEntry, Credit, Interval, ItemNo, ListingKind, PlannedRead, Standing, TaskType, Time,
-    Workload, plan_adaptive, plan_full,
+    Absence, Allowance, CatalogueEntry, CatalogueEntryState, Credit, Interval, ItemNo, ListingKind, PlannedRead,
+    Standing, StockRead, TaskType, Time, Workload, plan_adaptive, plan_full,
 };
+use serde::Serialize;
 
 use super::{
     delays::{Delays, Figures, Kind},
@@ -18,7 +21,38 @@ const TOKENS_A_DAY: f64 = 600.0;
 /// Reads start on the relay's next tick.
 const TICK: f64 = 1.0 / 1440.0;
 
-pub(super) fn full(model: &Model) -> Result<Figures> {
+#[derive(Serialize)]
+pub struct Comparison {
+    pub(super) full: Figures,
+    pub(super) adaptive: Figures,
+}
+
+impl Comparison {
+    pub fn of(model: &Model) -> Result<Self> {
+        model.validate()?;
+        Ok(Self { adaptive: adaptive(model)?, full: full(model)? })
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (full, adaptive) = (&self.full, &self.adaptive);
+        writeln!(f, "{:<24}{:>10}{:>10}", "", "full", "adaptive")?;
+        writeln!(f, "{:<24}{:>10}{:>10}", "requests a day", full.requests_per_day, adaptive.requests_per_day)?;
+        for (name, full, adaptive) in [
+            ("price", full.price_delay_hours, adaptive.price_delay_hours),
+            ("new product", full.new_delay_hours, adaptive.new_delay_hours),
+            ("removal", full.removal_delay_hours, adaptive.removal_delay_hours),
+            ("stock", full.stock_delay_hours, adaptive.stock_delay_hours),
+            ("description", full.detail_delay_hours, adaptive.detail_delay_hours),
+        ] {
+            writeln!(f, "{:<24}{full:>10.2}{adaptive:>10.2}", format!("{name}, hours"))?;
+        }
+        Ok(())
+    }
+}
+
+fn full(model: &Model) -> Result<Figures> {
     let daily_cost = f64::from(workload(model.products as usize).full_read());
     let interval = model.requests.map_or(1.0, |requests| (daily_cost / f64::from(requests)).round().max(1.0));
     let mut delays = Delays::over(model.days);
@@ -32,7 +66,7 @@ pub(super) fn full(model: &Model) -> Result<Figures> {
     Ok(delays.figures())
 }
 
-pub(super) fn adaptive(model: &Model) -> Result<Figures> {
+fn adaptive(model: &Model) -> Result<Figures> {
     let mut delays = Delays::over(model.days);
     for (place, share) in model.shares().into_iter().enumerate() {
         let chosen = model.requests.map(|requests| (f64::from(requests) * share) as u32);
@@ -125,7 +159,7 @@ impl<'a> Shop<'a> {
         let entry = &mut self.catalogue[place];
         let life = &mut self.lives[entry.item_no.get() as usize - 1];
         if part == TaskType::ProductDetail && entry.absences > 0 {
-            entry.standing = Standing::Removed;
+            *entry = CatalogueEntryState { standing: Standing::Removed, ..CatalogueEntryState::clone(entry) }.into();
             return self.delays.notice(Kind::Removal, life.leaves, day);
         }
         let (kind, changes) = match part {
@@ -141,7 +175,7 @@ impl<'a> Shop<'a> {
         }
         let is_complete = |entry: &CatalogueEntry| entry.detail_checked_at.and(entry.options_checked_at).is_some();
         let was_complete = is_complete(entry);
-        entry.note_read(part, has_changed && part == TaskType::ProductOption, time(day));
+        entry.note_read(part, StockRead::moved_if(has_changed && part == TaskType::ProductOption), time(day));
         if !was_complete && is_complete(entry) {
             self.delays.notice(Kind::Arrival, life.arrives, day);
         }

@@ -4,9 +4,11 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use axum::{Router, body::Body, http::Request};
-use crawler_domain::{DataHash, DetailReading, ItemNo, ListingKind, ListingReading, Reading, SellerId, Won};
+use crawler_domain::{
+    DataHash, DetailReading, ItemNo, ListingKind, ListingReading, ReadPurpose, Reading, SellerId, Won,
+};
 use crawler_engine::SellerChanges;
-use crawler_store::{MOST_ACTIONS, StoredProduct, Transaction};
+use crawler_store::{MAX_ACTIONS, StoredProduct, Transaction};
 use serde_json::{Map, Value, json};
 use tower::ServiceExt;
 
@@ -36,10 +38,10 @@ async fn measure(products: u64) -> Result<Value> {
     let world = World::new(&[], Faults::default()).await?;
     let seller = world.register("shop", &SellerChanges::default(), true).await?;
     let items = (1..=products).map(ItemNo::new).collect::<Result<Vec<_>, _>>()?;
-    for chunk in items.chunks(MOST_ACTIONS / StoredProduct::MOST_ACTIONS) {
+    for chunk in items.chunks(MAX_ACTIONS / StoredProduct::MAX_ACTIONS) {
         store_products(&world, &seller, chunk).await?;
     }
-    let (router, mut times) = (crawler_api::router(world.engine.clone(), KEY.into(), Router::new()), Map::new());
+    let (router, mut times) = (crawler_api::router(world.api_state().into(), KEY.into(), Router::new()), Map::new());
     for path in LISTS {
         let mut millis = Vec::new();
         for _ in 0..TRIES {
@@ -78,12 +80,12 @@ async fn store_products(world: &World, seller: &SellerId, items: &[ItemNo]) -> R
         shipping_fee: Missing,
     };
     let (store, hash, now, mut transaction) =
-        (world.engine.store(), DataHash::of(b""), world.engine.now(), Transaction::default());
-    for mut stored in store.products(seller, items).await? {
+        (world.crawler.store(), DataHash::of(b""), world.crawler.now(), Transaction::default());
+    for mut stored in store.products().load(seller, items).await? {
         stored.product.observe_listing(&listing, hash, now);
-        stored.product.observe_detail(&detail, hash, false, ListingKind::Minishop, now);
+        stored.product.observe_detail(&detail, hash, ReadPurpose::Update, ListingKind::Minishop, now);
         let event = stored.product.observe_options(&[], hash, now).event;
-        transaction.put_product(stored, event);
+        stored.write_to(&mut transaction, event);
     }
     Ok(store.commit(transaction).await.map(drop)?)
 }

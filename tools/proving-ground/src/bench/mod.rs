@@ -8,7 +8,8 @@ mod model;
 mod units;
 mod week;
 
+pub use freshness::Comparison;
 pub use lists::lists;
-pub use model::{Comparison, Model};
+pub use model::Model;
 pub use units::units;
 pub use week::week;

@@ -1,12 +1,9 @@
 //! The modelled catalogue: what changes, and when. Times are in days.
 
-use std::{f64::consts::TAU, fmt};
+use std::f64::consts::TAU;
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
-use serde::Serialize;
-
-use super::{delays::Figures, freshness};
 
 const PRICE_RATE: f64 = 0.05;
 const DESCRIPTION_RATE: f64 = 0.002;
@@ -34,12 +31,6 @@ pub struct Model {
     /// The second half is measured
     #[arg(long, default_value_t = 56)]
     pub(super) days: u32,
-}
-
-#[derive(Serialize)]
-pub struct Comparison {
-    pub(super) full: Figures,
-    pub(super) adaptive: Figures,
 }
 
 /// A Poisson process, drawn as it is needed.
@@ -77,13 +68,13 @@ pub(super) struct Life {
 }
 
 impl Model {
-    pub fn compare(&self) -> Result<Comparison> {
+    pub(super) fn validate(&self) -> Result<()> {
         ensure!((0.0..=3.0).contains(&self.spread), "--spread must be from 0 to 3");
         ensure!((0.0..=20.0).contains(&self.stock_rate), "--stock-rate must be from 0 to 20");
         ensure!((1..=6).contains(&self.sellers), "--sellers must be from 1 to 6");
         ensure!((100..=1_000_000).contains(&self.products), "--products must be from 100 to 1000000");
         ensure!((2..=365).contains(&self.days), "--days must be from 2 to 365");
-        Ok(Comparison { adaptive: freshness::adaptive(self)?, full: freshness::full(self)? })
+        Ok(())
     }
 
     /// Each seller's share of the catalogue.
@@ -115,22 +106,4 @@ impl Model {
 
 fn gap(rng: &mut Rng, rate: f64) -> f64 {
     -(1.0 - rng.f64()).ln() / rate
-}
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (full, adaptive) = (&self.full, &self.adaptive);
-        writeln!(f, "{:<24}{:>10}{:>10}", "", "full", "adaptive")?;
-        writeln!(f, "{:<24}{:>10}{:>10}", "requests a day", full.requests_per_day, adaptive.requests_per_day)?;
-        for (name, full, adaptive) in [
-            ("price", full.price_delay_hours, adaptive.price_delay_hours),
-            ("new product", full.new_delay_hours, adaptive.new_delay_hours),
-            ("removal", full.removal_delay_hours, adaptive.removal_delay_hours),
-            ("stock", full.stock_delay_hours, adaptive.stock_delay_hours),
-            ("description", full.detail_delay_hours, adaptive.detail_delay_hours),
-        ] {
-            writeln!(f, "{:<24}{full:>10.2}{adaptive:>10.2}", format!("{name}, hours"))?;
-        }
-        Ok(())
-    }
 }

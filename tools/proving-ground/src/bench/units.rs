@@ -31,23 +31,25 @@ async fn write_units() -> Result<(f64, f64)> {
     world.pass_minutes(10).await;
     let idle_minute = world.take_units().write / 10.0;
     let since =
-        |start: Time| world.take_units().write - idle_minute * (world.engine.now() - start).num_minutes() as f64;
+        |start: Time| world.take_units().write - idle_minute * (world.crawler.now() - start).num_minutes() as f64;
 
-    let start = world.engine.now();
+    let start = world.crawler.now();
     let requests = world.crawl(&seller).await?.tally.requests;
     let for_a_request = since(start) / requests as f64;
 
     // With a small allowance, a sweep that follows another at once has no credit for any read.
     let sparing =
         SellerChanges { mode: Some(CrawlMode::Adaptive), daily_requests: Some(Some(400)), ..SellerChanges::default() };
-    world.engine.update_seller(&seller, &sparing).await?;
-    world.engine.create_schedule(&seller).await?;
+    world.crawler.admin.sellers.update(&seller, &sparing).await?;
+    world.crawler.admin.sellers.create_schedule(&seller).await?;
     world.pass_minutes(11).await;
-    world.engine.fire(&seller, world.engine.now()).await?;
+    world.crawler.relay.scheduler.starter.fire(&seller, world.crawler.now()).await?;
     world.come_to_rest().await?;
     world.take_units();
-    let start = world.engine.now();
-    let Firing::Started(sweep) = world.engine.fire(&seller, start).await? else { bail!("no sweep started") };
+    let start = world.crawler.now();
+    let Firing::Started(sweep) = world.crawler.relay.scheduler.starter.fire(&seller, start).await? else {
+        bail!("no sweep started")
+    };
     ensure!(world.finish(sweep).await?.tally.total == 1, "the sweep planned reads");
     Ok((for_a_request, since(start)))
 }
@@ -57,9 +59,9 @@ async fn budget_share() -> Result<f64> {
     let world = World::new(&[], Faults::default()).await?;
     world.market().catalogue.add("shop", 6_500);
     world.register("shop", &SellerChanges::default(), true).await?;
-    let from = world.engine.now() + TimeDelta::hours(1);
+    let from = world.crawler.now() + TimeDelta::hours(1);
     world.pass_minutes(180).await;
-    ensure!(world.engine.status().await?.backlog.tasks > 0, "the backlog ran out");
+    ensure!(world.crawler.queries.status.get().await?.backlog.tasks > 0, "the backlog ran out");
     let requests = world.market().log.iter().filter(|request| request.at >= from).count();
     Ok(requests as f64 / 2.0 / HOURLY_BUDGET)
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use anyhow::Result;
+use crawler_contract::EventType;
 use crawler_domain::{CrawlMode, Time};
 use crawler_engine::SellerChanges;
 use serde_json::{Value, json};
@@ -10,6 +11,7 @@ use serde_json::{Value, json};
 use super::{
     bill::{Usage, monthly_bill},
     delays::{Delays, Kind},
+    freshness::Comparison,
     model::{Life, Model},
 };
 use crate::{Attempt, Faults, World, in_virtual_time};
@@ -27,7 +29,7 @@ struct Followed {
 
 pub fn week(products: u32) -> Result<Value> {
     let model = Model { spread: 1.5, stock_rate: 0.1, requests: None, seed: 1, products, sellers: 1, days: DAYS };
-    let modelled = model.compare()?.adaptive;
+    let modelled = Comparison::of(&model)?.adaptive;
     in_virtual_time(model.seed, async {
         let world = World::new(&[], Faults::default()).await?;
         world.market().quirks.full_size = true;
@@ -55,8 +57,13 @@ struct Play<'a> {
 impl<'a> Play<'a> {
     async fn begin(world: &'a World, model: &Model) -> Result<Self> {
         let to_arrive = model.lives(0, model.products).into();
-        let mut play =
-            Self { world, start: world.engine.now(), to_arrive, products: BTreeMap::new(), delays: Delays::over(DAYS) };
+        let mut play = Self {
+            world,
+            start: world.crawler.now(),
+            to_arrive,
+            products: BTreeMap::new(),
+            delays: Delays::over(DAYS),
+        };
         play.change_catalogue(0.0);
         world
             .register(SELLER, &SellerChanges { mode: Some(CrawlMode::Adaptive), ..SellerChanges::default() }, true)
@@ -66,7 +73,7 @@ impl<'a> Play<'a> {
 
     async fn minutes(&mut self, minutes: u32) {
         for _ in 0..minutes {
-            self.change_catalogue(days_between(self.start, self.world.engine.now()));
+            self.change_catalogue(days_between(self.start, self.world.crawler.now()));
             self.world.pass_minutes(1).await;
             self.world.receiver.take_attempts().iter().for_each(|attempt| self.notice(attempt));
         }
@@ -108,14 +115,14 @@ impl<'a> Play<'a> {
         ];
         for ((kind, shown), changes) in counters.into_iter().zip(unnoticed) {
             while let Some((_, time)) = changes.pop_front_if(|(counter, _)| *counter <= shown) {
-                if event.kind == "PRODUCT_UPDATED" {
+                if event.kind == EventType::ProductUpdated {
                     self.delays.notice(kind, time, day);
                 }
             }
         }
-        match event.kind.as_str() {
-            "PRODUCT_CREATED" => self.delays.notice(Kind::Arrival, life.arrives, day),
-            "PRODUCT_REMOVED" => self.delays.notice(Kind::Removal, life.leaves, day),
+        match event.kind {
+            EventType::ProductCreated => self.delays.notice(Kind::Arrival, life.arrives, day),
+            EventType::ProductRemoved => self.delays.notice(Kind::Removal, life.leaves, day),
             _ => {}
         }
     }

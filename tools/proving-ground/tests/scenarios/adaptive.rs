@@ -1,8 +1,9 @@
 use chrono::TimeDelta;
 use clap::Parser;
+use crawler_contract::ProblemKind;
 use crawler_domain::CrawlMode;
-use crawler_engine::{EngineError, ProblemKind, SellerChanges};
-use crawler_proving_ground::bench::Model;
+use crawler_engine::{EngineError, SellerChanges};
+use crawler_proving_ground::bench::{Comparison, Model};
 use serde_json::json;
 
 use crate::shop::{Shop, changes, crawled_shop, is_listing, new_shop};
@@ -17,7 +18,7 @@ fn adaptive(daily_requests: u32) -> SellerChanges {
 
 async fn watch(shop: &Shop, daily_requests: u32) {
     shop.change(adaptive(daily_requests)).await;
-    shop.engine.create_schedule(&shop.id).await.unwrap();
+    shop.crawler.admin.sellers.create_schedule(&shop.id).await.unwrap();
 }
 
 #[test]
@@ -30,7 +31,7 @@ fn prices_arrivals_and_removals_are_noticed_within_a_sweep() {
         shop.market().catalogue.add("shop", 1);
         shop.pass_minutes(33).await;
         let events = shop.events();
-        let mut kinds: Vec<_> = events.iter().map(|event| event.kind.as_str()).collect();
+        let mut kinds: Vec<_> = events.iter().map(|event| event.kind.as_ref()).collect();
         kinds.sort_unstable();
         assert_eq!(kinds, ["PRODUCT_CREATED", "PRODUCT_REMOVED", "PRODUCT_UPDATED"]);
         assert_eq!(changes(&events)[0].2, json!(1));
@@ -52,9 +53,9 @@ fn a_day_of_watching_keeps_within_the_allowance_tokens_included() {
 fn an_adaptive_seller_without_an_active_schedule_is_left_alone() {
     crawled_shop(3, async |shop| {
         shop.change(adaptive(1_000)).await;
-        let start = shop.engine.now();
+        let start = shop.crawler.now();
         shop.pass_minutes(90).await;
-        assert_eq!((shop.requests(|_| true), shop.engine.now() - start), (0, TimeDelta::minutes(90)));
+        assert_eq!((shop.requests(|_| true), shop.crawler.now() - start), (0, TimeDelta::minutes(90)));
     });
 }
 
@@ -64,7 +65,7 @@ fn an_allowance_too_small_is_refused_and_one_outgrown_is_a_problem() {
         watch(shop, 20).await;
         shop.come_to_rest().await.unwrap();
         assert_eq!(shop.problems().await, [ProblemKind::AllowanceTooSmall]);
-        let refusal = shop.engine.update_seller(&shop.id, &adaptive(21)).await.unwrap_err();
+        let refusal = shop.crawler.admin.sellers.update(&shop.id, &adaptive(21)).await.unwrap_err();
         assert!(
             matches!(refusal, EngineError::Invalid(invalid) if invalid.rule.contains("the smallest that would do is 69"))
         );
@@ -79,7 +80,7 @@ fn the_model_shows_a_daily_read_to_be_twelve_hours_late_and_sweeps_a_quarter_of_
         model: Model,
     }
     let model = Arguments::parse_from(["", "--products", "2000", "--sellers", "1", "--days", "10"]).model;
-    let comparison = json!(model.compare().unwrap());
+    let comparison = json!(Comparison::of(&model).unwrap());
     let hours = |mode: &str, figure: &str| comparison[mode][figure].as_f64().unwrap();
     assert!(
         (hours("full", "priceDelayHours") - 12.0).abs() < 1.0 && (hours("full", "stockDelayHours") - 12.0).abs() < 1.0

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use chrono::TimeDelta;
+use crawler_contract::ProblemKind;
 use crawler_domain::{AgentStatus, RunStatus, TaskStatus};
-use crawler_engine::ProblemKind;
 use crawler_simulator::{Route, Trouble};
 
 use crate::shop::{Shop, crawled_shop, is_detail, new_shop, shop_with};
@@ -15,7 +15,15 @@ fn silence_after(shop: &Shop, status: u16) -> i64 {
 }
 
 async fn suspended_agents(shop: &Shop) -> usize {
-    shop.engine.agents().await.unwrap().iter().filter(|report| report.agent.status == AgentStatus::Suspended).count()
+    shop.crawler
+        .queries
+        .agents
+        .reports()
+        .await
+        .unwrap()
+        .iter()
+        .filter(|report| report.agent.status == AgentStatus::Suspended)
+        .count()
 }
 
 #[test]
@@ -25,7 +33,9 @@ fn a_token_that_expires_early_is_replaced_at_no_cost() {
         let report = shop.run().await;
         assert!(shop.market().log.iter().any(|request| request.status == 400));
         assert_eq!((report.tally.failed, shop.attempts_spent(&report).await), (0, 0));
-        assert!(shop.engine.agents().await.unwrap().iter().all(|report| report.agent.health.get() == 100));
+        assert!(
+            shop.crawler.queries.agents.reports().await.unwrap().iter().all(|report| report.agent.health.get() == 100)
+        );
     });
 }
 
@@ -72,7 +82,8 @@ fn a_suspended_agent_rests_for_an_hour_and_returns_at_health_70() {
         shop.pass_minutes(50).await;
         assert_eq!(suspended_agents(shop).await, 1);
         shop.pass_minutes(10).await;
-        let lowest = shop.engine.agents().await.unwrap().iter().map(|report| report.agent.health.get()).min();
+        let lowest =
+            shop.crawler.queries.agents.reports().await.unwrap().iter().map(|report| report.agent.health.get()).min();
         assert_eq!((suspended_agents(shop).await, lowest), (0, Some(70)));
     });
 }
@@ -90,7 +101,7 @@ fn a_403_stops_the_pool_and_costs_an_attempt() {
 #[test]
 fn an_outage_of_hours_uses_up_neither_the_backlog_nor_the_budget() {
     crawled_shop(40, async |shop| {
-        let run = shop.engine.start_run(&shop.id).await.unwrap().0;
+        let run = shop.crawler.admin.runs.start(&shop.id).await.unwrap().id;
         shop.pass_minutes(1).await;
         shop.trouble(usize::MAX, Trouble::Status(503), |_| true);
         shop.pass_minutes(6 * 60).await;
@@ -180,7 +191,7 @@ fn a_refusal_of_every_token_ends_the_task_however_slow_the_limits() {
 fn a_maintenance_page_does_not_end_a_pause() {
     crawled_shop(20, async |shop| {
         shop.trouble(1, Trouble::RetryAfterSeconds(300), is_detail);
-        let run = shop.engine.start_run(&shop.id).await.unwrap().0;
+        let run = shop.crawler.admin.runs.start(&shop.id).await.unwrap().id;
         shop.pass_minutes(3).await;
         shop.trouble(usize::MAX, Trouble::Body("<html>점검 중</html>".into()), Route::is_data);
         shop.pass_minutes(60).await;

@@ -1,5 +1,5 @@
+use crawler_contract::ProblemKind;
 use crawler_domain::RunStatus;
-use crawler_engine::ProblemKind;
 use crawler_simulator::{Route, Trouble};
 use serde_json::json;
 

@@ -1,7 +1,8 @@
 use std::time::Duration;
 
+use crawler_contract::ProblemKind;
 use crawler_domain::DeliveryStatus;
-use crawler_engine::{DeliveryError, ProblemKind};
+use crawler_engine::DeliveryError;
 use crawler_store::ReplayFilter;
 
 use crate::shop::{crawled_shop, new_shop, outline};
@@ -34,7 +35,7 @@ fn a_newer_event_makes_the_one_before_it_due_at_once() {
         shop.receiver.answer_with(|_| refusal());
         shop.edit(0, |item| item.price += 1);
         shop.wait_until("four attempts fail", async || {
-            shop.engine.start_run(&shop.id).await?;
+            shop.crawler.admin.runs.start(&shop.id).await?;
             Ok(shop.receiver.attempts().len() == 4)
         })
         .await
@@ -61,7 +62,7 @@ fn the_fifth_refusal_is_final_until_a_replay_sends_the_same_event() {
 
         shop.receiver.accept_all();
         let failed = ReplayFilter { status: Some(DeliveryStatus::Failed), ..ReplayFilter::default() };
-        assert_eq!(shop.engine.replay_events(failed).await.unwrap().count, 1);
+        assert_eq!(shop.crawler.admin.events.replay_matching(failed).await.unwrap().count, 1);
         shop.come_to_rest().await.unwrap();
         assert_eq!((shop.events(), shop.problems().await), (vec![attempts[0].event.clone()], vec![]));
     });
@@ -77,7 +78,7 @@ fn a_destination_that_is_down_is_probed_and_loses_nothing() {
             shop.receiver.take_attempts();
             shop.pass_minutes(6 * 60).await;
             assert!((59..=73).contains(&shop.receiver.take_attempts().len()), "one probe about every five minutes");
-            assert_eq!(shop.engine.status().await.unwrap().deliveries.failed, 0);
+            assert_eq!(shop.crawler.queries.status.get().await.unwrap().deliveries.failed, 0);
             assert_eq!(shop.problems().await, [ProblemKind::FailingDeliveries]);
 
             shop.receiver.accept_all();
@@ -107,7 +108,7 @@ fn a_resync_announces_everything_again_above_the_version_given() {
     crawled_shop(45, async |shop| {
         shop.take_off_sale([0]);
         let removal = shop.news().await.remove(0);
-        let job = shop.engine.resync(&shop.id, 100).await.unwrap();
+        let job = shop.crawler.admin.events.resync(&shop.id, 100).await.unwrap();
         shop.come_to_rest().await.unwrap();
         let events = shop.events();
         assert_eq!((job.count, events.len()), (45, 45));
@@ -122,9 +123,9 @@ fn a_resync_announces_everything_again_above_the_version_given() {
 #[test]
 fn paused_deliveries_wait() {
     new_shop(3, async |shop| {
-        shop.engine.set_paused(None, Some(true)).await.unwrap();
+        shop.crawler.admin.switches.set_paused(None, Some(true)).await.unwrap();
         assert_eq!(shop.news().await, []);
-        shop.engine.set_paused(None, Some(false)).await.unwrap();
+        shop.crawler.admin.switches.set_paused(None, Some(false)).await.unwrap();
         shop.pass_minutes(1).await;
         assert_eq!(shop.events().len(), 3);
     });
@@ -133,12 +134,12 @@ fn paused_deliveries_wait() {
 #[test]
 fn a_pause_stops_deliveries_that_are_lined_up() {
     new_shop(120, async |shop| {
-        shop.engine.set_paused(None, Some(true)).await.unwrap();
+        shop.crawler.admin.switches.set_paused(None, Some(true)).await.unwrap();
         shop.run().await;
-        shop.engine.set_paused(None, Some(false)).await.unwrap();
+        shop.crawler.admin.switches.set_paused(None, Some(false)).await.unwrap();
         shop.invoke_relay(Duration::ZERO);
         tokio::time::sleep(Duration::from_millis(100)).await;
-        shop.engine.set_paused(None, Some(true)).await.unwrap();
+        shop.crawler.admin.switches.set_paused(None, Some(true)).await.unwrap();
         shop.pass_minutes(1).await;
         assert!((1..60).contains(&shop.events().len()));
     });
@@ -148,9 +149,9 @@ fn a_pause_stops_deliveries_that_are_lined_up() {
 fn events_with_large_descriptions_go_out_one_at_a_time() {
     new_shop(6, async |shop| {
         (0..6).for_each(|place| shop.edit(place, |item| item.description = place.to_string().repeat(300_000)));
-        shop.engine.set_paused(None, Some(true)).await.unwrap();
+        shop.crawler.admin.switches.set_paused(None, Some(true)).await.unwrap();
         shop.run().await;
-        shop.engine.set_paused(None, Some(false)).await.unwrap();
+        shop.crawler.admin.switches.set_paused(None, Some(false)).await.unwrap();
         shop.pass_minutes(1).await;
         let attempts = shop.receiver.attempts();
         assert!(

@@ -1,5 +1,6 @@
+use crawler_contract::ProblemKind;
 use crawler_domain::{ListingKind, RunStatus, TaskStatus};
-use crawler_engine::{ProblemKind, SellerChanges};
+use crawler_engine::SellerChanges;
 use crawler_simulator::{Route, Trouble};
 
 use crate::shop::{is_listing, new_shop, outline, shop_with};
@@ -56,7 +57,7 @@ fn the_minishop_path_is_a_setting() {
 fn a_listing_of_forty_pages_takes_no_chain_of_messages() {
     new_shop(40, async |shop| {
         shop.market().quirks.largest_page = 1;
-        shop.engine.start_run(&shop.id).await.unwrap();
+        shop.crawler.admin.runs.start(&shop.id).await.unwrap();
         shop.invoke_relay(std::time::Duration::ZERO);
         tokio::time::sleep(std::time::Duration::from_secs(120)).await;
         assert_eq!((shop.requests(is_listing), shop.messages_handled()), (40, 1));
@@ -163,7 +164,9 @@ fn listings_that_answer_404_fail_their_runs_without_pausing_the_pool() {
         }
         let tasks = shop.tasks(&shop.run().await, None).await;
         assert_eq!((tasks[0].status, tasks[0].retry_count), (TaskStatus::Failed, 2));
-        assert_eq!(shop.engine.status().await.unwrap().pause, None);
-        assert!(shop.engine.agents().await.unwrap().iter().all(|report| report.agent.health.get() == 100));
+        assert_eq!(shop.crawler.queries.status.get().await.unwrap().pool_pause.map(|pause| pause.cause), None);
+        assert!(
+            shop.crawler.queries.agents.reports().await.unwrap().iter().all(|report| report.agent.health.get() == 100)
+        );
     });
 }

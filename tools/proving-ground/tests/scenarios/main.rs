@@ -7,6 +7,7 @@ mod bad_days;
 mod changes;
 mod deliveries;
 mod fault_simulation;
+mod fetcher;
 mod listings;
 mod removal;
 mod runs;

@@ -1,5 +1,5 @@
+use crawler_contract::{EventType, ProblemKind};
 use crawler_domain::{RunStatus, Seller};
-use crawler_engine::ProblemKind;
 use crawler_simulator::{Route, Trouble};
 use serde_json::json;
 
@@ -13,7 +13,7 @@ fn a_product_is_removed_once_its_detail_is_gone_and_returns_as_created() {
             let gone = shop.take_off_sale([2]);
             let removed = shop.news().await;
             assert_eq!(outline(&removed), [("REMOVED", shop.items[2], 2)]);
-            assert_eq!(shop.engine.store().get::<Seller>(&shop.id).await.unwrap().unwrap().total_product_count, 5);
+            assert_eq!(shop.crawler.store().get::<Seller>(&shop.id).await.unwrap().unwrap().total_product_count, 5);
 
             shop.put_back(gone);
             let returned = shop.news().await;
@@ -71,11 +71,11 @@ fn mass_removals_are_held_until_an_admin_confirms_them() {
             assert_eq!(shop.problems().await, [ProblemKind::HeldRemovals]);
             assert_eq!(shop.requests(is_detail), 2 * after);
 
-            shop.engine.confirm_removals(&shop.id).await.unwrap();
+            shop.crawler.admin.events.confirm_removals(&shop.id).await.unwrap();
             shop.come_to_rest().await.unwrap();
             let events = shop.events();
             assert_eq!((events.len(), shop.problems().await), (before - after, vec![]));
-            assert!(events.iter().all(|event| event.kind == "PRODUCT_REMOVED"));
+            assert!(events.iter().all(|event| event.kind == EventType::ProductRemoved));
         });
     }
 }
@@ -87,7 +87,7 @@ fn held_removals_lapse_when_the_products_return() {
         shop.news().await;
         shop.put_back(gone);
         assert_eq!((shop.news().await, shop.problems().await), (vec![], vec![]));
-        assert_eq!(shop.engine.confirm_removals(&shop.id).await.unwrap().count, 0);
+        assert_eq!(shop.crawler.admin.events.confirm_removals(&shop.id).await.unwrap().count, 0);
     });
 }
 

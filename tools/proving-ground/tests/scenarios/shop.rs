@@ -2,8 +2,9 @@
 
 use std::ops::Deref;
 
+use crawler_contract::{Event, ProblemKind};
 use crawler_domain::{ItemNo, ListingKind, RunStatus, SellerId, Task, TaskStatus};
-use crawler_engine::{ProblemKind, RunReport, SellerChanges, wire::Event};
+use crawler_engine::{RunReport, SellerChanges};
 use crawler_proving_ground::{Faults, World, in_virtual_time};
 use crawler_simulator::{Item, Route, Trouble};
 use crawler_store::PageRequest;
@@ -51,7 +52,7 @@ pub(crate) fn crawled_shop(products: usize, story: impl AsyncFnOnce(&Shop)) {
 
 impl Shop {
     pub(crate) async fn run(&self) -> RunReport {
-        self.crawl(&self.id).await.unwrap()
+        Box::pin(self.crawl(&self.id)).await.unwrap()
     }
 
     /// Crawls to completion, and returns what the receiver got.
@@ -106,7 +107,7 @@ impl Shop {
     }
 
     pub(crate) async fn change(&self, changes: SellerChanges) {
-        self.engine.update_seller(&self.id, &changes).await.unwrap();
+        self.crawler.admin.sellers.update(&self.id, &changes).await.unwrap();
     }
 
     pub(crate) async fn use_search(&self) {
@@ -114,11 +115,12 @@ impl Shop {
     }
 
     pub(crate) async fn problems(&self) -> Vec<ProblemKind> {
-        self.engine.status().await.unwrap().problems.iter().map(|problem| problem.kind).collect()
+        self.crawler.queries.status.get().await.unwrap().problems.iter().map(|problem| problem.kind).collect()
     }
 
     pub(crate) async fn tasks(&self, report: &RunReport, status: Option<TaskStatus>) -> Vec<Task> {
-        let page = self.engine.store().tasks_of(report.run.id, status, &PageRequest::first(1_000)).await.unwrap();
+        let page =
+            self.crawler.store().tasks().of_run(report.run.id, status, &PageRequest::first(1_000)).await.unwrap();
         page.map(|task| task.into_inner()).items
     }
 
@@ -127,7 +129,7 @@ impl Shop {
     }
 
     pub(crate) async fn warnings(&self, report: &RunReport) -> String {
-        self.engine.store().warnings_of(report.run.id, 100).await.unwrap().join("\n")
+        self.crawler.store().runs().warnings(report.run.id, 100).await.unwrap().join("\n")
     }
 }
 
@@ -143,7 +145,7 @@ pub(crate) fn is_detail(route: &Route) -> bool {
 pub(crate) fn outline(events: &[Event]) -> Vec<(&str, u64, u64)> {
     events
         .iter()
-        .map(|event| (&event.kind["PRODUCT_".len()..], event.data.product.item_no, event.data.version))
+        .map(|event| (&event.kind.as_ref()["PRODUCT_".len()..], event.data.product.item_no, event.data.version))
         .collect()
 }
 

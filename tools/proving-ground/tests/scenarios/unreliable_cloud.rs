@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crawler_domain::{RunStatus, Task, TaskId, TaskStatus};
+use crawler_domain::{RunStatus, Task, TaskId, TaskStatus, Time};
+use crawler_engine::Deadline;
 use crawler_proving_ground::Faults;
 use crawler_simulator::Trouble;
 
@@ -22,7 +23,7 @@ fn each_fault_alone_costs_no_event_and_no_exactness() {
     ];
     for faults in faults {
         new_shop(12, async |shop| {
-            let run = shop.engine.start_run(&shop.id).await.unwrap().0;
+            let run = shop.crawler.admin.runs.start(&shop.id).await.unwrap().id;
             shop.set_faults(faults);
             shop.pass_minutes(15).await;
             shop.set_faults(calm);
@@ -37,22 +38,22 @@ fn each_fault_alone_costs_no_event_and_no_exactness() {
 fn a_run_ends_although_its_worker_stops_right_after_every_claim() {
     new_shop(3, async |shop| {
         shop.set_faults(Faults { lost_message: 1.0, ..Faults::default() });
-        let run = shop.engine.start_run(&shop.id).await.unwrap().0;
-        let listing = TaskId::listing(&shop.engine.run(run).await.unwrap().run);
+        let run = shop.crawler.admin.runs.start(&shop.id).await.unwrap().id;
+        let listing = TaskId::listing(&shop.crawler.queries.runs.report(run).await.unwrap().run);
         let stop_after_claiming = async || {
-            let status = async || shop.engine.store().get::<Task>(&listing).await.unwrap().unwrap().status;
+            let status = async || shop.crawler.store().get::<Task>(&listing).await.unwrap().unwrap().status;
             if status().await == TaskStatus::Published {
                 let claimed = async { while status().await != TaskStatus::InProgress {} };
                 tokio::select! {
                     biased;
                     () = claimed => {}
-                    _ = shop.engine.work(listing, crawler_domain::Time::MAX_UTC) => panic!("the worker was not stopped"),
+                    _ = shop.crawler.worker.work(listing, &Deadline::At(Time::MAX_UTC)) => panic!("the worker was not stopped"),
                 }
             }
-            Ok(!shop.engine.run(run).await?.run.is_open())
+            Ok(!shop.crawler.queries.runs.report(run).await?.run.is_open())
         };
         shop.wait_until("the run ends", stop_after_claiming).await.unwrap();
-        let report = shop.engine.run(run).await.unwrap();
+        let report = shop.crawler.queries.runs.report(run).await.unwrap();
         assert_eq!((report.run.status, report.tally.completed, report.tally.failed), (RunStatus::Failed, 1, 1));
     });
 }
@@ -61,7 +62,7 @@ fn a_run_ends_although_its_worker_stops_right_after_every_claim() {
 fn a_limiter_that_loses_its_data_grants_no_fresh_hour_and_forgets_no_suspension() {
     shop_with(&[("CRAWLER_AGENT_PER_HOUR", "4"), ("CRAWLER_AGENT_RECOVERY_SECONDS", "86400")], 120, async |shop| {
         shop.trouble(1, Trouble::Status(429), is_detail);
-        let run = shop.engine.start_run(&shop.id).await.unwrap().0;
+        let run = shop.crawler.admin.runs.start(&shop.id).await.unwrap().id;
         shop.pass_minutes(10).await;
         let sent = shop.requests(|_| true);
         shop.lose_limiter();
@@ -78,14 +79,14 @@ fn a_limiter_that_loses_its_data_grants_no_fresh_hour_and_forgets_no_suspension(
 #[test]
 fn no_request_leaves_while_the_limiter_cannot_be_reached() {
     new_shop(3, async |shop| {
-        shop.engine.start_run(&shop.id).await.unwrap();
+        shop.crawler.admin.runs.start(&shop.id).await.unwrap();
         shop.set_faults(Faults { late_message: 1.0, ..Faults::default() });
         shop.invoke_relay(Duration::ZERO);
         tokio::time::sleep(Duration::from_secs(1)).await;
         shop.set_faults(Faults { service_error: 1.0, ..Faults::default() });
         shop.pass_minutes(10).await;
         assert_eq!((shop.messages_handled(), shop.requests(|_| true)), (1, 0));
-        assert!(shop.problems().await.contains(&crawler_engine::ProblemKind::LimiterUnreachable));
+        assert!(shop.problems().await.contains(&crawler_contract::ProblemKind::LimiterUnreachable));
 
         shop.set_faults(Faults::default());
         assert_eq!(shop.news().await.len(), 3);

@@ -1,0 +1,20 @@
+//! What every handler is given, and what it gives back.
+
+use std::sync::Arc;
+
+use axum::{Json, http::StatusCode};
+use crawler_engine::{Admin, Queries};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::ApiError;
+
+/// A handler changes things only through `admin`, and reads only through `queries`.
+pub struct AppState {
+    pub admin: Admin,
+    pub queries: Queries,
+}
+
+pub(crate) type App = axum::extract::State<Arc<AppState>>;
+pub(crate) type Routes = OpenApiRouter<Arc<AppState>>;
+pub(crate) type Reply<T> = Result<Json<T>, ApiError>;
+pub(crate) type ReplyWithStatus<T> = Result<(StatusCode, Json<T>), ApiError>;

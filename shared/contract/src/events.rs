@@ -1,0 +1,111 @@
+use chrono::{DateTime, Utc};
+use crawler_domain::DeliveryStatus;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{Product, text::AsText};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Event {
+    /// The same on every attempt and every replay.
+    pub id: String,
+    /// `PRODUCT_CREATED`, `PRODUCT_UPDATED` or `PRODUCT_REMOVED`.
+    #[serde(rename = "type")]
+    #[schema(value_type = String)]
+    pub kind: EventType,
+    pub timestamp: DateTime<Utc>,
+    pub data: EventData,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::AsRefStr)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum EventType {
+    ProductCreated,
+    ProductUpdated,
+    ProductRemoved,
+    /// A sample that an admin asked for.
+    WebhookTest,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct EventData {
+    /// Rises by one with each event of the product.
+    pub version: u64,
+    pub changes: Vec<Change>,
+    pub product: Product,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Change {
+    pub field: String,
+    pub from: Value,
+    pub to: Value,
+}
+
+/// An event as the receiver gets it, and how its delivery stands.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StoredEvent {
+    #[serde(flatten)]
+    pub event: Event,
+    /// `WAITING`, `SENDING`, `COMPLETED` or `FAILED`.
+    #[serde(with = "AsText")]
+    #[schema(value_type = String)]
+    pub status: DeliveryStatus,
+    pub retry_count: u32,
+    pub last_error: Option<String>,
+    pub next_attempt_at: Option<DateTime<Utc>>,
+    pub sent_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct EventQuery {
+    #[param(pattern = "^(WAITING|SENDING|COMPLETED|FAILED)$")]
+    pub status: Option<String>,
+    pub seller_id: Option<String>,
+    pub from: Option<DateTime<Utc>>,
+    pub to: Option<DateTime<Utc>>,
+    #[param(minimum = 1, maximum = 1000, default = 50)]
+    pub limit: Option<usize>,
+    pub cursor: Option<String>,
+}
+
+/// An event must match every field that is given, and at least one must be.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct EventFilter {
+    #[schema(pattern = "^(WAITING|SENDING|COMPLETED|FAILED)$")]
+    pub status: Option<String>,
+    pub seller_id: Option<String>,
+    pub from: Option<DateTime<Utc>>,
+    pub to: Option<DateTime<Utc>>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Resync {
+    /// Every new version is above this one.
+    #[schema(maximum = 1_000_000_000_000_000_u64)]
+    pub min_version: Option<u64>,
+}
+
+/// Work on many products. What is not done within ten seconds goes on in the background.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Job {
+    /// The events written or replayed so far.
+    pub count: u64,
+    pub done: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SampleOutcome {
+    pub delivered: bool,
+    pub answer: String,
+}

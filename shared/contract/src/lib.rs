@@ -1,0 +1,29 @@
+//! The JSON of the admin API and of events, with its OpenAPI schemas. The API, `crawlctl` and delivery share it.
+//!
+//! Programs depend on these names: add, but never rename or remove. A request's fields are plain text and numbers,
+//! so that the domain can refuse a bad one in its own words.
+
+#![allow(unused_qualifications, reason = "utoipa's derives spell out paths")]
+
+mod agents;
+mod errors;
+mod events;
+mod paging;
+mod problems;
+mod products;
+mod runs;
+mod schedules;
+mod sellers;
+mod status;
+mod text;
+
+pub use agents::*;
+pub use errors::*;
+pub use events::*;
+pub use paging::*;
+pub use problems::*;
+pub use products::*;
+pub use runs::*;
+pub use schedules::*;
+pub use sellers::*;
+pub use status::*;

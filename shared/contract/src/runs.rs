@@ -1,0 +1,111 @@
+use chrono::{DateTime, NaiveDate, Utc};
+use crawler_domain::{RunKind, RunStatus, TaskStatus, TaskType};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::text::AsText;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    pub execution_id: String,
+    pub schedule_id: Option<String>,
+    pub seller_id: String,
+    /// `FULL`, `SWEEP` or `REFRESH`.
+    #[serde(with = "AsText")]
+    #[schema(value_type = String)]
+    pub kind: RunKind,
+    /// `STARTED`, `IN_PROGRESS`, `COMPLETED` or `FAILED`.
+    #[serde(with = "AsText")]
+    #[schema(value_type = String)]
+    pub status: RunStatus,
+    pub total_tasks_created: i64,
+    /// Every ended task, failed ones included.
+    pub completed_tasks: i64,
+    pub failed_tasks: i64,
+    pub progress_rate: f64,
+    pub success_rate: f64,
+    pub requests: i64,
+    pub skipped_firings: u32,
+    pub started_at: DateTime<Utc>,
+    pub completed_at: Option<DateTime<Utc>>,
+    pub error_message: Option<String>,
+    /// The first twenty.
+    pub warnings: Vec<String>,
+    pub warning_count: i64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Task {
+    pub task_id: String,
+    pub execution_id: String,
+    pub seller_id: String,
+    /// `MINISHOP`, `SEARCH`, `PRODUCT_DETAIL` or `PRODUCT_OPTION`.
+    #[serde(rename = "type")]
+    #[serde(with = "AsText")]
+    #[schema(value_type = String)]
+    pub kind: TaskType,
+    pub item_no: Option<u64>,
+    pub request_url: String,
+    #[serde(with = "AsText")]
+    #[schema(value_type = String)]
+    pub status: TaskStatus,
+    pub retry_count: u32,
+    pub last_error: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct TaskQuery {
+    #[param(pattern = "^(WAITING|PUBLISHED|IN_PROGRESS|COMPLETED|RETRY|FAILED)$")]
+    pub status: Option<String>,
+    #[param(minimum = 1, maximum = 1000, default = 50)]
+    pub limit: Option<usize>,
+    pub cursor: Option<String>,
+}
+
+/// A seller's ended runs, by the UTC day on which they started.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Day {
+    pub date: NaiveDate,
+    pub seller_id: String,
+    pub runs: u32,
+    pub failed_runs: u32,
+    pub total_tasks_created: i64,
+    pub completed_tasks: i64,
+    pub failed_tasks: i64,
+    pub progress_rate: f64,
+    pub success_rate: f64,
+    pub requests: i64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct DailyQuery {
+    #[param(minimum = 1, maximum = 365, default = 30)]
+    pub days: Option<u64>,
+    pub seller_id: Option<String>,
+    #[param(minimum = 1, maximum = 1000, default = 50)]
+    pub limit: Option<usize>,
+    pub cursor: Option<String>,
+}
+
+impl From<&crawler_domain::Task> for Task {
+    fn from(task: &crawler_domain::Task) -> Self {
+        Self {
+            task_id: task.id.to_string(),
+            execution_id: task.id.run().to_string(),
+            seller_id: task.seller_id.to_string(),
+            kind: task.id.kind(),
+            item_no: task.id.item().map(|item| item.get()),
+            request_url: task.request_url.as_str().to_owned(),
+            status: task.status,
+            retry_count: task.retry_count,
+            last_error: task.error.clone(),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::{Category, Detail, Listing, ProductOption, Shipping, Snapshot, Won};
+
+/// One field that differs between two versions, under its name in the public contract.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub field: String,
+    pub from: Value,
+    pub to: Value,
+}
+
+impl Change {
+    /// The field whose `from` and `to` are hashes of the text, until the change is shown.
+    pub const DESCRIPTION: &str = "description";
+}
+
+/// Everything that a receiver would see differ.
+pub fn compare(before: &Snapshot, after: &Snapshot) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let mut note = |field: String, from: Value, to: Value| {
+        if from != to {
+            changes.push(Change { field, from, to });
+        }
+    };
+    for ((field, from), (_, to)) in fields(before).into_iter().zip(fields(after)) {
+        note(field.to_owned(), from, to);
+    }
+    let mut options: BTreeMap<u64, [Value; 2]> = BTreeMap::new();
+    for (side, snapshot) in [before, after].into_iter().enumerate() {
+        for option in &snapshot.options {
+            options.entry(option.option_no).or_default()[side] = option_value(option);
+        }
+    }
+    for (number, [from, to]) in options {
+        if from.is_null() || to.is_null() {
+            note(format!("options.{number}"), from, to);
+        } else {
+            for key in from.as_object().into_iter().flat_map(|fields| fields.keys()) {
+                note(format!("options.{number}.{key}"), from[key].clone(), to[key].clone());
+            }
+        }
+    }
+    changes
+}
+
+/// Every struct is taken apart in full, so a new field does not compile until it is compared or set aside here.
+fn fields(product: &Snapshot) -> Vec<(&'static str, Value)> {
+    // The two ids never change, and options are compared one by one.
+    let Snapshot { item_no: _, seller_id: _, options: _, listed, listing, detail } = product;
+    let Listing { name, brand, url, price, original_price, discount_rate } = listing;
+    // The detail's flag shows only through `Snapshot::sold_out`.
+    let Detail { sold_out: _, categories, images, description, origin, condition, shipping } = detail;
+    let Shipping { kind: shipping_type, fee: shipping_fee } = shipping;
+    let categories = categories.iter().map(|Category { code, name }| json!({"code": code, "name": name}));
+    vec![
+        ("name", json!(name)),
+        ("brand", json!(brand)),
+        ("url", json!(url)),
+        ("price", json!(price.get())),
+        ("originalPrice", json!(original_price.map(Won::get))),
+        ("discountRate", json!(discount_rate)),
+        ("soldOut", json!(product.sold_out())),
+        ("listed", json!(listed)),
+        ("categories", categories.collect()),
+        ("images", json!(images)),
+        (Change::DESCRIPTION, json!(description.map(|hash| hash.to_string()))),
+        ("origin", json!(origin)),
+        ("condition", json!(condition)),
+        ("shipping.type", json!(shipping_type)),
+        ("shipping.fee", json!(shipping_fee)),
+    ]
+}
+
+fn option_value(ProductOption { option_no, color, size, stock }: &ProductOption) -> Value {
+    json!({"optionNo": option_no, "color": color, "size": size, "stock": stock})
+}

@@ -1,0 +1,157 @@
+use derive_more::{Deref, From};
+use strum::{EnumString, VariantArray};
+
+use crate::{
+    IllegalTransition, InvalidValue, ListingEnd, ListingKind, RunId, ScheduleId, Seller, SellerId, Tally, Time,
+    error::{require_status, shorten, unknown_status, unknown_type},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_status::<Self>)]
+pub enum RunStatus {
+    Started,
+    InProgress,
+    Completed,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
+pub enum RunKind {
+    /// The listing, then every product.
+    Full,
+
+    /// The listing, then what an adaptive seller has due.
+    Sweep,
+
+    /// One product. It reads no listing, so it may go on beside the seller's open run.
+    Refresh,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cancellation {
+    ByAdmin,
+    SellerDeactivated,
+}
+
+/// How a run's listing turned out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ListingReport {
+    pub end: ListingEnd,
+    pub pages: u32,
+    pub items: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RunState {
+    pub id: RunId,
+    pub schedule_id: Option<ScheduleId>,
+    pub seller_id: SellerId,
+    pub kind: RunKind,
+    pub listing_kind: ListingKind,
+    pub listing: Option<ListingReport>,
+    pub status: RunStatus,
+    pub skipped_firings: u32,
+    pub started_at: Time,
+    pub completed_at: Option<Time>,
+    pub error: Option<String>,
+    /// It is `FAILED` because somebody chose to end it.
+    pub cancelled: bool,
+}
+
+/// One execution of a seller's crawl. Its [`Tally`] is kept apart, since every task adds to it.
+#[derive(Clone, Debug, PartialEq, Deref, From)]
+pub struct Run(RunState);
+
+const OPEN: &[RunStatus] = &[RunStatus::Started, RunStatus::InProgress];
+
+impl Run {
+    pub fn start(
+        id: RunId,
+        seller: &Seller,
+        kind: RunKind,
+        schedule_id: Option<ScheduleId>,
+        now: Time,
+    ) -> Result<Self, IllegalTransition> {
+        seller.require_active("start a run")?;
+        Ok(Self(RunState {
+            id,
+            schedule_id,
+            seller_id: seller.id.clone(),
+            kind,
+            listing_kind: seller.listing,
+            listing: None,
+            status: RunStatus::Started,
+            skipped_firings: 0,
+            started_at: now,
+            completed_at: None,
+            error: None,
+            cancelled: false,
+        }))
+    }
+
+    pub fn is_open(&self) -> bool {
+        OPEN.contains(&self.status)
+    }
+
+    pub fn mark_in_progress(&mut self) -> Result<(), IllegalTransition> {
+        require_status("mark the run in progress", self.status, &[RunStatus::Started])?;
+        self.0.status = RunStatus::InProgress;
+        Ok(())
+    }
+
+    pub fn skip_firing(&mut self) {
+        self.0.skipped_firings += 1;
+    }
+
+    pub fn report_listing(&mut self, report: ListingReport) {
+        self.0.listing = Some(report);
+    }
+
+    /// Ends a run whose tasks have all ended, as `COMPLETED` or `FAILED`.
+    pub fn complete(&mut self, tally: &Tally, now: Time) -> Result<(), IllegalTransition> {
+        const ACTION: &str = "complete the run";
+        require_status(ACTION, self.status, &[RunStatus::InProgress])?;
+        if tally.unfinished() > 0 {
+            return Err(IllegalTransition::new(ACTION, format!("{} tasks have not ended", tally.unfinished())));
+        }
+        if let Some(cause) = self.cause_of_failure(tally) {
+            return self.fail(&cause, now);
+        }
+        self.0.status = RunStatus::Completed;
+        self.0.completed_at = Some(now);
+        Ok(())
+    }
+
+    pub fn fail(&mut self, cause: &str, now: Time) -> Result<(), IllegalTransition> {
+        require_status("end the run", self.status, OPEN)?;
+        self.0.status = RunStatus::Failed;
+        self.0.error = Some(shorten(cause));
+        self.0.completed_at = Some(now);
+        Ok(())
+    }
+
+    /// Ends it as `FAILED`, though nothing went wrong.
+    pub fn cancel(&mut self, reason: Cancellation, now: Time) -> Result<(), IllegalTransition> {
+        let cause = match reason {
+            Cancellation::ByAdmin => "cancelled by an admin",
+            Cancellation::SellerDeactivated => "cancelled: its seller was deactivated",
+        };
+        self.fail(cause, now)?;
+        self.0.cancelled = true;
+        Ok(())
+    }
+
+    fn cause_of_failure(&self, tally: &Tally) -> Option<String> {
+        let product_tasks = match (self.kind, self.listing.as_ref().map(|report| &report.end)) {
+            (RunKind::Refresh, _) => tally.total,
+            (_, None) => return Some("the listing could not be read to the end: its task failed".to_owned()),
+            (_, Some(ListingEnd::Broken(cause))) => {
+                return Some(format!("the listing could not be read to the end: {cause}"));
+            }
+            (_, Some(_)) => tally.total - 1,
+        };
+        (product_tasks > 0 && tally.failed >= product_tasks)
+            .then(|| format!("all {product_tasks} product tasks failed"))
+    }
+}

@@ -1,0 +1,28 @@
+use crate::rate::percent;
+
+/// A run's counts. As a step, it is what one transaction adds to them, which may be negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::Add)]
+pub struct Tally {
+    pub total: i64,
+    /// Every ended task, failed ones included.
+    pub completed: i64,
+    pub failed: i64,
+    pub requests: i64,
+    pub warnings: i64,
+    /// Listing entries and responses that held a value that could not be read.
+    pub unreadable: i64,
+}
+
+impl Tally {
+    pub fn progress_rate(&self) -> f64 {
+        percent(self.completed, self.total)
+    }
+
+    pub fn success_rate(&self) -> f64 {
+        percent(self.completed - self.failed, self.completed)
+    }
+
+    pub fn unfinished(&self) -> i64 {
+        self.total - self.completed
+    }
+}

@@ -1,0 +1,56 @@
+use std::{fmt, str::FromStr};
+
+use crate::{InvalidValue, ItemNo, PlannedRead, Run, RunId, TaskType};
+
+/// `{run}.{type}` or `{run}.{type}.{itemNo}`: the same for the same work, and enough to find the task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskId {
+    run: RunId,
+    kind: TaskType,
+    item: Option<ItemNo>,
+}
+
+impl TaskId {
+    pub fn listing(run: &Run) -> Self {
+        Self { run: run.id, kind: run.listing_kind.task_type(), item: None }
+    }
+
+    pub fn product(run: RunId, read: &PlannedRead) -> Self {
+        Self { run, kind: read.kind, item: Some(read.item) }
+    }
+
+    pub fn run(self) -> RunId {
+        self.run
+    }
+
+    pub fn kind(self) -> TaskType {
+        self.kind
+    }
+
+    /// The product that it reads, unless it reads a listing.
+    pub fn item(self) -> Option<ItemNo> {
+        self.item
+    }
+}
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.run, self.kind)?;
+        self.item.map_or(Ok(()), |item| write!(f, ".{item}"))
+    }
+}
+
+impl FromStr for TaskId {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        let parse = || {
+            let mut parts = text.splitn(3, '.');
+            let (run, kind) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+            let item = parts.next().map(str::parse).transpose().ok()?;
+            let is_listing = matches!(kind, TaskType::Minishop | TaskType::Search);
+            (is_listing == item.is_none()).then_some(Self { run, kind, item })
+        };
+        parse().ok_or_else(|| InvalidValue::new("taskId", "must be an id from a run's list of tasks"))
+    }
+}

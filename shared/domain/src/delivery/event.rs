@@ -1,0 +1,26 @@
+use strum::{EnumString, VariantArray};
+
+use crate::{Change, EventId, InvalidValue, Snapshot, Time, error::unknown_type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[strum(parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
+pub enum ProductEventType {
+    #[strum(serialize = "PRODUCT_CREATED")]
+    Created,
+    #[strum(serialize = "PRODUCT_UPDATED")]
+    Updated,
+    #[strum(serialize = "PRODUCT_REMOVED")]
+    Removed,
+}
+
+/// One version of a product: the payload of an outbox entry, and a line of the product's history.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProductEvent {
+    pub id: EventId,
+    pub kind: ProductEventType,
+    pub version: u64,
+    pub previous: Option<EventId>,
+    pub occurred_at: Time,
+    pub changes: Vec<Change>,
+    pub product: Snapshot,
+}

@@ -1,0 +1,98 @@
+use chrono::TimeDelta;
+use derive_more::{Deref, From};
+
+use crate::{
+    Backoff, Delivery, DeliveryStatus, EventId, IllegalTransition, ItemNo, ProductEvent, RequestRole, SellerId, Time,
+    error::require_status,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProductOutboxState {
+    pub id: EventId,
+    pub item_no: ItemNo,
+    pub seller_id: SellerId,
+    pub version: u64,
+    /// The product's entry that must end before this one goes out.
+    pub previous: Option<EventId>,
+    /// Whether it has already made the entry before it due, which it may do once.
+    pub has_waited: bool,
+    pub delivery: Delivery,
+    pub created_at: Time,
+}
+
+/// The delivery of one product event.
+#[derive(Clone, Debug, PartialEq, Deref, From)]
+pub struct ProductOutbox(ProductOutboxState);
+
+impl ProductOutbox {
+    pub fn announcing(event: &ProductEvent) -> Self {
+        Self(ProductOutboxState {
+            id: event.id,
+            item_no: event.product.item_no,
+            seller_id: event.product.seller_id.clone(),
+            version: event.version,
+            previous: event.previous,
+            has_waited: false,
+            delivery: Delivery::waiting(event.occurred_at),
+            created_at: event.occurred_at,
+        })
+    }
+
+    pub fn send(&mut self, lease: TimeDelta, now: Time) -> Result<(), IllegalTransition> {
+        self.0.delivery.send(lease, now)
+    }
+
+    pub fn complete(&mut self, now: Time) -> Result<(), IllegalTransition> {
+        self.0.delivery.complete(now)
+    }
+
+    /// Spends an attempt. The fifth failure is final.
+    pub fn fail(&mut self, cause: &str, backoff: Backoff, now: Time) -> Result<(), IllegalTransition> {
+        self.0.delivery.fail(cause, backoff, self.0.id, now)
+    }
+
+    /// Fails at once, for a cause that no retry can mend.
+    pub fn abandon(&mut self, cause: &str, now: Time) -> Result<(), IllegalTransition> {
+        self.0.delivery.abandon(cause, now)
+    }
+
+    /// Whether the first entry in a product's line may go out now. `later` are the entries behind it: a newer event
+    /// makes the one before it due at once, but only once.
+    pub fn may_go<'a>(&self, mut later: impl Iterator<Item = &'a Self>, role: RequestRole, now: Time) -> bool {
+        let is_hurried = role == RequestRole::Probe || later.any(|later| !later.has_waited);
+        let has_never_failed = self.delivery.retry_count == 0;
+        let is_waiting = self.delivery.status == DeliveryStatus::Waiting;
+        self.delivery.is_due(now) || (is_waiting && (is_hurried || has_never_failed))
+    }
+
+    /// The events that were refused may be the trouble, so one that has not been tried makes the better probe.
+    pub fn best_probe(due: &[Self]) -> Option<&Self> {
+        due.iter().rfind(|entry| entry.delivery.error.is_none() && !entry.has_waited).or(due.first())
+    }
+
+    /// The destination was down, so the failure is not this entry's and costs it no attempt.
+    pub fn put_back(&mut self, cause: &str, until: Time) -> Result<(), IllegalTransition> {
+        self.0.delivery.put_back(cause, until)
+    }
+
+    /// Steps aside for an earlier entry of the product, and looks again when that one is due.
+    pub fn wait_behind(&mut self, earlier: &Self, now: Time) -> Result<(), IllegalTransition> {
+        if !self.delivery.is_due(now) {
+            require_status("postpone the entry", self.delivery.status, &[DeliveryStatus::Waiting])?;
+        }
+        let soon = now + TimeDelta::milliseconds(500);
+        let until = match earlier.delivery.status {
+            DeliveryStatus::Waiting => earlier.delivery.due_at.clamp(soon, now + TimeDelta::minutes(5)),
+            _ => soon,
+        };
+        self.0.has_waited |= earlier.delivery.status == DeliveryStatus::Waiting;
+        self.0.delivery.postpone(until);
+        Ok(())
+    }
+
+    /// Sends it again with a fresh set of attempts. Its id and version stay.
+    pub fn replay(&mut self, now: Time) {
+        self.0.delivery = Delivery::waiting(now);
+        self.0.has_waited = false;
+    }
+}

@@ -1,0 +1,15 @@
+//! The agents that send requests, and when they must stop.
+
+mod agent;
+mod agent_id;
+mod outcome;
+mod pause;
+mod token;
+mod usage;
+
+pub use agent::{AgentStatus, Health, PoolStats, UserAgent, UserAgentState};
+pub use agent_id::AgentId;
+pub use outcome::{RequestOutcome, RequestRole, Setback};
+pub use pause::{Admission, Pause, Pool, PoolState, RequesterId};
+pub use token::{SealedToken, Token};
+pub use usage::{AgentUsage, Meter, Usage, UsageState};

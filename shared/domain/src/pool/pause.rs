@@ -1,0 +1,176 @@
+//! When the marketplace says stop, the whole pool stops.
+
+use chrono::TimeDelta;
+use derive_more::{Deref, From};
+
+use crate::{RequestOutcome, RequestRole, Time, error::shorten};
+
+const MAX_FAILURES_IN_A_ROW: usize = 10;
+const MAX_BACKOFF: TimeDelta = TimeDelta::hours(1);
+
+/// Who asks for a request. The pool only needs to tell one from another.
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, From)]
+pub struct RequesterId(String);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pause {
+    pub since: Time,
+    pub until: Time,
+    /// The pause's length when the marketplace names none. It doubles with each failed probe.
+    pub backoff: TimeDelta,
+    pub cause: String,
+    /// Who probes now, or probed last.
+    pub prober: Option<RequesterId>,
+    pub probing_until: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admission {
+    Open,
+    /// The pause has run out, and one requester may find out whether the trouble has too.
+    OneProbe,
+    Closed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PoolState {
+    pub paused_by_admin: bool,
+    pub pause: Option<Pause>,
+    /// The different requesters that have failed since the last success.
+    pub failing: Vec<RequesterId>,
+}
+
+/// Whether requests may leave.
+#[derive(Clone, Debug, Default, PartialEq, Deref, From)]
+pub struct Pool(PoolState);
+
+impl Pool {
+    pub fn set_paused(&mut self, paused: bool) {
+        self.0.paused_by_admin = paused;
+    }
+
+    pub fn admission(&self, now: Time) -> Admission {
+        match &self.pause {
+            _ if self.paused_by_admin => Admission::Closed,
+            None => Admission::Open,
+            Some(pause) if now < pause.until || pause.probing_until.is_some_and(|until| now < until) => {
+                Admission::Closed
+            }
+            Some(_) => Admission::OneProbe,
+        }
+    }
+
+    /// Whether `requester` holds the turn to probe and may use it.
+    pub fn is_probing(&self, requester: &RequesterId, now: Time) -> bool {
+        let may_send = |pause: &Pause| pause.until <= now && pause.probing_until.is_some_and(|until| now < until);
+        !self.paused_by_admin && self.is_probe_held_by(requester) && self.pause.as_ref().is_some_and(may_send)
+    }
+
+    pub fn take_probe(&mut self, requester: &RequesterId, lease: TimeDelta, now: Time) -> bool {
+        let is_free = self.admission(now) == Admission::OneProbe;
+        if let Some(pause) = self.0.pause.as_mut().filter(|_| is_free) {
+            (pause.prober, pause.probing_until) = (Some(requester.clone()), Some(now + lease));
+        }
+        is_free
+    }
+
+    /// The prober learnt nothing, so another may try at once.
+    pub fn give_up_probe(&mut self, requester: &RequesterId) {
+        let is_held = self.is_probe_held_by(requester);
+        if let Some(pause) = self.0.pause.as_mut().filter(|_| is_held) {
+            pause.probing_until = None;
+        }
+    }
+
+    /// Whether an answer would change anything: there is a pause, or a run of failures, to end.
+    pub fn is_troubled(&self) -> bool {
+        self.pause.is_some() || !self.failing.is_empty()
+    }
+
+    /// Applies what a request has shown about the marketplace. `cause` describes a failure.
+    pub fn record(
+        &mut self,
+        requester: &RequesterId,
+        role: RequestRole,
+        outcome: RequestOutcome,
+        cause: &str,
+        first_pause: TimeDelta,
+        now: Time,
+    ) {
+        match outcome {
+            RequestOutcome::TooManyRequests(retry_at) | RequestOutcome::Forbidden(retry_at) => {
+                self.note_refusal(requester, cause, retry_at, first_pause, now);
+            }
+            _ if outcome.is_answer() => self.note_answer(requester, now),
+            _ if outcome.is_sign_of_outage(role) => self.note_failure(requester, cause, first_pause, now),
+            _ => {}
+        }
+    }
+
+    /// Only a probe ends a pause: any other answer belongs to a request that left before it began.
+    pub fn note_answer(&mut self, requester: &RequesterId, now: Time) {
+        self.0.failing.clear();
+        if self.is_probe_held_by(requester) && self.pause.as_ref().is_some_and(|pause| pause.until <= now) {
+            self.0.pause = None;
+        }
+        self.give_up_probe(requester);
+    }
+
+    /// A 429 or a 403. `retry_at` is the marketplace's own word, which no later refusal shortens.
+    pub fn note_refusal(
+        &mut self,
+        requester: &RequesterId,
+        cause: &str,
+        retry_at: Option<Time>,
+        first_pause: TimeDelta,
+        now: Time,
+    ) {
+        let was_probe = self.is_probe_held_by(requester);
+        self.0.failing.clear();
+        match &mut self.0.pause {
+            None => {
+                let until = retry_at.unwrap_or(now + first_pause);
+                let cause = shorten(cause);
+                self.0.pause = Some(Pause {
+                    since: now,
+                    until,
+                    backoff: first_pause,
+                    cause,
+                    prober: Some(requester.clone()),
+                    probing_until: None,
+                });
+            }
+            Some(pause) => {
+                if was_probe {
+                    pause.backoff = (pause.backoff * 2).min(MAX_BACKOFF.max(first_pause));
+                    pause.probing_until = None;
+                }
+                pause.until = pause.until.max(retry_at.unwrap_or(now + pause.backoff));
+                pause.cause = shorten(cause);
+            }
+        }
+    }
+
+    /// Any other failure of a request.
+    pub fn note_failure(&mut self, requester: &RequesterId, cause: &str, first_pause: TimeDelta, now: Time) {
+        if self.is_probe_held_by(requester) {
+            self.note_refusal(requester, cause, None, first_pause, now);
+        } else if self.pause.is_none() && !self.failing.contains(requester) {
+            self.0.failing.push(requester.clone());
+            if self.failing.len() >= MAX_FAILURES_IN_A_ROW {
+                let cause = format!("{MAX_FAILURES_IN_A_ROW} tasks failed in a row; the last: {cause}");
+                self.note_refusal(requester, &cause, None, first_pause, now);
+            }
+        }
+    }
+
+    pub fn is_at_max_pause(&self) -> bool {
+        self.pause.as_ref().is_some_and(|pause| pause.backoff >= MAX_BACKOFF)
+    }
+
+    fn is_probe_held_by(&self, requester: &RequesterId) -> bool {
+        self.pause
+            .as_ref()
+            .is_some_and(|pause| pause.prober.as_ref() == Some(requester) && pause.probing_until.is_some())
+    }
+}

@@ -1,0 +1,89 @@
+//! The saved copy of the limiter's figures: for people to read, and for a limiter that has lost its own.
+
+use std::collections::BTreeMap;
+
+use chrono::{DurationRound, TimeDelta};
+use derive_more::{Deref, From};
+
+use crate::{AgentId, Health, Time};
+
+/// What the limiter knows of one agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Meter {
+    pub health: Health,
+    pub barred_until: Time,
+    pub last_used_at: Option<Time>,
+    pub used_in_hour: u32,
+    pub requests_ever: u64,
+}
+
+impl Meter {
+    pub const UNUSED: Self = Self {
+        health: Health::FULL,
+        barred_until: Time::UNIX_EPOCH,
+        last_used_at: None,
+        used_in_hour: 0,
+        requests_ever: 0,
+    };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AgentUsage {
+    pub meter: Meter,
+    /// In the UTC day of [`UsageState::as_of`].
+    pub requests_today: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UsageState {
+    pub as_of: Time,
+    /// In the order of [`AgentId::all`].
+    pub agents: Vec<AgentUsage>,
+    /// The pool's requests in each of the last 24 hours that had any.
+    pub hours: BTreeMap<Time, u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deref, From)]
+pub struct Usage(UsageState);
+
+impl Usage {
+    pub fn unused(now: Time) -> Self {
+        let agents = AgentId::all().map(|_| AgentUsage { meter: Meter::UNUSED, requests_today: 0 }).collect();
+        Self(UsageState { as_of: now, agents, hours: BTreeMap::new() })
+    }
+
+    /// Adds what the meters have counted since the last time. Meters older than that are ignored.
+    pub fn absorb(&mut self, meters: &[Meter], now: Time) {
+        if now < self.as_of {
+            return;
+        }
+        let is_new_day = now.date_naive() != self.as_of.date_naive();
+        for (agent, &meter) in self.0.agents.iter_mut().zip(meters) {
+            let sent = meter.requests_ever.saturating_sub(agent.meter.requests_ever) as u32;
+            let earlier_today = if is_new_day { 0 } else { agent.requests_today };
+            *agent = AgentUsage { meter, requests_today: earlier_today + sent };
+            if sent > 0 {
+                *self.0.hours.entry(start_of_hour(now)).or_default() += sent;
+            }
+        }
+        self.0.hours.retain(|&hour, _| now - hour < TimeDelta::days(1));
+        self.0.as_of = now;
+    }
+
+    /// The last 24 hours, oldest first, empty ones included.
+    pub fn last_day(&self, now: Time) -> impl Iterator<Item = (Time, u32)> {
+        let hours = (0..24).rev().map(move |ago| start_of_hour(now) - TimeDelta::hours(ago));
+        hours.map(|hour| (hour, self.hours.get(&hour).copied().unwrap_or(0)))
+    }
+
+    /// The most that each agent can have used of its hour, had it sent at full speed since these figures were saved.
+    pub fn worst_case(&self, per_second: f64, now: Time) -> impl Iterator<Item = Meter> {
+        let unseen = ((now - self.as_of).as_seconds_f64().max(0.0) * per_second + 1.0).ceil() as u32;
+        let meters = self.agents.iter().map(|agent| agent.meter);
+        meters.map(move |meter| Meter { used_in_hour: meter.used_in_hour.saturating_add(unseen), ..meter })
+    }
+}
+
+fn start_of_hour(time: Time) -> Time {
+    time.duration_trunc(TimeDelta::hours(1)).unwrap_or(time)
+}

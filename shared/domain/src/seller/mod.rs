@@ -1,0 +1,13 @@
+//! Sellers, their schedules, and what is going on for each.
+
+mod activity;
+mod interval;
+mod profile;
+mod schedule;
+mod schedule_status;
+
+pub use activity::{RunSummary, SellerActivity, SellerActivityState, StockAge};
+pub use interval::Interval;
+pub use profile::{CrawlMode, Seller, SellerName, SellerState, SellerStatus};
+pub use schedule::{RuleName, Schedule, ScheduleEvent, ScheduleState};
+pub use schedule_status::ScheduleStatus;

@@ -1,0 +1,151 @@
+//! A seller and how it is to be read.
+
+use std::str::FromStr;
+
+use derive_more::{Deref, From};
+use strum::{EnumString, VariantArray};
+
+use crate::{
+    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, ScheduleStatus, SellerId, Time, Workload,
+    error::{require_status, unknown_mode, unknown_status},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_status::<Self>)]
+pub enum SellerStatus {
+    Active,
+    Inactive,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase", parse_err_ty = InvalidValue, parse_err_fn = unknown_mode::<Self>)]
+pub enum CrawlMode {
+    Full,
+    Adaptive,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+pub struct SellerName(String);
+
+impl FromStr for SellerName {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        let name = text.trim();
+        if !(1..=200).contains(&name.chars().count()) || name.contains(char::is_control) {
+            return Err(InvalidValue::new("name", "must be 1 to 200 characters on one line"));
+        }
+        Ok(Self(name.to_owned()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SellerState {
+    pub id: SellerId,
+    pub name: SellerName,
+    pub interval: Interval,
+    pub listing: ListingKind,
+    pub mode: CrawlMode,
+    pub daily_requests: Option<u32>,
+    pub status: SellerStatus,
+    pub total_product_count: u32,
+    pub created_at: Time,
+    pub updated_at: Time,
+}
+
+/// A partner whose products are followed.
+#[derive(Clone, Debug, PartialEq, Deref, From)]
+pub struct Seller(SellerState);
+
+impl Seller {
+    pub fn register(id: SellerId, name: SellerName, now: Time) -> Self {
+        Self(SellerState {
+            id,
+            name,
+            interval: Interval::DAILY,
+            listing: ListingKind::Minishop,
+            mode: CrawlMode::Full,
+            daily_requests: None,
+            status: SellerStatus::Active,
+            total_product_count: 0,
+            created_at: now,
+            updated_at: now,
+        })
+    }
+
+    pub fn rename(&mut self, name: SellerName, now: Time) {
+        self.0.name = name;
+        self.0.updated_at = now;
+    }
+
+    /// Sets how the seller is read. The four are set together, since the smallest allowance depends on the others.
+    pub fn configure(
+        &mut self,
+        interval: Interval,
+        listing: ListingKind,
+        mode: CrawlMode,
+        daily_requests: Option<u32>,
+        now: Time,
+    ) -> Result<(), InvalidValue> {
+        let configured =
+            Self(SellerState { interval, listing, mode, daily_requests, updated_at: now, ..self.0.clone() });
+        if let Some(requests) = daily_requests {
+            if !(1..=100_000_000).contains(&requests) {
+                return Err(InvalidValue::new("dailyRequests", "must be a whole number from 1 to 100000000"));
+            }
+            let smallest = configured.workload(None).smallest_allowance();
+            if mode == CrawlMode::Adaptive && requests < smallest {
+                let products = self.total_product_count;
+                let rule =
+                    format!("is too small to keep {products} products fresh; the smallest that would do is {smallest}");
+                return Err(InvalidValue::new("dailyRequests", rule));
+            }
+        }
+        *self = configured;
+        Ok(())
+    }
+
+    pub fn activate(&mut self, now: Time) -> Result<(), IllegalTransition> {
+        require_status("activate the seller", self.status, &[SellerStatus::Inactive])?;
+        self.0.status = SellerStatus::Active;
+        self.0.updated_at = now;
+        Ok(())
+    }
+
+    pub fn deactivate(&mut self, schedule: Option<ScheduleStatus>, now: Time) -> Result<(), IllegalTransition> {
+        const ACTION: &str = "deactivate the seller";
+        require_status(ACTION, self.status, &[SellerStatus::Active])?;
+        if let Some(status) = schedule.filter(|&status| status != ScheduleStatus::Inactive) {
+            let reason = format!("its schedule is {status}; set the schedule's status to INACTIVE first");
+            return Err(IllegalTransition::new(ACTION, reason));
+        }
+        self.0.status = SellerStatus::Inactive;
+        self.0.updated_at = now;
+        Ok(())
+    }
+
+    pub fn update_product_count(&mut self, count: u32) {
+        self.0.total_product_count = count;
+    }
+
+    /// `measured_pages` is what the last sweep took, which is better than an estimate from the product count.
+    pub fn workload(&self, measured_pages: Option<u32>) -> Workload {
+        let products = self.total_product_count;
+        let pages = measured_pages.unwrap_or_else(|| self.listing.pages_for(products)).max(1);
+        Workload { products, pages, interval: self.interval }
+    }
+
+    pub fn allowance(&self, measured_pages: Option<u32>) -> Allowance {
+        let chosen = self.daily_requests.filter(|_| self.mode == CrawlMode::Adaptive);
+        Allowance::new(self.workload(measured_pages), chosen)
+    }
+
+    pub(crate) fn require_active(&self, action: &'static str) -> Result<(), IllegalTransition> {
+        match self.status {
+            SellerStatus::Active => Ok(()),
+            SellerStatus::Inactive => {
+                Err(IllegalTransition::new(action, "the seller is INACTIVE; set its status to ACTIVE first"))
+            }
+        }
+    }
+}

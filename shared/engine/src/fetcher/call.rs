@@ -1,0 +1,60 @@
+//! What the fetcher is given, and what it gives back.
+
+use bytes::Bytes;
+use crawler_domain::{RequesterId, Setback, Time};
+use crawler_store::{Found, Reads, StoreError};
+
+use crate::{Deadline, EngineError};
+
+pub struct Caller<'a> {
+    pub id: RequesterId,
+    /// What is being read, for the start of an error.
+    pub subject: String,
+    pub deadline: &'a Deadline,
+    pub guard: Option<&'a dyn Guard>,
+}
+
+/// A caller's last word before each request. It is asked after the grant, so that it stops even a read that was
+/// already waiting, and its keys are read in the same round trip as the fetcher's own.
+pub trait Guard: Sync {
+    fn add_keys(&self, reads: Reads) -> Reads;
+
+    fn still_wants_it(&self, found: &Found) -> Result<bool, StoreError>;
+}
+
+pub struct Fetched<T> {
+    /// Every request that was sent, tokens and redirects included, whatever the result.
+    pub requests: u32,
+    pub result: Result<Answer<T>, FetchError>,
+}
+
+pub struct Answer<T> {
+    /// What the body says, and the body; or nothing, if there is no such thing.
+    pub content: Option<(T, Bytes)>,
+    /// When the request left.
+    pub asked_at: Time,
+}
+
+#[derive(Debug)]
+pub enum FetchError {
+    Setback(Setback),
+    /// A 200 with this body, which could not be understood.
+    Unreadable(Setback, Bytes),
+    /// robots.txt forbids it. The text names the setting that overrides that.
+    Disallowed(String),
+    /// The caller's guard no longer wants it.
+    Withdrawn,
+    Engine(EngineError),
+}
+
+impl From<Setback> for FetchError {
+    fn from(setback: Setback) -> Self {
+        Self::Setback(setback)
+    }
+}
+
+impl<E: Into<EngineError>> From<E> for FetchError {
+    fn from(error: E) -> Self {
+        Self::Engine(error.into())
+    }
+}

@@ -1,0 +1,150 @@
+//! A turn is a grant from the limiter that the table has no objection to.
+
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+use crawler_domain::{Admission, AgentId, AgentStatus, Pool, RequestRole, Setback, Time, UserAgent};
+use crawler_store::{Reads, Stored};
+
+use super::call::{Caller, FetchError};
+use crate::{
+    Acquired, Context, Grant, Limiter, Receipt, agents::LimiterSync, error::unless_conflict, time::as_duration,
+};
+
+/// A read that gets no turn in this time is postponed, so that nothing waits for budget inside a function.
+pub(super) const MAX_WAIT: TimeDelta = TimeDelta::seconds(3);
+/// An older grant is dropped, or requests that were held up could leave in a bunch.
+const MAX_GRANT_AGE: TimeDelta = TimeDelta::milliseconds(500);
+/// A lent agent usually comes back long before the limiter's estimate.
+const MAX_POLL_INTERVAL: TimeDelta = TimeDelta::milliseconds(200);
+/// The end of the wait is left for getting any agent, if the preferred one is not free by then.
+const TIME_FOR_ANY_AGENT: TimeDelta = TimeDelta::seconds(1);
+const TIME_TO_COMMIT: TimeDelta = TimeDelta::seconds(5);
+
+pub(super) struct Turn {
+    pub(super) grant: Grant,
+    pub(super) agent: Stored<UserAgent>,
+    /// An answer would end a pause or a run of failures.
+    pub(super) pool_is_troubled: bool,
+}
+
+pub(super) struct Turns {
+    context: Context,
+    limiter: Arc<dyn Limiter>,
+    sync: LimiterSync,
+}
+
+impl Turns {
+    pub(super) fn new(context: Context, limiter: Arc<dyn Limiter>) -> Self {
+        Self { sync: LimiterSync::new(context.clone(), limiter.clone()), context, limiter }
+    }
+
+    /// Waits a little for a turn, as `preferred` if that agent will be free in time. `role` becomes `Probe` as soon as
+    /// the caller holds the pool's one probe, even if no turn comes of it.
+    pub(super) async fn take(
+        &self,
+        caller: &Caller<'_>,
+        mut preferred: Option<AgentId>,
+        role: &mut RequestRole,
+    ) -> Result<Turn, FetchError> {
+        let settings = &self.context.settings;
+        let mut wait_ends = self.context.now() + MAX_WAIT;
+        if preferred.is_some() {
+            // However slow the limits, a token just issued gets its try, or a refusal of every token would never count.
+            wait_ends += settings.limits.agent_gap().max(settings.limits.pool_gap());
+        }
+        loop {
+            let now = self.context.now();
+            if now > wait_ends || !caller.deadline.is_after(now + settings.request_timeout + TIME_TO_COMMIT) {
+                return Err(Setback::Postponed.into());
+            }
+            match self.limiter.acquire(preferred, now).await? {
+                Acquired::Granted(grant) => match self.use_or_return(caller, grant, now, role).await? {
+                    Some(turn) => return Ok(turn),
+                    None => preferred = None,
+                },
+                Acquired::Wait(wait) if preferred.is_some() && now + wait > wait_ends - TIME_FOR_ANY_AGENT => {
+                    preferred = None;
+                }
+                Acquired::Wait(wait) => {
+                    let jitter = TimeDelta::milliseconds(fastrand::i64(1..=5));
+                    tokio::time::sleep(as_duration(wait.min(MAX_POLL_INTERVAL) + jitter)).await;
+                }
+                Acquired::Unloaded => self.sync.load().await?,
+            }
+        }
+    }
+
+    /// If the limiter does not hear of it, the agent's lease runs out and the request counts as sent.
+    pub(super) async fn give_back(&self, grant: Grant, receipt: Receipt) {
+        if let Err(error) = self.limiter.release(grant, receipt, self.context.now()).await {
+            tracing::warn!(%error, "an agent stays lent until its lease ends");
+        }
+    }
+
+    async fn use_or_return(
+        &self,
+        caller: &Caller<'_>,
+        grant: Grant,
+        granted_at: Time,
+        role: &mut RequestRole,
+    ) -> Result<Option<Turn>, FetchError> {
+        match self.consult_table(caller, grant, role).await {
+            Ok(turn)
+                if turn.agent.status == AgentStatus::Active && self.context.now() - granted_at <= MAX_GRANT_AGE =>
+            {
+                Ok(Some(turn))
+            }
+            Ok(turn) => {
+                let (barred_until, health) = turn.agent.availability();
+                self.give_back(grant, Receipt { sent: false, health, barred_until }).await;
+                Ok(None)
+            }
+            Err(error) => {
+                let receipt = Receipt { sent: false, health: grant.health, barred_until: Time::UNIX_EPOCH };
+                self.give_back(grant, receipt).await;
+                Err(error)
+            }
+        }
+    }
+
+    /// Reads after the grant, so that a pause stops even a caller that was already waiting.
+    async fn consult_table(
+        &self,
+        caller: &Caller<'_>,
+        grant: Grant,
+        role: &mut RequestRole,
+    ) -> Result<Turn, FetchError> {
+        let mut reads = Reads::default().and::<UserAgent>(&grant.agent).and::<Pool>(&());
+        if let Some(guard) = caller.guard {
+            reads = guard.add_keys(reads);
+        }
+        let found = self.context.store.fetch(reads).await?;
+        if let Some(guard) = caller.guard
+            && !guard.still_wants_it(&found)?
+        {
+            return Err(FetchError::Withdrawn);
+        }
+        let pool = found.get::<Pool>(&())?.unwrap_or_default();
+        let pool_is_troubled = pool.is_troubled();
+        *role = self.admit(caller, pool).await?;
+        let now = self.context.now();
+        let mut agent = found.get(&grant.agent)?.unwrap_or_else(|| Stored::new(UserAgent::register(grant.agent, now)));
+        agent.catch_up(Some(grant.health), now);
+        Ok(Turn { grant, agent, pool_is_troubled })
+    }
+
+    async fn admit(&self, caller: &Caller<'_>, mut pool: Stored<Pool>) -> Result<RequestRole, FetchError> {
+        let Context { store, settings, .. } = &self.context;
+        let now = self.context.now();
+        if pool.admission(now) == Admission::Open {
+            return Ok(RequestRole::Ordinary);
+        }
+        // Long enough for two requests, since a probe may need a token first.
+        let probe_lease = settings.lease.max(settings.limits.lease * 2);
+        let is_probe = pool.is_probing(&caller.id, now)
+            || (pool.take_probe(&caller.id, probe_lease, now)
+                && unless_conflict(store.save(&mut pool).await)?.is_some());
+        if is_probe { Ok(RequestRole::Probe) } else { Err(Setback::Postponed.into()) }
+    }
+}

@@ -1,0 +1,64 @@
+//! Guest tokens at rest: AES-256-GCM, bound to their agent.
+
+use aes_gcm::{
+    Aes256Gcm, Nonce,
+    aead::{Aead, KeyInit, Payload},
+};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use crawler_domain::{AgentId, SealedToken, Time, Token};
+use crawler_marketplace::GuestToken;
+
+use crate::ServiceError;
+
+const NONCE_BYTES: usize = 12;
+
+#[derive(Clone)]
+pub struct Vault(Aes256Gcm);
+
+impl Vault {
+    pub fn new(key: [u8; 32]) -> Self {
+        Self(Aes256Gcm::new(&key.into()))
+    }
+
+    /// The key is 64 hexadecimal digits.
+    pub fn from_hex(key: &str) -> Option<Self> {
+        hex::FromHex::from_hex(key).ok().map(Self::new)
+    }
+
+    pub(crate) fn seal(&self, agent: AgentId, guest: &GuestToken, now: Time) -> Result<SealedToken, ServiceError> {
+        let mut nonce = [0; NONCE_BYTES];
+        getrandom::fill(&mut nonce).map_err(|cause| ServiceError::new("encryption", cause))?;
+        let plain = format!("{}\n{}", guest.token.expose_bearer(), guest.token.expose_cookies());
+        let sealed = (self.0.encrypt(&Nonce::from(nonce), Payload { msg: plain.as_bytes(), aad: &[agent.get()] }))
+            .map_err(|cause| ServiceError::new("encryption", cause))?;
+        let ciphertext = BASE64_STANDARD.encode([&nonce[..], &sealed].concat());
+        Ok(SealedToken { ciphertext, issued_at: now, expires_at: guest.expires_at })
+    }
+
+    /// A token sealed under another key is as good as none: the agent asks for a new one.
+    pub(crate) fn open(&self, agent: AgentId, sealed: &SealedToken) -> Option<Token> {
+        let bytes = BASE64_STANDARD.decode(&sealed.ciphertext).ok()?;
+        let (&nonce, msg) = bytes.split_first_chunk::<NONCE_BYTES>()?;
+        let plain = self.0.decrypt(&Nonce::from(nonce), Payload { msg, aad: &[agent.get()] }).ok()?;
+        let (bearer, cookies) = str::from_utf8(&plain).ok()?.split_once('\n')?;
+        Token::new(bearer, cookies).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_opens_only_with_its_own_key_and_agent() {
+        let guest = GuestToken { token: Token::new("secret-bearer", "nid=1").unwrap(), expires_at: Time::UNIX_EPOCH };
+        let vault = Vault::from_hex(&"0f".repeat(32)).unwrap();
+        let sealed = vault.seal(AgentId::FIRST, &guest, Time::UNIX_EPOCH).unwrap();
+
+        let opened = vault.open(AgentId::FIRST, &sealed).unwrap();
+        assert_eq!((opened.expose_bearer(), opened.expose_cookies()), ("secret-bearer", "nid=1"));
+        assert!(vault.open(AgentId::new(2).unwrap(), &sealed).is_none());
+        assert!(Vault::new([1; 32]).open(AgentId::FIRST, &sealed).is_none());
+        assert_ne!(vault.seal(AgentId::FIRST, &guest, Time::UNIX_EPOCH).unwrap(), sealed);
+    }
+}

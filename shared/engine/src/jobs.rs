@@ -1,0 +1,137 @@
+//! Admins' requests that touch many products. Each step commits with the job's cursor, so it happens once.
+
+use chrono::TimeDelta;
+use crawler_domain::{DeliveryStatus, EventId, ItemNo, Product, ProductEvent, SellerId};
+use crawler_store::{
+    Job, JobKind, MAX_ACTIONS, Order, Page, PageRequest, ReplayFilter, Stored, StoredProduct, Transaction,
+};
+
+use crate::{
+    Context, Deadline,
+    error::{Result, retrying, unless_conflict},
+    seller_records::SellerRecords,
+};
+
+const PRODUCTS_PER_STEP: usize = (MAX_ACTIONS - 1) / StoredProduct::MAX_ACTIONS;
+const ENTRIES_PER_STEP: usize = MAX_ACTIONS - 1;
+/// Well inside API Gateway's 30 seconds.
+const MAX_ADMIN_WAIT: TimeDelta = TimeDelta::seconds(10);
+const JOB_LEASE: TimeDelta = TimeDelta::seconds(5);
+
+#[derive(Clone)]
+pub struct JobRunner {
+    context: Context,
+}
+
+impl JobRunner {
+    pub fn new(context: Context) -> Self {
+        Self { context }
+    }
+
+    /// Records the job and works on it for a while. The relay does the rest.
+    pub(crate) async fn start(&self, kind: JobKind) -> Result<Job> {
+        let now = self.context.now();
+        let id = EventId::derive(format_args!("job/{}/{}", now.timestamp_micros(), fastrand::u64(..)));
+        let mut job = Stored::new(Job { id, kind, cursor: None, count: 0, done: false, lease_until: now + JOB_LEASE });
+        self.context.store.save(&mut job).await?;
+        if let Err(error) = self.advance(&mut job, &Deadline::At(now + MAX_ADMIN_WAIT)).await {
+            tracing::warn!(%error, "the relay will carry on with a job");
+        }
+        Ok(job.into_inner())
+    }
+
+    pub async fn advance_due(&self, deadline: &Deadline) -> Result<()> {
+        for mut job in self.context.store.due().jobs(self.context.now(), 10).await? {
+            self.advance(&mut job, deadline).await?;
+        }
+        Ok(())
+    }
+
+    async fn advance(&self, job: &mut Stored<Job>, deadline: &Deadline) -> Result<()> {
+        while !job.done && deadline.is_after(self.context.now() + TimeDelta::seconds(1)) {
+            let mut next = job.clone();
+            let mut transaction = Transaction::default();
+            (next.cursor, next.count) = self.step(&mut transaction, job).await?;
+            next.done = next.cursor.is_none();
+            next.lease_until = self.context.now() + JOB_LEASE;
+            transaction.put(&next);
+            if let Some(revision) = unless_conflict(self.context.store.commit(transaction).await)? {
+                next.committed(revision);
+                *job = next;
+            } else if !self.context.store.is_current(job).await? {
+                // Someone else is working on it.
+                return Ok(());
+            }
+        }
+        if let (true, JobKind::ConfirmRemovals { seller_id }) = (job.done, &job.kind) {
+            retrying(|| self.save_counts(seller_id)).await?;
+        }
+        Ok(())
+    }
+
+    /// Returns the job's next cursor and count.
+    async fn step(&self, transaction: &mut Transaction, job: &Job) -> Result<(Option<String>, u64)> {
+        let (request, now) = (PageRequest { limit: PRODUCTS_PER_STEP, cursor: job.cursor.clone() }, self.context.now());
+        let (cursor, count) = match &job.kind {
+            JobKind::Resync { seller_id, min_version } => {
+                let items = self.context.store.products().known_items(seller_id, &request).await?;
+                let id = |item| EventId::derive(format_args!("{}/{item}", job.id));
+                let resync = |product: &mut Product| product.resync(id(product.entry.item_no), *min_version, now);
+                self.change_products(transaction, seller_id, items, resync).await?
+            }
+            JobKind::ConfirmRemovals { seller_id } => {
+                let items = self.context.store.products().held_items(seller_id, &request).await?;
+                // One that has come back since it was listed is left alone.
+                let remove = |product: &mut Product| product.confirm_removal(now).ok().flatten();
+                self.change_products(transaction, seller_id, items, remove).await?
+            }
+            JobKind::Replay(filter) => {
+                self.replay_page(transaction, filter, PageRequest { limit: ENTRIES_PER_STEP, ..request }).await?
+            }
+        };
+        Ok((cursor, job.count + count))
+    }
+
+    async fn change_products(
+        &self,
+        transaction: &mut Transaction,
+        seller: &SellerId,
+        items: Page<ItemNo>,
+        change: impl Fn(&mut Product) -> Option<ProductEvent>,
+    ) -> Result<(Option<String>, u64)> {
+        let mut events = 0;
+        for mut stored in self.context.store.products().load(seller, &items.items).await? {
+            let event = change(&mut stored.product);
+            events += u64::from(event.is_some());
+            stored.write_to(transaction, event);
+        }
+        Ok((items.next, events))
+    }
+
+    async fn replay_page(
+        &self,
+        transaction: &mut Transaction,
+        filter: &ReplayFilter,
+        request: PageRequest,
+    ) -> Result<(Option<String>, u64)> {
+        let Page { items: mut entries, next } =
+            self.context.store.events().entries(filter, Order::OldestFirst, &request).await?;
+        let now = self.context.now();
+        // Those about to go out anyway are left alone. A replayed entry is one of them, so the job ends.
+        entries.retain(|entry| entry.delivery.status != DeliveryStatus::Sending && !entry.delivery.is_due(now));
+        for entry in &mut entries {
+            entry.replay(now);
+            transaction.put(entry);
+        }
+        Ok((next, entries.len() as u64))
+    }
+
+    async fn save_counts(&self, seller: &SellerId) -> Result<()> {
+        let mut transaction = Transaction::default();
+        let mut records = SellerRecords::load(&self.context.store, seller).await?;
+        records.recount(&self.context.store, &mut transaction).await?;
+        transaction.put(&records.activity);
+        self.context.store.commit(transaction).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! Products and events as receivers and the API see them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crawler_contract::{Category, Change, Event, EventData, EventType, Product, ProductOption, Shipping};
+use crawler_domain::{self as domain, DataHash, ProductEvent, ProductEventType, Snapshot, Won};
+use crawler_store::Reader;
+use serde_json::Value;
+
+use crate::error::Result;
+
+type Descriptions = BTreeMap<DataHash, String>;
+
+/// The products with their descriptions filled in.
+pub(crate) async fn products(store: &Reader, snapshots: &[Snapshot]) -> Result<Vec<Product>> {
+    let hashes = snapshots.iter().filter_map(|snapshot| snapshot.detail.description).collect();
+    let descriptions = store.texts(hashes).await?;
+    Ok(snapshots.iter().map(|snapshot| product(snapshot, &descriptions)).collect())
+}
+
+pub(crate) async fn event(store: &Reader, event: &ProductEvent) -> Result<Event> {
+    let replaced = event.changes.iter().filter_map(|change| description_hash(change, &change.from));
+    let hashes: BTreeSet<_> = replaced.chain(event.product.detail.description).collect();
+    let descriptions = store.texts(hashes).await?;
+    let shown = |change: &domain::Change, side: &Value| match description_hash(change, side) {
+        Some(hash) => descriptions.get(&hash).cloned().into(),
+        None => side.clone(),
+    };
+    let changes = event.changes.iter().map(|change| Change {
+        field: change.field.clone(),
+        from: shown(change, &change.from),
+        to: shown(change, &change.to),
+    });
+    Ok(Event {
+        id: event.id.to_string(),
+        kind: match event.kind {
+            ProductEventType::Created => EventType::ProductCreated,
+            ProductEventType::Updated => EventType::ProductUpdated,
+            ProductEventType::Removed => EventType::ProductRemoved,
+        },
+        timestamp: event.occurred_at,
+        data: EventData {
+            version: event.version,
+            changes: changes.collect(),
+            product: product(&event.product, &descriptions),
+        },
+    })
+}
+
+fn description_hash(change: &domain::Change, side: &Value) -> Option<DataHash> {
+    side.as_str().filter(|_| change.field == domain::Change::DESCRIPTION)?.parse().ok()
+}
+
+fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
+    let Snapshot { listing, detail, options, .. } = snapshot.clone();
+    let category = |domain::Category { code, name }| Category { code, name };
+    let option =
+        |domain::ProductOption { option_no, color, size, stock }| ProductOption { option_no, color, size, stock };
+    Product {
+        product_id: snapshot.product_id().to_string(),
+        item_no: snapshot.item_no.get(),
+        seller_id: snapshot.seller_id.to_string(),
+        url: listing.url,
+        name: listing.name,
+        brand: listing.brand,
+        currency: "KRW".to_owned(),
+        price: listing.price.get(),
+        original_price: listing.original_price.map(Won::get),
+        discount_rate: listing.discount_rate,
+        sold_out: snapshot.sold_out(),
+        listed: snapshot.listed,
+        categories: detail.categories.into_iter().map(category).collect(),
+        images: detail.images,
+        description: detail.description.and_then(|hash| descriptions.get(&hash).cloned()),
+        origin: detail.origin,
+        condition: detail.condition,
+        shipping: Shipping { kind: detail.shipping.kind, fee: detail.shipping.fee },
+        options: options.into_iter().map(option).collect(),
+    }
+}

@@ -1,0 +1,95 @@
+//! The whole system at a glance.
+
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+use crawler_contract::{Backlog, Budget, Deliveries, Hour, PoolPause, Status};
+use crawler_domain::{AgentStatus, DestinationHealth, Pool, Time, Usage};
+use crawler_store::{Reader, Reads};
+
+use super::problems::find_problems;
+use crate::{
+    Clock, Limits,
+    agents::{AgentReports, LiveUsage},
+    error::Result,
+    runs::UnsettledRun,
+};
+
+/// Counts stop here, so that asking costs the same however bad things are.
+const MAX_COUNTED: usize = 1_000;
+
+pub struct StatusQueries {
+    pub(super) store: Reader,
+    pub(super) clock: Arc<dyn Clock>,
+    pub(super) agents: AgentReports,
+    pub(super) limits: Limits,
+    pub(super) has_destination: bool,
+}
+
+impl StatusQueries {
+    pub async fn get(&self) -> Result<Status> {
+        let found = self.store.fetch(Reads::default().and::<Pool>(&()).and::<DestinationHealth>(&())).await?;
+        let pool = found.get::<Pool>(&())?.unwrap_or_default();
+        let health = found.get::<DestinationHealth>(&())?.unwrap_or_default();
+        let LiveUsage { usage, limiter_failure } = self.agents.live_usage(&*self.clock).await?;
+        let budget = self.budget(&usage).await?;
+        let mut status = Status {
+            crawl_paused: pool.paused_by_admin,
+            delivery_paused: health.paused_by_admin,
+            pool_pause: pool.pause.clone().map(|pause| PoolPause {
+                since: pause.since,
+                until: pause.until,
+                cause: pause.cause,
+            }),
+            backlog: self.backlog(&budget, &pool).await?,
+            budget,
+            deliveries: self.deliveries(&health).await?,
+            problems: Vec::new(),
+        };
+        status.problems = find_problems(&self.store, &status, limiter_failure, self.clock.now()).await?;
+        Ok(status)
+    }
+
+    async fn budget(&self, usage: &Usage) -> Result<Budget> {
+        let now = self.clock.now();
+        let agents = self.agents.with(usage, now).await?;
+        let in_service = agents.iter().filter(|report| report.agent.status == AgentStatus::Active).count();
+        Ok(Budget {
+            per_hour: self.limits.hourly_budget(in_service as u32),
+            used_last_hour: usage.agents.iter().map(|agent| u64::from(agent.meter.used_in_hour)).sum(),
+            hours: usage.last_day(now).map(|(start, requests)| Hour { start, requests }).collect(),
+        })
+    }
+
+    async fn backlog(&self, budget: &Budget, pool: &Pool) -> Result<Backlog> {
+        let mut runs = UnsettledRun::load_all(&self.store, &[]).await?;
+        runs.retain(|unsettled| unsettled.run.is_open());
+        let tasks = runs.iter().map(|unsettled| unsettled.tally.unfinished()).sum();
+        Ok(Backlog { open_runs: runs.len(), tasks, expected_end: self.expected_end(tasks, budget, pool) })
+    }
+
+    async fn deliveries(&self, health: &DestinationHealth) -> Result<Deliveries> {
+        Ok(Deliveries {
+            has_destination: self.has_destination,
+            waiting: self.store.events().open_entries(Time::MAX_UTC, MAX_COUNTED).await?.len(),
+            failed: self.store.events().count_failed_entries(MAX_COUNTED).await?,
+            down_since: health.outage.map(|outage| outage.since),
+            last_error: health.last_error.clone(),
+        })
+    }
+
+    /// What is left of this hour goes at the pool's full speed; the rest at the hourly budget.
+    fn expected_end(&self, tasks: i64, budget: &Budget, pool: &Pool) -> Option<Time> {
+        if tasks == 0 || budget.per_hour == 0 || pool.paused_by_admin {
+            return None;
+        }
+        let tasks = tasks as f64;
+        let left = budget.per_hour.saturating_sub(budget.used_last_hour) as f64;
+        let at_full_speed = tasks / self.limits.pool_per_second;
+        let at_hourly_budget = tasks * 3600.0 / budget.per_hour as f64;
+        let seconds = if tasks <= left { at_full_speed } else { at_full_speed.max(at_hourly_budget) };
+        let now = self.clock.now();
+        let start = pool.pause.as_ref().map_or(now, |pause| pause.until.max(now));
+        start.checked_add_signed(TimeDelta::try_seconds(seconds.ceil() as i64)?)
+    }
+}

@@ -1,0 +1,10 @@
+//! How runs begin, are read, and are cut short. The scheduler, the worker and an admin all do these.
+
+mod ending;
+mod reports;
+mod starter;
+
+pub(crate) use ending::{EarlyEnd, end_early, end_early_in};
+pub use reports::RunReport;
+pub(crate) use reports::{UnsettledRun, load_run, load_tally};
+pub use starter::{Firing, RunStarter, StartedRun};

@@ -1,0 +1,135 @@
+use crawler_domain::{CrawlMode, ListingWalk, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId, Task, Time};
+use crawler_store::{Stored, Transaction};
+
+use super::reports::load_run;
+use crate::{
+    Context, EngineError,
+    error::{Result, retrying},
+    seller_records::SellerRecords,
+};
+
+/// What became of a rule's firing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Firing {
+    Started(RunId),
+    /// This run was still open.
+    Skipped(RunId),
+    Repeated,
+    /// The schedule is not active, or has only just started a run of its own.
+    Ignored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StartedRun {
+    pub id: RunId,
+    /// False if the run was open already.
+    pub is_new: bool,
+}
+
+/// Starts runs. It needs nothing but the table, and it is all that the trigger function builds.
+#[derive(Clone)]
+pub struct RunStarter {
+    context: Context,
+}
+
+impl RunStarter {
+    pub fn new(context: Context) -> Self {
+        Self { context }
+    }
+
+    /// Handles a rule's firing. `fired_at` is its scheduled time, which a repeat shares.
+    pub async fn fire(&self, seller: &SellerId, fired_at: Time) -> Result<Firing> {
+        let store = &self.context.store;
+        retrying(|| async {
+            let SellerRecords { seller, schedule, mut activity } = match SellerRecords::load(store, seller).await {
+                Err(EngineError::NotFound(_)) => return Ok(Firing::Ignored),
+                records => records?,
+            };
+            let Some(schedule) = schedule.filter(|schedule| schedule.accepts_firing(fired_at)) else {
+                return Ok(Firing::Ignored);
+            };
+            if !activity.note_firing(fired_at) {
+                return Ok(Firing::Repeated);
+            }
+            let mut transaction = Transaction::default();
+            let firing = if let Some(open) = activity.open_run {
+                let mut run = load_run(store, open).await?;
+                run.skip_firing();
+                transaction.put(&activity);
+                transaction.put(&run);
+                Firing::Skipped(open)
+            } else {
+                Firing::Started(self.open_scheduled(&mut transaction, &seller, &mut activity, &schedule)?)
+            };
+            store.commit(transaction).await?;
+            Ok(firing)
+        })
+        .await
+    }
+
+    /// Starts a sweep for each adaptive seller that is due one.
+    pub async fn start_due_sweeps(&self) -> Result<Vec<RunId>> {
+        let mut started = Vec::new();
+        for seller in self.context.store.sellers().all().await? {
+            if seller.mode == CrawlMode::Adaptive {
+                started.extend(retrying(|| self.start_sweep_if_due(&seller.id)).await?);
+            }
+        }
+        Ok(started)
+    }
+
+    /// Starts a full run, unless one is open.
+    pub(crate) async fn start_full(&self, seller: &SellerId) -> Result<StartedRun> {
+        retrying(|| async {
+            let SellerRecords { seller, mut activity, .. } = SellerRecords::load(&self.context.store, seller).await?;
+            if let Some(id) = activity.open_run {
+                return Ok(StartedRun { id, is_new: false });
+            }
+            let mut transaction = Transaction::default();
+            let id = self.open(&mut transaction, &seller, &mut activity, RunKind::Full, None)?;
+            self.context.store.commit(transaction).await?;
+            Ok(StartedRun { id, is_new: true })
+        })
+        .await
+    }
+
+    pub(crate) fn open_scheduled(
+        &self,
+        transaction: &mut Transaction,
+        seller: &Seller,
+        activity: &mut Stored<SellerActivity>,
+        schedule: &Schedule,
+    ) -> Result<RunId> {
+        let kind = activity.scheduled_kind(seller);
+        self.open(transaction, seller, activity, kind, Some(schedule))
+    }
+
+    async fn start_sweep_if_due(&self, seller: &SellerId) -> Result<Option<RunId>> {
+        let SellerRecords { seller, schedule, mut activity } = SellerRecords::load(&self.context.store, seller).await?;
+        let now = self.context.now();
+        let Some(schedule) = schedule.filter(|schedule| activity.is_sweep_due(&seller, schedule, now)) else {
+            return Ok(None);
+        };
+        let mut transaction = Transaction::default();
+        let run = self.open_scheduled(&mut transaction, &seller, &mut activity, &schedule)?;
+        self.context.store.commit(transaction).await?;
+        Ok(Some(run))
+    }
+
+    /// Adds a run, its listing task and the seller's activity to `transaction`.
+    fn open(
+        &self,
+        transaction: &mut Transaction,
+        seller: &Seller,
+        activity: &mut Stored<SellerActivity>,
+        kind: RunKind,
+        schedule: Option<&Schedule>,
+    ) -> Result<RunId> {
+        let run = activity.start_run(seller, kind, schedule, self.context.now())?;
+        let url = self.context.settings.paths.listing_url(&seller.id, &ListingWalk::begin(run.listing_kind).cursor)?;
+        transaction.insert(Task::for_listing(&run, url));
+        transaction.open_run(&run, 1);
+        transaction.put(activity);
+        Ok(run.id)
+    }
+}

@@ -1,0 +1,49 @@
+//! Takes back tasks that have outlived their lease.
+
+use crawler_domain::{Tally, Task, Time};
+use crawler_store::{Stored, Transaction};
+
+use crate::{
+    Context,
+    error::{Result, unless_conflict},
+};
+
+const MAX_PER_TICK: usize = 1_000;
+
+pub struct LeaseRecovery {
+    pub(super) context: Context,
+}
+
+impl LeaseRecovery {
+    pub async fn recover_expired(&self) -> Result<()> {
+        self.recover_ending_by(self.context.now()).await
+    }
+
+    /// For a process that knows it is the only one: whoever held a lease is gone.
+    pub async fn recover_all(&self) -> Result<()> {
+        self.recover_ending_by(Time::MAX_UTC).await
+    }
+
+    async fn recover_ending_by(&self, time: Time) -> Result<()> {
+        let ids = self.context.store.tasks().leased(time, MAX_PER_TICK).await?;
+        for task in self.context.store.get_many::<Task>(&ids).await? {
+            if task.is_leased() && task.lease_until <= time {
+                self.take_back(task).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn take_back(&self, mut task: Stored<Task>) -> Result<()> {
+        task.expire(self.context.settings.task_backoff, self.context.now())?;
+        let mut transaction = Transaction::default();
+        transaction.put(&task);
+        if task.has_ended() {
+            transaction.count(task.id.run(), Tally { completed: 1, failed: 1, ..Tally::default() });
+        }
+        if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
+            tracing::warn!(sellerId = %task.seller_id, taskId = %task.id, status = %task.status, "a lease ran out");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! The end of a run.
+
+use chrono::TimeDelta;
+use crawler_domain::{Run, RunId, RunKind, RunStatus, Tally, Task, TaskStatus};
+use crawler_store::{DailyStats, Stored, Transaction};
+
+use crate::{
+    Context, Deadline,
+    error::{Result, unless_conflict},
+    runs::UnsettledRun,
+    seller_records::SellerRecords,
+};
+
+const TASKS_PER_COMMIT: usize = 90;
+
+pub(super) struct Settler {
+    pub(super) context: Context,
+}
+
+impl Settler {
+    /// Ends a run whose tasks have all ended, or ends the tasks of a run that was cut short.
+    pub(super) async fn settle(&self, UnsettledRun { run, tally }: &UnsettledRun, deadline: &Deadline) -> Result<()> {
+        if tally.unfinished() > 0 {
+            while !run.is_open()
+                && deadline.is_after(self.context.now() + TimeDelta::seconds(2))
+                && self.cancel_waiting(run.id).await?
+            {}
+            return Ok(());
+        }
+        let mut run = run.clone();
+        let mut transaction = Transaction::default();
+        if run.is_open() {
+            self.complete(&mut transaction, &mut run, tally).await?;
+        }
+        self.add_to_daily_stats(&mut transaction, &run, *tally).await?;
+        transaction.settle_run(&run, *tally);
+        if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
+            let (tasks, failed) = (tally.total, tally.failed);
+            tracing::info!(sellerId = %run.seller_id, executionId = %run.id, status = %run.status, tasks, failed, "run ended");
+        }
+        Ok(())
+    }
+
+    async fn complete(&self, transaction: &mut Transaction, run: &mut Stored<Run>, tally: &Tally) -> Result<()> {
+        if run.status == RunStatus::Started {
+            run.mark_in_progress()?;
+        }
+        run.complete(tally, self.context.now())?;
+        transaction.put(run);
+        if run.kind != RunKind::Refresh {
+            let mut records = SellerRecords::load(&self.context.store, &run.seller_id).await?;
+            records.recount(&self.context.store, transaction).await?;
+            records.activity.close_run(run, tally, self.context.now());
+            transaction.put(&records.activity);
+        }
+        Ok(())
+    }
+
+    async fn add_to_daily_stats(&self, transaction: &mut Transaction, run: &Run, tally: Tally) -> Result<()> {
+        let (day, seller) = (run.started_at.date_naive(), run.seller_id.clone());
+        let stored = self.context.store.get::<DailyStats>(&(day, seller.clone())).await?;
+        let mut stats = stored.unwrap_or_else(|| Stored::new(DailyStats::empty(day, seller)));
+        stats.runs += 1;
+        stats.failed_runs += u32::from(run.status == RunStatus::Failed);
+        stats.tally = stats.tally + tally;
+        transaction.put(&stats);
+        Ok(())
+    }
+
+    /// Cancels some waiting tasks, and says whether it found any. A worker cancels those that are already published.
+    async fn cancel_waiting(&self, run: RunId) -> Result<bool> {
+        let ids: Vec<_> =
+            self.context.store.tasks().waiting(run, TASKS_PER_COMMIT).await?.into_iter().map(|(_, id)| id).collect();
+        let mut tasks = self.context.store.get_many::<Task>(&ids).await?;
+        tasks.retain(|task| task.status == TaskStatus::Waiting);
+        let mut transaction = Transaction::default();
+        for task in &mut tasks {
+            task.cancel()?;
+            transaction.put(task);
+        }
+        let count = tasks.len() as i64;
+        transaction.count(run, Tally { completed: count, failed: count, ..Tally::default() });
+        Ok(unless_conflict(self.context.store.commit(transaction).await)?.is_some() && count > 0)
+    }
+}

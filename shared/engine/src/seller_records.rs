@@ -1,0 +1,33 @@
+use crawler_domain::{Schedule, Seller, SellerActivity, SellerId};
+use crawler_store::{Reader, Reads, Stored, Transaction};
+
+use crate::{EngineError, error::Result};
+
+/// Everything that starting or stopping a seller's run depends on.
+pub(crate) struct SellerRecords {
+    pub(crate) seller: Stored<Seller>,
+    pub(crate) schedule: Option<Stored<Schedule>>,
+    pub(crate) activity: Stored<SellerActivity>,
+}
+
+impl SellerRecords {
+    pub(crate) async fn load(store: &Reader, id: &SellerId) -> Result<Self> {
+        let reads = Reads::default().and::<Seller>(id).and::<Schedule>(id).and::<SellerActivity>(id);
+        let found = store.fetch(reads).await?;
+        let seller = found.get(id)?.ok_or_else(|| EngineError::not_found("seller", id))?;
+        Ok(Self { seller, schedule: found.get(id)?, activity: found.require(id)? })
+    }
+
+    /// Brings the counts up to date from the catalogue. A changed seller is added to `transaction`; writing the
+    /// activity is left to the caller.
+    pub(crate) async fn recount(&mut self, store: &Reader, transaction: &mut Transaction) -> Result<()> {
+        let catalogue = store.products().catalogue(&self.seller.id).await?;
+        let count = catalogue.iter().filter(|entry| entry.is_counted()).count() as u32;
+        if count != self.seller.total_product_count {
+            self.seller.update_product_count(count);
+            transaction.put(&self.seller);
+        }
+        self.activity.note_catalogue(&catalogue);
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! A worker's hold on one task. Everything that the worker writes commits along with the task, which fences it.
+
+use chrono::TimeDelta;
+use crawler_domain::{Run, Setback, Tally, Task, TaskId, TaskStatus};
+use crawler_store::{Reads, RunWarnings, StoreError, Stored, Transaction};
+
+use crate::{
+    Context, Deadline, EngineError,
+    error::{Result, unless_conflict},
+    runs::load_run,
+};
+
+/// How often a step is read and decided again after another writer got in first.
+pub(super) const MAX_COMMIT_TRIES: u32 = 12;
+/// What a commit may add to a step's own actions: the task, the run, the tally, the warnings and a listing page.
+pub(super) const OVERHEAD_ACTIONS: usize = 5;
+/// A listing of renamed fields would otherwise warn once for each product.
+const MAX_WARNINGS_KEPT: usize = 10;
+const TIME_FOR_A_STEP: TimeDelta = TimeDelta::seconds(2);
+
+/// Why a task's work stopped early.
+pub(super) enum Interruption {
+    Setback(Setback),
+    /// It ends with no further attempt.
+    Abandoned(String),
+    RunEnded,
+    /// Its product is no longer read, so it completes with no request.
+    Needless,
+    /// Someone else has the task now.
+    LeaseLost,
+    Error(EngineError),
+}
+
+impl Interruption {
+    pub(super) const POSTPONED: Self = Self::Setback(Setback::Postponed);
+}
+
+impl<E: Into<EngineError>> From<E> for Interruption {
+    fn from(error: E) -> Self {
+        Self::Error(error.into())
+    }
+}
+
+#[derive(PartialEq, Eq)]
+#[must_use]
+pub(super) enum Commit {
+    Done,
+    /// Something other than the task had changed. Read it again.
+    Conflict,
+}
+
+/// What to write along with the task.
+#[derive(Default)]
+pub(super) struct Step {
+    pub(super) transaction: Transaction,
+    pub(super) tally: Tally,
+    pub(super) warnings: Vec<String>,
+}
+
+pub(super) struct Lease<'a> {
+    pub(super) context: &'a Context,
+    pub(super) deadline: &'a Deadline,
+    task: Stored<Task>,
+    run: Stored<Run>,
+    /// What goes into the run's tally with the next commit.
+    uncounted: Tally,
+    warnings: Vec<String>,
+}
+
+impl<'a> Lease<'a> {
+    /// Nothing, if the task is not waiting for a worker: a message may come early, late or twice.
+    pub(super) async fn take(context: &'a Context, id: TaskId, deadline: &'a Deadline) -> Result<Option<Self>> {
+        let found = context.store.fetch(Reads::default().and::<Task>(&id).and::<Run>(&id.run())).await?;
+        let Some(mut task) = found.get::<Task>(&id)?.filter(|task| task.status == TaskStatus::Published) else {
+            return Ok(None);
+        };
+        let run = found.require::<Run>(&id.run())?;
+        task.start(context.settings.lease, context.now())?;
+        let claimed = unless_conflict(context.store.save(&mut task).await)?;
+        Ok(claimed.map(|()| Self { context, deadline, task, run, uncounted: Tally::default(), warnings: Vec::new() }))
+    }
+
+    pub(super) fn task(&self) -> &Task {
+        &self.task
+    }
+
+    pub(super) fn run(&self) -> &Stored<Run> {
+        &self.run
+    }
+
+    pub(super) fn uncounted(&self) -> Tally {
+        self.uncounted
+    }
+
+    /// Adds to the run's tally with the next commit, whatever that is.
+    pub(super) fn count(&mut self, step: Tally) {
+        self.uncounted = self.uncounted + step;
+    }
+
+    pub(super) fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    /// Commits `step` with the task's new state, and with what the run has yet to count.
+    pub(super) async fn commit(&mut self, new_state: Task, step: Step) -> Result<Commit, Interruption> {
+        let Step { mut transaction, tally, warnings } = step;
+        let messages = [self.warnings.clone(), warnings].concat();
+        let ending = Tally {
+            completed: new_state.has_ended().into(),
+            failed: (new_state.status == TaskStatus::Failed).into(),
+            warnings: messages.len() as i64,
+            ..Tally::default()
+        };
+        let mut task = self.task.clone();
+        *task = new_state;
+        transaction.put(&task);
+        transaction.count(self.run.id, self.uncounted + tally + ending);
+        if !messages.is_empty() {
+            let noted_at = self.context.now();
+            let source = format!("{}#{:016x}", noted_at.timestamp_millis(), fastrand::u64(..));
+            let messages = messages.into_iter().take(MAX_WARNINGS_KEPT).collect();
+            transaction.insert(RunWarnings { run: self.run.id, source, messages, noted_at });
+        }
+        let store = &self.context.store;
+        match store.commit(transaction).await {
+            Ok(revision) => {
+                task.committed(revision);
+                self.task = task;
+                self.uncounted = Tally::default();
+                self.warnings.clear();
+                Ok(Commit::Done)
+            }
+            Err(StoreError::Conflict) if store.is_current(&self.task).await? => Ok(Commit::Conflict),
+            Err(StoreError::Conflict) => Err(Interruption::LeaseLost),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Renews the lease once half of it is used.
+    pub(super) async fn renew(&mut self) -> Result<(), Interruption> {
+        let length = self.context.settings.lease;
+        let now = self.context.now();
+        if self.task.lease_until - now < length / 2 {
+            self.task.renew(length, now)?;
+            unless_conflict(self.context.store.save(&mut self.task).await)?.ok_or(Interruption::LeaseLost)?;
+        }
+        Ok(())
+    }
+
+    /// For between two steps of long work.
+    pub(super) async fn renew_or_stop(&mut self) -> Result<(), Interruption> {
+        if !self.deadline.is_after(self.context.now() + TIME_FOR_A_STEP) {
+            return Err(Interruption::POSTPONED);
+        }
+        self.renew().await
+    }
+
+    pub(super) async fn reload_run(&mut self) -> Result<(), Interruption> {
+        self.run = load_run(&self.context.store, self.run.id).await?;
+        self.require_open_run()
+    }
+
+    pub(super) fn require_open_run(&self) -> Result<(), Interruption> {
+        if self.run.is_open() { Ok(()) } else { Err(Interruption::RunEnded) }
+    }
+
+    /// Records why the work stopped, and lets go of the task.
+    pub(super) async fn release(mut self, interruption: Interruption) -> Result<()> {
+        let mut task = self.task().clone();
+        let backoff = self.context.settings.task_backoff;
+        let now = self.context.now();
+        match interruption {
+            Interruption::LeaseLost => return Ok(()),
+            Interruption::Needless => task.complete()?,
+            Interruption::RunEnded => task.cancel()?,
+            Interruption::Abandoned(cause) => task.abandon(&cause)?,
+            Interruption::Setback(setback) => {
+                if let Some(cause) = task.cause_of_spent_attempt(&setback) {
+                    tracing::warn!(%cause, "an attempt failed");
+                }
+                task.set_back(&setback, backoff, now)?;
+            }
+            Interruption::Error(EngineError::Store(StoreError::Unavailable(_) | StoreError::Conflict)) => {
+                task.hand_back()?;
+            }
+            Interruption::Error(EngineError::Service(error)) => {
+                tracing::warn!(%error, "the task goes back to the backlog");
+                task.hand_back()?;
+            }
+            Interruption::Error(error) => {
+                tracing::error!(%error, "an attempt failed");
+                task.fail(&error.to_string(), backoff, now)?;
+            }
+        }
+        match self.commit(task, Step::default()).await {
+            Err(Interruption::Error(error)) => Err(error),
+            _ => Ok(()),
+        }
+    }
+}

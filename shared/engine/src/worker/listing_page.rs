@@ -1,0 +1,96 @@
+//! Applies the entries of one listing page to their products.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use crawler_domain::{CatalogueEntry, ItemNo, Tally, Time};
+use crawler_marketplace::ListingEntry;
+use crawler_store::{MAX_ACTIONS, StoredProduct};
+
+use super::{
+    lease::{Commit, Interruption, Lease, MAX_COMMIT_TRIES, OVERHEAD_ACTIONS, Step},
+    requests::{Evidence, TaskRequests},
+};
+
+const PRODUCTS_PER_COMMIT: usize = (MAX_ACTIONS - OVERHEAD_ACTIONS) / StoredProduct::MAX_ACTIONS;
+
+pub(super) type Catalogue = BTreeMap<ItemNo, CatalogueEntry>;
+
+pub(super) struct PageUpdate<'a, 'b> {
+    lease: &'a mut Lease<'b>,
+    catalogue: &'a mut Catalogue,
+    asked_at: Time,
+    unreadable_fields: BTreeMap<ItemNo, Vec<String>>,
+}
+
+impl<'a, 'b> PageUpdate<'a, 'b> {
+    pub(super) fn new(lease: &'a mut Lease<'b>, catalogue: &'a mut Catalogue, asked_at: Time) -> Self {
+        Self { lease, catalogue, asked_at, unreadable_fields: BTreeMap::new() }
+    }
+
+    pub(super) async fn apply(
+        mut self,
+        requests: &TaskRequests,
+        entries: &[ListingEntry],
+        body: Bytes,
+    ) -> Result<(), Interruption> {
+        let news = self.entries_with_news(entries);
+        if !news.is_empty() {
+            requests.archive(self.lease, Evidence::OfChange, body).await;
+        } else if !self.unreadable_fields.is_empty() {
+            requests.archive(self.lease, Evidence::Unreadable, body).await;
+        }
+        for chunk in news.chunks(PRODUCTS_PER_COMMIT) {
+            self.commit_chunk(chunk).await?;
+        }
+        self.lease.count(Tally { unreadable: self.unreadable_fields.len() as i64, ..Tally::default() });
+        for (item, fields) in self.unreadable_fields {
+            self.lease.warn(format!("item {item}: {}", fields.join("; ")));
+        }
+        Ok(())
+    }
+
+    /// An entry that says nothing new costs neither a read nor a write.
+    fn entries_with_news<'e>(&mut self, entries: &'e [ListingEntry]) -> Vec<&'e ListingEntry> {
+        let found_by = self.lease.run().listing_kind;
+        let mut news = Vec::new();
+        for entry in entries {
+            let (listing, unreadable) = entry.reading.alone();
+            let known = self.catalogue.get(&entry.item);
+            if !known.is_some_and(|known| known.already_knows(listing.as_ref(), found_by, self.asked_at)) {
+                news.push(entry);
+            }
+            if !unreadable.is_empty() {
+                self.unreadable_fields.insert(entry.item, unreadable);
+            }
+        }
+        news
+    }
+
+    async fn commit_chunk(&mut self, entries: &[&ListingEntry]) -> Result<(), Interruption> {
+        let items: Vec<_> = entries.iter().map(|entry| entry.item).collect();
+        for _ in 0..MAX_COMMIT_TRIES {
+            self.lease.renew_or_stop().await?;
+            let products = self.lease.context.store.products().load(&self.lease.task().seller_id, &items).await?;
+            let mut step = Step::default();
+            for (entry, mut stored) in entries.iter().zip(products) {
+                let outcome = stored.product.observe_listing(&entry.reading, entry.hash, self.asked_at);
+                if !outcome.unreadable_fields.is_empty() {
+                    self.unreadable_fields.insert(entry.item, outcome.unreadable_fields);
+                }
+                self.catalogue.insert(entry.item, stored.product.entry.clone());
+                stored.write_to(&mut step.transaction, outcome.event);
+            }
+            if step.transaction.actions() == 0 {
+                return Ok(());
+            }
+            // A cancelled run's page must not land on top of what the next run has read.
+            step.transaction.check(self.lease.run());
+            if self.lease.commit(self.lease.task().clone(), step).await? == Commit::Done {
+                return Ok(());
+            }
+            self.lease.reload_run().await?;
+        }
+        Err(Interruption::POSTPONED)
+    }
+}

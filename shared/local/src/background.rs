@@ -1,0 +1,103 @@
+//! What Lambda and EventBridge do on AWS, as loops in one process.
+
+use std::{fmt::Display, sync::Arc, time::Duration};
+
+use chrono::TimeDelta;
+use crawler_domain::TaskId;
+use crawler_engine::{Clock, Deadline, Pace, Relay, SystemClock, Worker};
+use tokio::{
+    sync::{Mutex, Notify, mpsc},
+    task::JoinSet,
+    time::sleep,
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Database, archive::FolderArchive, timers::Timers};
+
+/// Fewer in flight than there are agents, and tasks released no further ahead than a worker will wait.
+const PACE: Pace = Pace { window: TimeDelta::seconds(2), max_in_flight: 48, published_together: 48 };
+const TICK: Duration = Duration::from_millis(250);
+
+pub(crate) struct Background {
+    pub(crate) relay: Relay,
+    pub(crate) worker: Arc<Worker>,
+    pub(crate) database: Database,
+    pub(crate) timers: Arc<Timers>,
+    pub(crate) archive: Arc<FolderArchive>,
+    pub(crate) messages: Mutex<mpsc::UnboundedReceiver<TaskId>>,
+}
+
+impl Background {
+    pub(crate) async fn run(&self, stop: &CancellationToken) {
+        let Relay { scheduler, deliverer, jobs } = &self.relay;
+        let deadline = &Deadline::OnStop(stop.clone());
+        let running_low = Notify::new();
+        let release = async {
+            while !stop.is_cancelled() {
+                report("advancing runs", scheduler.advance_runs(&[], PACE, deadline).await);
+                tokio::time::timeout(TICK, running_low.notified()).await.ok();
+            }
+        };
+        tokio::join!(
+            self.work(&running_low, stop),
+            release,
+            every(TICK, stop, "delivering events", || deliverer.deliver_due(deadline)),
+            every(TICK * 2, stop, "changing rules", || scheduler.rules.apply_due(deadline)),
+            every(TICK * 3, stop, "firing rules", || self.timers.fire_due(&scheduler.starter, SystemClock.now())),
+            every(TICK * 3, stop, "starting sweeps", || scheduler.starter.start_due_sweeps()),
+            every(TICK * 4, stop, "recovering leases", || scheduler.leases.recover_expired()),
+            every(TICK * 4, stop, "advancing jobs", || jobs.advance_due(deadline)),
+            every(TICK * 4, stop, "flushing the database", || async { self.database.flush() }),
+            every(Duration::from_secs(10), stop, "saving usage", || scheduler.limiter.save_usage()),
+            every(Duration::from_secs(6 * 3600), stop, "deleting what has expired", || self.delete_expired()),
+        );
+        report("saving usage", scheduler.limiter.save_usage().await);
+    }
+
+    async fn work(&self, running_low: &Notify, stop: &CancellationToken) {
+        let mut messages = self.messages.lock().await;
+        let mut workers = JoinSet::new();
+        loop {
+            tokio::select! {
+                Some(task) = messages.recv() => {
+                    let worker = self.worker.clone();
+                    let deadline = Deadline::OnStop(stop.clone());
+                    workers.spawn(async move { report("a task", worker.work(task, &deadline).await) });
+                }
+                Some(_) = workers.join_next() => {
+                    if workers.is_empty() || workers.len() == PACE.max_in_flight / 3 {
+                        running_low.notify_one();
+                    }
+                }
+                () = stop.cancelled() => break,
+            }
+        }
+        while workers.join_next().await.is_some() {}
+    }
+
+    async fn delete_expired(&self) -> Result<(), String> {
+        let database = self.database.clone();
+        let archive = self.archive.clone();
+        let deletion = tokio::task::spawn_blocking(move || {
+            database.delete_expired().map_err(|error| error.to_string())?;
+            archive.delete_expired(SystemClock.now().date_naive()).map_err(|error| error.to_string())
+        });
+        deletion.await.map_err(|error| error.to_string())?
+    }
+}
+
+async fn every<Job, T, E: Display>(period: Duration, stop: &CancellationToken, name: &str, job: impl Fn() -> Job)
+where
+    Job: Future<Output = Result<T, E>>,
+{
+    while !stop.is_cancelled() {
+        report(name, job().await);
+        stop.run_until_cancelled(sleep(period)).await;
+    }
+}
+
+fn report<T>(job: &str, outcome: Result<T, impl Display>) {
+    if let Err(error) = outcome {
+        tracing::error!(%error, "{job} failed, and will be tried again");
+    }
+}

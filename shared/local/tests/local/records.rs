@@ -1,0 +1,60 @@
+//! Single records as a release wrote them. A field that is added gets a sample here that lacks it.
+
+use crawler_domain::{Run, RunId, SellerActivity, SellerId};
+use crawler_local::{Database, connect};
+use crawler_store::{Entity, FORMAT_VERSION};
+use serde_json::{Value, json};
+
+const RUN: &str = "0b7a3c1e-0000-5000-8000-000000000001";
+
+/// Stores `data` under the keys as a record of `format`, and reads it back.
+async fn read<T: Entity>(id: &T::Id, (pk, sk): (&str, &str), format: u32, data: &Value) -> T {
+    let database = Database::in_memory().unwrap();
+    let store = connect(std::sync::Arc::new(database.clone()), 1);
+    store.create_table().await.unwrap();
+    let item = json!({
+        "pk": {"S": pk}, "sk": {"S": sk}, "rev": {"S": "1"}, "format": {"N": format.to_string()},
+        "data": {"S": data.to_string()},
+    });
+    let put = json!({"TableName": "crawler", "Item": item});
+    assert_eq!(database.call("PutItem", put.to_string().as_bytes()).status, 200);
+    store.get::<T>(id).await.unwrap().unwrap().into_inner()
+}
+
+fn failed_run(error: &str) -> Value {
+    json!({
+        "id": RUN, "scheduleId": null, "sellerId": "shop", "kind": "FULL", "listingKind": "minishop", "listing": null,
+        "status": "FAILED", "skippedFirings": 0, "startedAt": 1, "completedAt": 2, "error": error,
+    })
+}
+
+async fn read_run(format: u32, data: &Value) -> Run {
+    read(&RUN.parse::<RunId>().unwrap(), (&format!("RUN#{RUN}"), "RUN"), format, data).await
+}
+
+#[tokio::test]
+async fn a_run_of_format_1_was_cancelled_if_its_error_says_so() {
+    for (error, cancelled) in [("cancelled by an admin", true), ("all 4 product tasks failed", false)] {
+        assert_eq!(read_run(1, &failed_run(error)).await.cancelled, cancelled, "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_run_of_the_current_format_is_not_judged_by_its_error() {
+    let mut run = failed_run("cancelled, said the marketplace");
+    run["cancelled"] = false.into();
+    assert!(!read_run(FORMAT_VERSION, &run).await.cancelled);
+}
+
+#[tokio::test]
+async fn the_last_run_in_an_activity_of_format_1_is_upgraded_too() {
+    let last_run =
+        json!({"id": RUN, "status": "FAILED", "error": "cancelled by an admin", "endedAt": 2, "degraded": false});
+    let activity = json!({
+        "sellerId": "shop", "openRun": null, "lastStartedAt": 1, "lastRun": last_run, "firings": [],
+        "listingReadAt": null, "listingPages": null, "heldRemovals": 0, "stockAge": null,
+        "credit": {"requests": 0.0, "asOf": 1},
+    });
+    let activity: SellerActivity = read(&"shop".parse::<SellerId>().unwrap(), ("ACTIVITY", "shop"), 1, &activity).await;
+    assert!(activity.last_run.as_ref().unwrap().cancelled);
+}

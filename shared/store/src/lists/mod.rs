@@ -1,0 +1,18 @@
+//! The access patterns that read more than one item, by subject.
+
+mod agents;
+mod due;
+mod events;
+mod ids;
+mod products;
+mod runs;
+mod sellers;
+mod tasks;
+
+pub(crate) use agents::AgentLists;
+pub(crate) use due::DueLists;
+pub(crate) use events::EventLists;
+pub(crate) use products::ProductLists;
+pub(crate) use runs::RunLists;
+pub(crate) use sellers::SellerLists;
+pub(crate) use tasks::TaskLists;

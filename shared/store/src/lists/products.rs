@@ -1,0 +1,71 @@
+use crawler_domain::{CatalogueEntry, ItemNo, SellerId, Standing};
+
+use crate::{
+    Page, PageRequest, Reads, StoreError, Stored, StoredProduct, layout,
+    pager::Pager,
+    product_items::{EntryItem, LineageItem, PartsItem},
+    range::Range,
+    retry_conflicts,
+    table::Table,
+};
+
+#[derive(Clone, Copy)]
+pub struct ProductLists<'a>(pub(crate) &'a Table);
+
+impl ProductLists<'_> {
+    /// The products in the order of `items`; those not stored are newly discovered.
+    pub async fn load(&self, seller: &SellerId, items: &[ItemNo]) -> Result<Vec<StoredProduct>, StoreError> {
+        let read = || async {
+            let reads =
+                items.iter().fold(Reads::default(), |reads, &item| StoredProduct::add_keys(reads, seller, item));
+            let found = self.0.fetch(reads).await?;
+            items.iter().map(|&item| StoredProduct::from_found(&found, seller, item)).collect()
+        };
+        retry_conflicts(StoreError::is_conflict, read).await
+    }
+
+    pub async fn one(&self, seller: &SellerId, item: ItemNo) -> Result<StoredProduct, StoreError> {
+        let read = || async {
+            let found = self.0.fetch(StoredProduct::add_keys(Reads::default(), seller, item)).await?;
+            StoredProduct::from_found(&found, seller, item)
+        };
+        retry_conflicts(StoreError::is_conflict, read).await
+    }
+
+    /// The seller that last announced the item, or else one that is reading it.
+    pub async fn seller_of(&self, item: ItemNo) -> Result<Option<SellerId>, StoreError> {
+        if let Some(lineage) = self.0.get::<LineageItem>(&item).await?.and_then(|row| row.into_inner().lineage) {
+            return Ok(Some(lineage.seller_id));
+        }
+        let range = Range::table(layout::of_product(item)).prefixed("SELLER#");
+        let is_followed = |row: &PartsItem| row.parts.listing.as_ref().is_none_or(|part| part.hash.is_some());
+        let readers = Pager(self.0).page(&range, &PageRequest::first(1), is_followed).await?;
+        Ok(readers.items.first().map(|row| row.seller_id.clone()))
+    }
+
+    /// A seller's whole catalogue, in item order.
+    pub async fn catalogue(&self, seller: &SellerId) -> Result<Vec<CatalogueEntry>, StoreError> {
+        Pager(self.0)
+            .all(&Range::table(layout::catalogue(seller)), |row: Stored<EntryItem>| row.into_inner().entry)
+            .await
+    }
+
+    /// Every item that the seller's listings have ever shown.
+    pub async fn known_items(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<ItemNo>, StoreError> {
+        let page = Pager(self.0).page(&Range::table(layout::catalogue(seller)), request, |_: &EntryItem| true).await?;
+        Ok(page.map(|row| row.entry.item_no))
+    }
+
+    pub async fn held_items(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<ItemNo>, StoreError> {
+        let is_held = |row: &EntryItem| row.entry.standing == Standing::Held;
+        Ok(Pager(self.0)
+            .page(&Range::index(layout::held_products(seller)), request, is_held)
+            .await?
+            .map(|row| row.entry.item_no))
+    }
+
+    pub async fn complete_items(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<ItemNo>, StoreError> {
+        let range = Range::index(layout::complete_products(seller));
+        Ok(Pager(self.0).page(&range, request, |row: &PartsItem| row.parts.is_complete()).await?.map(|row| row.item_no))
+    }
+}

@@ -1,0 +1,25 @@
+//! A product is three items, so that the one written on every read stays small.
+
+use crawler_domain::{CatalogueEntry, ItemNo, Lineage, Parts, SellerId};
+
+#[derive(Clone)]
+pub(crate) struct EntryItem {
+    pub(crate) seller_id: SellerId,
+    pub(crate) entry: CatalogueEntry,
+    /// Equal to the parts' edition. A batch read is not atomic, and this shows when one has straddled a write.
+    pub(crate) edition: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct PartsItem {
+    pub(crate) seller_id: SellerId,
+    pub(crate) item_no: ItemNo,
+    pub(crate) parts: Parts,
+    pub(crate) edition: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct LineageItem {
+    pub(crate) item_no: ItemNo,
+    pub(crate) lineage: Option<Lineage>,
+}

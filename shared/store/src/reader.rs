@@ -1,0 +1,49 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use crawler_domain::DataHash;
+use derive_more::Deref;
+
+use crate::{
+    StoreError,
+    lists::{AgentLists, DueLists, EventLists, ProductLists, RunLists, SellerLists, TaskLists},
+    table::Table,
+    texts::Texts,
+};
+
+/// A view of the table that cannot write: reads by key, and the lists of each subject.
+#[derive(Clone, Deref)]
+pub struct Reader(pub(crate) Table);
+
+impl Reader {
+    pub fn sellers(&self) -> SellerLists<'_> {
+        SellerLists(self)
+    }
+
+    pub fn runs(&self) -> RunLists<'_> {
+        RunLists(self)
+    }
+
+    pub fn tasks(&self) -> TaskLists<'_> {
+        TaskLists(self)
+    }
+
+    pub fn products(&self) -> ProductLists<'_> {
+        ProductLists(self)
+    }
+
+    pub fn events(&self) -> EventLists<'_> {
+        EventLists(self)
+    }
+
+    pub fn agents(&self) -> AgentLists<'_> {
+        AgentLists(self)
+    }
+
+    pub fn due(&self) -> DueLists<'_> {
+        DueLists(self)
+    }
+
+    pub async fn texts(&self, hashes: BTreeSet<DataHash>) -> Result<BTreeMap<DataHash, String>, StoreError> {
+        Texts(&self.items).get(hashes).await
+    }
+}

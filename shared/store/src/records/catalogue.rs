@@ -1,0 +1,145 @@
+//! A product's catalogue entry and its lineage.
+
+use crawler_domain::{CatalogueEntry, CatalogueEntryState, InvalidValue, ItemNo, Lineage};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    codec::HasRecord,
+    values::{Micros, parse_optional, text_of, time_of},
+};
+use crate::product_items::{EntryItem, LineageItem};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct EntryItemRecord {
+    seller_id: String,
+    entry: CatalogueEntryRecord,
+    edition: u32,
+}
+
+impl HasRecord for EntryItem {
+    type Record = EntryItemRecord;
+
+    fn to_record(&self) -> EntryItemRecord {
+        EntryItemRecord { seller_id: self.seller_id.to_string(), entry: self.entry.to_record(), edition: self.edition }
+    }
+
+    fn from_record(record: EntryItemRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            seller_id: record.seller_id.parse()?,
+            entry: CatalogueEntry::from_record(record.entry)?,
+            edition: record.edition,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct CatalogueEntryRecord {
+    item_no: u64,
+    standing: String,
+    listed: bool,
+    absences: u8,
+    listing_digest: Option<String>,
+    listing_checked_at: Option<Micros>,
+    detail_checked_at: Option<Micros>,
+    options_checked_at: Option<Micros>,
+    detail_wanted: bool,
+    options_wanted: bool,
+    has_options: bool,
+    stock_moves: f32,
+    stock_watched_days: f32,
+}
+
+impl HasRecord for CatalogueEntry {
+    type Record = CatalogueEntryRecord;
+
+    fn to_record(&self) -> CatalogueEntryRecord {
+        CatalogueEntryRecord {
+            item_no: self.item_no.get(),
+            standing: self.standing.to_string(),
+            listed: self.listed,
+            absences: self.absences,
+            listing_digest: text_of(self.listing_digest.as_ref()),
+            listing_checked_at: self.listing_checked_at.map(Micros),
+            detail_checked_at: self.detail_checked_at.map(Micros),
+            options_checked_at: self.options_checked_at.map(Micros),
+            detail_wanted: self.detail_wanted,
+            options_wanted: self.options_wanted,
+            has_options: self.has_options,
+            stock_moves: self.stock_moves,
+            stock_watched_days: self.stock_watched_days,
+        }
+    }
+
+    fn from_record(record: CatalogueEntryRecord) -> Result<Self, InvalidValue> {
+        Ok(Self::from(CatalogueEntryState {
+            item_no: ItemNo::new(record.item_no)?,
+            standing: record.standing.parse()?,
+            listed: record.listed,
+            absences: record.absences,
+            listing_digest: parse_optional(record.listing_digest)?,
+            listing_checked_at: time_of(record.listing_checked_at),
+            detail_checked_at: time_of(record.detail_checked_at),
+            options_checked_at: time_of(record.options_checked_at),
+            detail_wanted: record.detail_wanted,
+            options_wanted: record.options_wanted,
+            has_options: record.has_options,
+            stock_moves: record.stock_moves,
+            stock_watched_days: record.stock_watched_days,
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct LineageItemRecord {
+    item_no: u64,
+    lineage: Option<LineageRecord>,
+}
+
+impl HasRecord for LineageItem {
+    type Record = LineageItemRecord;
+
+    fn to_record(&self) -> LineageItemRecord {
+        LineageItemRecord { item_no: self.item_no.get(), lineage: self.lineage.to_record() }
+    }
+
+    fn from_record(record: LineageItemRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { item_no: ItemNo::new(record.item_no)?, lineage: Option::from_record(record.lineage)? })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct LineageRecord {
+    version: u64,
+    last_event: String,
+    seller_id: String,
+    removed: bool,
+    owned_since: Micros,
+}
+
+impl HasRecord for Lineage {
+    type Record = LineageRecord;
+
+    fn to_record(&self) -> LineageRecord {
+        LineageRecord {
+            version: self.version,
+            last_event: self.last_event.to_string(),
+            seller_id: self.seller_id.to_string(),
+            removed: self.removed,
+            owned_since: Micros(self.owned_since),
+        }
+    }
+
+    fn from_record(record: LineageRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            version: record.version,
+            last_event: record.last_event.parse()?,
+            seller_id: record.seller_id.parse()?,
+            removed: record.removed,
+            owned_since: record.owned_since.0,
+        })
+    }
+}

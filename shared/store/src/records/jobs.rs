@@ -1,0 +1,106 @@
+//! Admins' requests that touch many products.
+
+use crawler_domain::InvalidValue;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    codec::HasRecord,
+    values::{Micros, parse_optional, text_of, time_of},
+};
+use crate::{Job, JobKind, ReplayFilter};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct JobRecord {
+    id: String,
+    kind: JobKindRecord,
+    cursor: Option<String>,
+    count: u64,
+    done: bool,
+    lease_until: Micros,
+}
+
+impl HasRecord for Job {
+    type Record = JobRecord;
+
+    fn to_record(&self) -> JobRecord {
+        JobRecord {
+            id: self.id.to_string(),
+            kind: self.kind.to_record(),
+            cursor: self.cursor.clone(),
+            count: self.count,
+            done: self.done,
+            lease_until: Micros(self.lease_until),
+        }
+    }
+
+    fn from_record(record: JobRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            id: record.id.parse()?,
+            kind: JobKind::from_record(record.kind)?,
+            cursor: record.cursor,
+            count: record.count,
+            done: record.done,
+            lease_until: record.lease_until.0,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum JobKindRecord {
+    Resync(String, u64),
+    ConfirmRemovals(String),
+    Replay(ReplayFilterRecord),
+}
+
+impl HasRecord for JobKind {
+    type Record = JobKindRecord;
+
+    fn to_record(&self) -> JobKindRecord {
+        match self {
+            Self::Resync { seller_id, min_version } => JobKindRecord::Resync(seller_id.to_string(), *min_version),
+            Self::ConfirmRemovals { seller_id } => JobKindRecord::ConfirmRemovals(seller_id.to_string()),
+            Self::Replay(filter) => JobKindRecord::Replay(filter.to_record()),
+        }
+    }
+
+    fn from_record(record: JobKindRecord) -> Result<Self, InvalidValue> {
+        Ok(match record {
+            JobKindRecord::Resync(seller, min_version) => Self::Resync { seller_id: seller.parse()?, min_version },
+            JobKindRecord::ConfirmRemovals(seller) => Self::ConfirmRemovals { seller_id: seller.parse()? },
+            JobKindRecord::Replay(filter) => Self::Replay(ReplayFilter::from_record(filter)?),
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ReplayFilterRecord {
+    status: Option<String>,
+    seller_id: Option<String>,
+    from: Option<Micros>,
+    to: Option<Micros>,
+}
+
+impl HasRecord for ReplayFilter {
+    type Record = ReplayFilterRecord;
+
+    fn to_record(&self) -> ReplayFilterRecord {
+        ReplayFilterRecord {
+            status: text_of(self.status.as_ref()),
+            seller_id: text_of(self.seller_id.as_ref()),
+            from: self.from.map(Micros),
+            to: self.to.map(Micros),
+        }
+    }
+
+    fn from_record(record: ReplayFilterRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            status: parse_optional(record.status)?,
+            seller_id: parse_optional(record.seller_id)?,
+            from: time_of(record.from),
+            to: time_of(record.to),
+        })
+    }
+}

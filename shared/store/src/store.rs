@@ -1,0 +1,67 @@
+use aws_sdk_dynamodb::Client;
+use crawler_domain::DataHash;
+use derive_more::Deref;
+
+use crate::{
+    Entity, FORMAT_VERSION, Reader, Revision, StoreError, Stored, Transaction, bookkeeping::FormatMarker,
+    commit::Committer, raw_items::RawItems, retry_conflicts, schema, table::Table, texts::Texts,
+};
+
+/// The table, to read and to write.
+#[derive(Clone, Deref)]
+pub struct Store(Reader);
+
+impl Store {
+    pub fn new(client: Client, table: impl Into<String>) -> Self {
+        Self(Reader(Table { items: RawItems { client, table: table.into() } }))
+    }
+
+    pub fn reader(&self) -> Reader {
+        self.0.clone()
+    }
+
+    pub async fn commit(&self, transaction: Transaction) -> Result<Revision, StoreError> {
+        Committer(&self.items).commit(transaction).await
+    }
+
+    /// Writes one value, and keeps it ready to be written again.
+    pub async fn save<T: Entity>(&self, stored: &mut Stored<T>) -> Result<(), StoreError> {
+        let mut transaction = Transaction::default();
+        transaction.put(stored);
+        stored.committed(self.commit(transaction).await?);
+        Ok(())
+    }
+
+    /// Changes a record that has a default, and writes it if that made a difference.
+    pub async fn update<T, R>(&self, id: &T::Id, change: impl Fn(&mut T) -> R + Sync) -> Result<R, StoreError>
+    where
+        T: Entity + Clone + Default + PartialEq,
+    {
+        retry_conflicts(StoreError::is_conflict, || async {
+            let mut stored: Stored<T> = self.get(id).await?.unwrap_or_default();
+            let before = T::clone(&stored);
+            let result = change(&mut stored);
+            if *stored != before {
+                self.save(&mut stored).await?;
+            }
+            Ok(result)
+        })
+        .await
+    }
+
+    /// Stores a text of any length under its hash. Call it before committing whatever refers to the hash.
+    pub async fn put_text(&self, content: &str) -> Result<DataHash, StoreError> {
+        Texts(&self.items).put(content).await
+    }
+
+    /// Refuses a table that a newer release has written. Any other is marked as this release's, so that an older
+    /// release refuses it in turn.
+    pub async fn check_format(&self) -> Result<(), StoreError> {
+        self.update(&(), |marker: &mut FormatMarker| marker.version = FORMAT_VERSION).await
+    }
+
+    /// Creates the table as `template.yaml` does, unless it exists.
+    pub async fn create_table(&self) -> Result<(), StoreError> {
+        schema::create_table(&self.items).await
+    }
+}

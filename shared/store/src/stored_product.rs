@@ -1,0 +1,73 @@
+use crawler_domain::{CatalogueEntry, ItemNo, Parts, Product, ProductEvent, ProductOutbox, ProductState, SellerId};
+
+use crate::{
+    Found, Reads, StoreError, Stored, Transaction,
+    product_items::{EntryItem, LineageItem, PartsItem},
+};
+
+/// A product with the items that it was read from, so that only those that differ are written.
+#[derive(Clone)]
+pub struct StoredProduct {
+    pub product: Product,
+    entry: Stored<EntryItem>,
+    parts: Stored<PartsItem>,
+    lineage: Stored<LineageItem>,
+}
+
+impl StoredProduct {
+    /// The most actions that [`Self::write_to`] adds.
+    pub const MAX_ACTIONS: usize = 5;
+
+    pub fn is_new(&self) -> bool {
+        self.entry.is_new()
+    }
+
+    pub(crate) fn add_keys(reads: Reads, seller: &SellerId, item: ItemNo) -> Reads {
+        let id = (seller.clone(), item);
+        reads.and::<EntryItem>(&id).and::<PartsItem>(&id).and::<LineageItem>(&item)
+    }
+
+    /// The product, newly discovered if it is not stored. It is a `Conflict` if a write came between the reads.
+    pub(crate) fn from_found(found: &Found, seller: &SellerId, item_no: ItemNo) -> Result<Self, StoreError> {
+        let (id, seller_id) = ((seller.clone(), item_no), seller.clone());
+        let lineage = found.get(&item_no)?.unwrap_or_else(|| Stored::new(LineageItem { item_no, lineage: None }));
+        let entry = found.get(&id)?.unwrap_or_else(|| {
+            Stored::new(EntryItem { seller_id: seller.clone(), entry: CatalogueEntry::discovered(item_no), edition: 0 })
+        });
+        let parts = found.get(&id)?.unwrap_or_else(|| {
+            Stored::new(PartsItem { seller_id: seller.clone(), item_no, parts: Parts::default(), edition: 0 })
+        });
+        if entry.edition != parts.edition {
+            return Err(StoreError::Conflict);
+        }
+        let state = ProductState {
+            seller_id,
+            entry: entry.entry.clone(),
+            parts: parts.parts.clone(),
+            lineage: lineage.lineage.clone(),
+        };
+        Ok(Self { product: Product::from(state), entry, parts, lineage })
+    }
+
+    /// Writes what changed in a product, with the event that announces it and that event's outbox entry.
+    pub fn write_to(self, transaction: &mut Transaction, event: Option<ProductEvent>) {
+        let Self { product, mut entry, mut parts, mut lineage } = self;
+        let parts_changed = product.parts != parts.parts;
+        if parts_changed {
+            entry.edition = entry.edition.wrapping_add(1);
+            parts.edition = entry.edition;
+            parts.parts = product.parts.clone();
+            transaction.put(&parts);
+        }
+        if parts_changed || event.is_some() || entry.is_new() || product.entry != entry.entry {
+            entry.entry = product.entry.clone();
+            transaction.put(&entry);
+        }
+        if let Some(event) = event {
+            lineage.lineage.clone_from(&product.lineage);
+            transaction.put(&lineage);
+            transaction.insert(ProductOutbox::announcing(&event));
+            transaction.insert(event);
+        }
+    }
+}

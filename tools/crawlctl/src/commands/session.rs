@@ -1,0 +1,19 @@
+use anyhow::Result;
+use crawler_contract::Job;
+use serde::Serialize;
+
+use crate::{client::Api, output::Output};
+
+pub(crate) struct Session {
+    pub(crate) api: Api,
+    pub(crate) out: Output,
+}
+
+impl Session {
+    /// Starts work on many products, and says how far it came.
+    pub(super) async fn start_job(&self, path: &str, body: &impl Serialize, verb: &str) -> Result<()> {
+        let job: Job = self.api.post(path, body).await?;
+        let rest = if job.done { "" } else { " so far; the rest follows in the background" };
+        self.out.done(&job, format!("{verb}: {}{rest}.", job.count))
+    }
+}

@@ -1,0 +1,47 @@
+//! The four functions' types in one place, as a test reaches for them.
+
+use std::sync::Arc;
+
+use crawler_domain::Time;
+use crawler_engine::{
+    Admin, Archive, Context, Deliverer, Destination, Fetcher, JobRunner, Limiter, Queries, Queue, Relay, Rules,
+    Scheduler, Vault, Worker,
+};
+use crawler_marketplace::Transport;
+use crawler_store::Store;
+
+pub struct Crawler {
+    pub admin: Admin,
+    pub queries: Queries,
+    pub relay: Relay,
+    pub worker: Worker,
+    pub context: Context,
+}
+
+impl Crawler {
+    pub(crate) fn new<C>(context: Context, cloud: &Arc<C>, destination: Arc<dyn Destination>) -> Self
+    where
+        C: Transport + Limiter + Queue + Rules + Archive + 'static,
+    {
+        let fetcher = Fetcher::new(context.clone(), cloud.clone(), cloud.clone(), Vault::new([7; 32]));
+        Self {
+            admin: Admin::new(context.clone(), cloud.clone(), Some(destination.clone())),
+            queries: Queries::new(&context, cloud.clone(), true),
+            relay: Relay {
+                scheduler: Scheduler::new(context.clone(), cloud.clone(), cloud.clone(), cloud.clone()),
+                deliverer: Deliverer::new(context.clone(), Some(destination)),
+                jobs: JobRunner::new(context.clone()),
+            },
+            worker: Worker::new(context.clone(), fetcher, cloud.clone()),
+            context,
+        }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.context.store
+    }
+
+    pub fn now(&self) -> Time {
+        self.context.now()
+    }
+}
