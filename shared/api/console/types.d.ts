@@ -14,6 +14,7 @@ export type Agent = ApiResponse<"Agent">;
 export type AgentStats = ApiResponse<"AgentStats">;
 export type Category = ApiResponse<"Category">;
 export type Change = ApiResponse<"Change">;
+export type HeldPrice = ApiResponse<"HeldPrice">;
 export type HeldRemoval = ApiResponse<"HeldRemoval">;
 export type Job = ApiResponse<"Job">;
 export type Option = ApiResponse<"ProductOption">;
@@ -31,6 +32,8 @@ export type Task = ApiResponse<"Task">;
 export type List<T> = Omit<ApiResponse<"List_Seller">, "items"> & { items: T[] };
 
 export type Child = Node | string | number | null | undefined | false | Child[];
+/** One page of a list, with the buttons that turn it. */
+export type Paged<T> = { items: T[]; controls: Child };
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
 export interface Route {

@@ -278,6 +278,40 @@ export interface paths {
         patch: operations["update_seller"];
         trace?: never;
     };
+    "/v1/sellers/{id}/held-prices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a seller's held prices */
+        get: operations["list_held_prices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sellers/{id}/held-prices/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Apply a seller's held prices, and announce them */
+        post: operations["confirm_prices"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sellers/{id}/products": {
         parameters: {
             query?: never;
@@ -538,6 +572,22 @@ export interface components {
             from: unknown;
             to: unknown;
         };
+        ConfirmPrices: {
+            /**
+             * Format: int32
+             * @description The number held when you looked. If it is another now, nothing is done and the answer is 409.
+             */
+            expected?: number | null;
+            /** @description Only these. By default, all that are held. */
+            itemNos?: number[] | null;
+        };
+        ConfirmRemovals: {
+            /**
+             * Format: int32
+             * @description The number held when you looked. If it is another now, nothing is done and the answer is 409.
+             */
+            expected?: number | null;
+        };
         /** @description A seller's ended runs, by the UTC day on which they started. */
         Day: {
             /** Format: int64 */
@@ -608,6 +658,21 @@ export interface components {
         Health: {
             status: string;
             version: string;
+        };
+        HeldPrice: {
+            /**
+             * Format: int64
+             * @description The price that receivers have.
+             */
+            from: number;
+            /** Format: int64 */
+            itemNo: number;
+            name: string;
+            /**
+             * Format: int64
+             * @description The price that the marketplace shows.
+             */
+            to: number;
         };
         HeldRemoval: {
             /** Format: int64 */
@@ -687,6 +752,25 @@ export interface components {
             nextCursor?: string | null;
         };
         /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
+        List_HeldPrice: {
+            items: {
+                /**
+                 * Format: int64
+                 * @description The price that receivers have.
+                 */
+                from: number;
+                /** Format: int64 */
+                itemNo: number;
+                name: string;
+                /**
+                 * Format: int64
+                 * @description The price that the marketplace shows.
+                 */
+                to: number;
+            }[];
+            nextCursor?: string | null;
+        };
+        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
         List_HeldRemoval: {
             items: {
                 /** Format: int64 */
@@ -700,11 +784,18 @@ export interface components {
         /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
         List_Run: {
             items: {
+                /** @description It is `FAILED` because somebody ended it. */
+                cancelled: boolean;
+                /**
+                 * Format: int64
+                 * @description Tasks that ended unread because the run had.
+                 */
+                cancelledTasks: number;
                 /** Format: date-time */
                 completedAt?: string | null;
                 /**
                  * Format: int64
-                 * @description Every ended task, failed ones included.
+                 * @description Every ended task, failed and cancelled ones included.
                  */
                 completedTasks: number;
                 errorMessage?: string | null;
@@ -745,6 +836,8 @@ export interface components {
                 dailyRequests?: number | null;
                 freshness: components["schemas"]["Freshness"];
                 /** Format: int32 */
+                heldPrices: number;
+                /** Format: int32 */
                 heldRemovals: number;
                 /** Format: int32 */
                 intervalDays: number;
@@ -752,12 +845,21 @@ export interface components {
                 listing: string;
                 mode: string;
                 name: string;
+                priceGuard?: components["schemas"]["PriceGuard"] | null;
                 requests: components["schemas"]["RequestUse"];
                 schedule?: components["schemas"]["Schedule"] | null;
                 sellerId: string;
                 status: string;
-                /** Format: int32 */
+                /**
+                 * Format: int32
+                 * @description The number that its list and its export hold.
+                 */
                 totalProductCount: number;
+                /**
+                 * Format: int32
+                 * @description Known from a listing, but not yet read whole.
+                 */
+                unreadProductCount: number;
                 /** Format: date-time */
                 updatedAt: string;
             }[];
@@ -794,6 +896,8 @@ export interface components {
         /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
         List_Task: {
             items: {
+                /** @description It is `FAILED` only because its run ended first. */
+                cancelled: boolean;
                 executionId: string;
                 /** Format: int64 */
                 itemNo?: number | null;
@@ -825,6 +929,7 @@ export interface components {
             /** @default full */
             mode: string | null;
             name: string;
+            priceGuard?: components["schemas"]["PriceGuard"] | null;
             /** @description Also creates its schedule, which starts a first run. */
             schedule?: boolean | null;
             sellerId: string | number;
@@ -836,17 +941,39 @@ export interface components {
             /** Format: date-time */
             until: string;
         };
+        /** @description When one listing shows more than `allowedPerListing` prices that fall by more than `dropPercent`, all are held. */
+        PriceGuard: {
+            /**
+             * Format: int64
+             * @default 5
+             */
+            allowedPerListing: number | null;
+            /**
+             * Format: int64
+             * @default 50
+             */
+            dropPercent: number | null;
+        };
         Problem: {
             /** @description The command to run next. */
             action: string;
+            /** @description What it means for the shop, and what to do. */
+            advice: string;
             kind: components["schemas"]["ProblemKind"];
             message: string;
             sellerId?: string | null;
+            severity: components["schemas"]["Severity"];
         };
         /** @enum {string} */
-        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY";
+        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY" | "HELD_PRICES" | "EMPTY_SELLER" | "FAILING_PRODUCTS" | "STORAGE_TROUBLE" | "RESTORED";
         Product: {
             brand?: string | null;
+            /**
+             * Format: int64
+             * @description The marketplace's code for the brand, which is steadier than its name.
+             */
+            brandCode?: number | null;
+            brandNameKr?: string | null;
             categories: components["schemas"]["Category"][];
             condition?: string | null;
             currency: string;
@@ -863,12 +990,25 @@ export interface components {
             origin?: string | null;
             /** Format: int64 */
             originalPrice?: number | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description After the marketplace's coupons.
+             */
             price: number;
             productId: string;
             sellerId: string;
+            /**
+             * Format: int64
+             * @description Before coupons.
+             */
+            sellingPrice?: number | null;
             shipping: components["schemas"]["Shipping"];
             soldOut: boolean;
+            /**
+             * Format: int64
+             * @description The options' sum, or the detail's figure if there are none.
+             */
+            totalStock?: number | null;
             url?: string | null;
         };
         ProductOption: {
@@ -876,6 +1016,7 @@ export interface components {
             /** Format: int64 */
             optionNo: number;
             size?: string | null;
+            sizeGuide?: string | null;
             /** Format: int32 */
             stock: number;
         };
@@ -901,11 +1042,18 @@ export interface components {
             minVersion?: number | null;
         };
         Run: {
+            /** @description It is `FAILED` because somebody ended it. */
+            cancelled: boolean;
+            /**
+             * Format: int64
+             * @description Tasks that ended unread because the run had.
+             */
+            cancelledTasks: number;
             /** Format: date-time */
             completedAt?: string | null;
             /**
              * Format: int64
-             * @description Every ended task, failed ones included.
+             * @description Every ended task, failed and cancelled ones included.
              */
             completedTasks: number;
             errorMessage?: string | null;
@@ -964,6 +1112,8 @@ export interface components {
             dailyRequests?: number | null;
             freshness: components["schemas"]["Freshness"];
             /** Format: int32 */
+            heldPrices: number;
+            /** Format: int32 */
             heldRemovals: number;
             /** Format: int32 */
             intervalDays: number;
@@ -971,12 +1121,21 @@ export interface components {
             listing: string;
             mode: string;
             name: string;
+            priceGuard?: components["schemas"]["PriceGuard"] | null;
             requests: components["schemas"]["RequestUse"];
             schedule?: components["schemas"]["Schedule"] | null;
             sellerId: string;
             status: string;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The number that its list and its export hold.
+             */
             totalProductCount: number;
+            /**
+             * Format: int32
+             * @description Known from a listing, but not yet read whole.
+             */
+            unreadProductCount: number;
             /** Format: date-time */
             updatedAt: string;
         };
@@ -991,11 +1150,16 @@ export interface components {
             listing?: string | null;
             mode?: string | null;
             name?: string | null;
+            priceGuard?: components["schemas"]["PriceGuard"] | null;
             status?: string | null;
         };
+        /** @enum {string} */
+        Severity: "CRITICAL" | "WARNING";
         Shipping: {
+            customsDuty?: boolean | null;
             /** Format: int64 */
             fee?: number | null;
+            feeType?: string | null;
             type?: string | null;
         };
         Status: {
@@ -1034,6 +1198,8 @@ export interface components {
             version: number;
         };
         Task: {
+            /** @description It is `FAILED` only because its run ended first. */
+            cancelled: boolean;
             executionId: string;
             /** Format: int64 */
             itemNo?: number | null;
@@ -1630,6 +1796,76 @@ export interface operations {
             };
         };
     };
+    list_held_prices: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description In item order */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_HeldPrice"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    confirm_prices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ConfirmPrices"] | null;
+            };
+        };
+        responses: {
+            /** @description How far it has come */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
     list_products: {
         parameters: {
             query?: {
@@ -1709,7 +1945,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ConfirmRemovals"] | null;
+            };
+        };
         responses: {
             /** @description How far it has come */
             202: {

@@ -17,7 +17,7 @@ const COLUMNS = {
   currency: (product) => product.currency,
   soldOut: (product) => product.soldOut,
   listed: (product) => product.listed,
-  totalStock: (product) => totalStock(product),
+  totalStock: (product) => product.totalStock,
   options: (product) => product.options.map(optionText).join(" | "),
   categories: (product) => product.categories.map(({ name }) => name).join(" > "),
   origin: (product) => product.origin,
@@ -29,10 +29,12 @@ const COLUMNS = {
   version: (product) => product.version,
   priceCheckedAt: (product) => product.priceCheckedAt,
   stockCheckedAt: (product) => product.stockCheckedAt,
+  brandCode: (product) => product.brandCode,
+  brandNameKr: (product) => product.brandNameKr,
+  sellingPrice: (product) => product.sellingPrice,
+  shippingFeeType: (product) => product.shipping.feeType,
+  customsDuty: (product) => product.shipping.customsDuty,
 };
-
-/** Without options the stock is unknown, which is not zero. @param {StoredProduct} product */
-export const totalStock = ({ options }) => (options.length ? options.reduce((sum, { stock }) => sum + stock, 0) : null);
 
 /** @param {Option} option */
 function optionText({ color, size, optionNo, stock }) {

@@ -13,15 +13,21 @@ const ROWS_PER_LOAD = 30;
 /** The API cannot filter by kind, so the console does, and stops after this many events until more are requested. */
 const MAX_SEARCHED_PER_LOAD = 1_000;
 
-/** @param {RegExp} fields @returns {Test} */
-const changesField = (fields) => (event) => event.data.changes.some((change) => fields.test(change.field));
+/** @param {string} field */
+const isPrice = (field) => /^(price|sellingPrice|originalPrice|discountRate)$/.test(field);
+
+/** @param {string} field */
+const isStock = (field) => /^(soldOut$|totalStock$|options\.)/.test(field);
+
+/** @param {(field: string) => boolean} isWanted @returns {Test} */
+const changesField = (isWanted) => (event) => event.data.changes.some((change) => isWanted(change.field));
 
 /** @type {[value: string, label: string, test: Test][]} */
 const KINDS = [
   ["", "Everything", () => true],
-  ["price", "Price", changesField(/^(price|originalPrice|discountRate)$/)],
-  ["stock", "Stock and options", changesField(/^(soldOut$|options\.)/)],
-  ["details", "Other details", changesField(/^(?!price$|originalPrice$|discountRate$|soldOut$|options\.)/)],
+  ["price", "Price", changesField(isPrice)],
+  ["stock", "Stock and options", changesField(isStock)],
+  ["details", "Other details", changesField((field) => !isPrice(field) && !isStock(field))],
   ["new", "New products", (event) => event.type === "PRODUCT_CREATED"],
   ["removed", "Removed products", (event) => event.type === "PRODUCT_REMOVED"],
 ];

@@ -1,6 +1,5 @@
 import { get, hasStatus, messageOf, pages, path, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { totalStock } from "../lib/export.js";
 import { NONE, capitalised, dateTime, humanise, krw, number, pluralise } from "../lib/format.js";
 import { priceChart } from "../ui/charts.js";
 import { button } from "../ui/controls.js";
@@ -49,11 +48,20 @@ async function readPrices(itemNo) {
 
 /** @param {StoredProduct} product */
 function summary(product) {
-  const { originalPrice, discountRate, options } = product;
+  const { sellingPrice, originalPrice, discountRate, options } = product;
   const discount = [originalPrice && `List price ${krw(originalPrice)}`, discountRate && `${discountRate}% off`];
   return ui.figures(
-    ui.figure("Price", krw(product.price), discount.filter(Boolean).join(" · ")),
-    ui.figure("Stock", totalStock(product) ?? NONE, `In ${pluralise(options.length, "option")}`),
+    ui.figure(
+      "Price",
+      krw(product.price),
+      discount.filter(Boolean).join(" · "),
+      sellingPrice && h("div", {}, `Before coupons ${krw(sellingPrice)}`),
+    ),
+    ui.figure(
+      "Stock",
+      product.totalStock ?? NONE,
+      options.length ? `In ${pluralise(options.length, "option")}` : "No options",
+    ),
     ui.figure("Price read", ui.timeElement(product.priceCheckedAt)),
     ui.figure("Stock read", ui.timeElement(product.stockCheckedAt)),
   );
@@ -66,7 +74,7 @@ function optionsCard({ options }) {
     (option) => option.optionNo,
     [
       ["Colour", (option) => ui.korean(option.color) || NONE],
-      ["Size", (option) => ui.korean(option.size) || NONE],
+      ["Size", (option) => ui.twoLines(ui.korean(option.size) || NONE, ui.korean(option.sizeGuide))],
       ["Option number", (option) => option.optionNo],
       ["Stock", ({ stock }) => (stock ? number(stock) : ui.badge("warn", "Sold out")), "number"],
     ],
@@ -76,13 +84,17 @@ function optionsCard({ options }) {
 }
 
 /** @param {StoredProduct} product */
-function detailsCard({ categories, origin, condition, shipping, images, version }) {
+function detailsCard({ brandNameKr, brandCode, categories, origin, condition, shipping, images, version }) {
   const fee = shipping.fee === 0 ? "free" : shipping.fee && krw(shipping.fee);
   const facts = ui.facts({
+    "Korean brand name": ui.korean(brandNameKr),
+    "Brand code": brandCode !== null && String(brandCode),
     Category: ui.korean(categoryPath(categories)),
     Origin: ui.korean(origin),
     Condition: ui.korean(condition),
     Shipping: [shipping.type && humanise(shipping.type), fee].filter(Boolean).join(", "),
+    "Shipping fee type": ui.korean(shipping.feeType),
+    "Customs duty": shipping.customsDuty !== null && (shipping.customsDuty ? "Yes" : "No"),
     Images: number(images.length),
     Version: String(version),
   });

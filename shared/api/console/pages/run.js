@@ -4,7 +4,7 @@ import { NONE, capitalised, dateTime, humanise, number, pluralise } from "../lib
 import { cancelButton } from "../ui/commands.js";
 import { button } from "../ui/controls.js";
 import { bar, card, empty, figure, figures, heading, link, sellerLink } from "../ui/parts.js";
-import { runBadge, runDuration } from "../ui/runs.js";
+import { runDuration, stateBadge } from "../ui/runs.js";
 import { Pager, table } from "../ui/table.js";
 import { refreshButton } from "./product.js";
 
@@ -14,7 +14,9 @@ import { refreshButton } from "./product.js";
  * A task can be retried only while its run is open; after that its product can be refreshed.
  * @param {Run} run @param {Task} task
  */
-function retryButton(run, { taskId, itemNo }) {
+function retryButton(run, { taskId, itemNo, cancelled }) {
+  // Its product may never have been read, and the next run takes it up.
+  if (cancelled) return null;
   if (run.completedAt) return itemNo !== null && refreshButton(itemNo);
   return button("Retry", async () => {
     await post(path("tasks", taskId, "retry"));
@@ -31,6 +33,7 @@ function summary(run) {
       "Success rate",
       done ? `${Math.floor(run.successRate * 10) / 10}%` : NONE,
       `${pluralise(run.failedTasks, "task")} failed`,
+      run.cancelledTasks > 0 && `, ${number(run.cancelledTasks)} cancelled`,
     ),
     figure("Requests", number(run.requests)),
     figure("Duration", runDuration(run), run.completedAt ? `Ended ${dateTime(run.completedAt)}` : "So far"),
@@ -48,6 +51,12 @@ function warningsCard({ warnings, warningCount }) {
   return card({ title: "Warnings", detail }, warnings.length ? list : empty("No warnings"));
 }
 
+/** The API lists both kinds under the status `FAILED`. @param {Run} run */
+function tasksTitle({ failedTasks, cancelledTasks }) {
+  if (!cancelledTasks) return "Failed tasks";
+  return failedTasks ? "Failed and cancelled tasks" : "Cancelled tasks";
+}
+
 /** @type {Page} */
 export function runPage({ id }) {
   /** @type {Pager<Task>} */
@@ -62,20 +71,25 @@ export function runPage({ id }) {
       [
         ["Task", (task) => humanise(task.type)],
         ["Item", ({ itemNo }) => (itemNo === null ? NONE : link(path("products", itemNo), itemNo))],
+        ["State", stateBadge],
         ["Last error", (task) => task.lastError, "wide"],
         ["Actions", (task) => retryButton(run, task), "buttons"],
       ],
-      empty("No failed tasks", run.failedTasks > 0 && "Ended tasks are kept for a week."),
+      empty(
+        `No ${tasksTitle(run).toLowerCase()}`,
+        run.failedTasks + run.cancelledTasks > 0 && "Ended tasks are kept for a week.",
+      ),
     );
     return [
       heading(
         `${humanise(run.kind)} run`,
-        [runBadge(run), " ", sellerLink(run.sellerId), ` · started ${dateTime(run.startedAt)} · ${run.executionId}`],
+        [stateBadge(run), " ", sellerLink(run.sellerId), ` · started ${dateTime(run.startedAt)} · ${run.executionId}`],
         !run.completedAt && cancelButton(run),
       ),
-      run.errorMessage && h("p", { class: "notice bad" }, capitalised(run.errorMessage)),
+      run.errorMessage &&
+        h("p", { class: run.cancelled ? "notice plain" : "notice bad" }, capitalised(run.errorMessage)),
       summary(run),
-      card({ title: "Failed tasks" }, tasks, controls),
+      card({ title: tasksTitle(run) }, tasks, controls),
       warningsCard(run),
     ];
   };

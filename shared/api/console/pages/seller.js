@@ -1,10 +1,11 @@
 import { get, path, post, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { exportCatalogue, totalStock } from "../lib/export.js";
+import { exportCatalogue } from "../lib/export.js";
 import { NONE, dateTime, duration, humanise, krw, number, pluralise } from "../lib/format.js";
 import { refresh } from "../lib/live.js";
-import { jobOutcome, scheduleStatusButton } from "../ui/commands.js";
-import { button, dialogButton } from "../ui/controls.js";
+import { scheduleStatusButton } from "../ui/commands.js";
+import { button } from "../ui/controls.js";
+import { heldPricesCard, heldRemovalsCard } from "../ui/holds.js";
 import * as ui from "../ui/parts.js";
 import { problemsCard } from "../ui/problems.js";
 import { crawlOrCancel, interval, runDuration, runState } from "../ui/runs.js";
@@ -12,8 +13,10 @@ import { editSellerButton, resyncButton } from "../ui/seller-forms.js";
 import { Pager, table } from "../ui/table.js";
 import { availability } from "./product.js";
 
-/** @import { Child, HeldRemoval, Page, Run, Seller, StoredProduct } from "../types.js" */
-/** @template T @typedef {{items: T[], controls: Child}} Paged */
+/** @import { Child, HeldPrice, HeldRemoval, Page, Paged, Run, Seller, StoredProduct } from "../types.js" */
+
+/** These have cards of their own here. */
+const HOLDS = new Set(["HELD_PRICES", "HELD_REMOVALS"]);
 
 /** @param {Seller} seller */
 function scheduleButton({ sellerId, schedule, status }) {
@@ -35,6 +38,7 @@ function header(seller) {
     ui.statusBadge(seller.status),
     ` ${seller.sellerId} · ${seller.mode} mode · ${seller.listing} listing · `,
     schedule?.status === "ACTIVE" ? `scheduled ${interval(seller)}` : "not scheduled",
+    !seller.priceGuard && " · no price guard",
   ];
   return ui.heading(
     ui.korean(seller.name),
@@ -42,17 +46,20 @@ function header(seller) {
     crawlOrCancel(seller),
     scheduleButton(seller),
     editSellerButton(seller),
-    resyncButton(seller),
+    resyncButton(seller.sellerId),
   );
 }
 
 /** @param {Seller} seller */
-function summary({ sellerId, mode, schedule, totalProductCount, freshness, requests }) {
+function summary({ sellerId, mode, schedule, totalProductCount, unreadProductCount, freshness, requests }) {
   const sweep = schedule?.status === "ACTIVE" && requests.sweepEveryMinutes;
   return ui.figures(
     ui.figure(
       "Products",
-      number(totalProductCount),
+      [
+        number(totalProductCount),
+        unreadProductCount > 0 && [" ", h("small", {}, `and ${number(unreadProductCount)} not yet read`)],
+      ],
       ui.link(withQuery("changes", { seller: sellerId }), "See their changes"),
     ),
     ui.figure(
@@ -73,37 +80,11 @@ function summary({ sellerId, mode, schedule, totalProductCount, freshness, reque
   );
 }
 
-/** @param {Seller} seller @param {Paged<HeldRemoval>} held */
-function heldCard({ sellerId, heldRemovals }, { items, controls }) {
-  const products = pluralise(heldRemovals, "product");
-  const form = {
-    title: `Remove ${products} of ${sellerId}?`,
-    body: () =>
-      h("p", {}, "The receiver is told that each is removed. One that is listed again later is announced as new."),
-    submitLabel: `Remove ${products}`,
-    isDestructive: true,
-    submit: async () => jobOutcome("Removed", await post(path("sellers", sellerId, "removals", "confirm")), "product"),
-  };
-  return ui.card(
-    {
-      title: "Held removals",
-      tone: "warn",
-      detail: `${products} went missing at once. Confirm if they are really gone; if they return, the hold ends by itself.`,
-      actions: dialogButton("Confirm removals", form, { class: "danger" }),
-    },
-    table(items, (item) => item.itemNo, [
-      ["Product", ui.productLink, "wide"],
-      ["Item number", (item) => item.itemNo, "number"],
-      ["Last price", (item) => krw(item.price), "number"],
-    ]),
-    controls,
-  );
-}
-
 /** @param {Run} run */
-function runNotes({ executionId, errorMessage, failedTasks, warningCount }) {
+function runNotes({ executionId, errorMessage, failedTasks, cancelledTasks, warningCount }) {
   const counts = [
     failedTasks && pluralise(failedTasks, "failed task"),
+    cancelledTasks && pluralise(cancelledTasks, "cancelled task"),
     warningCount && pluralise(warningCount, "warning"),
   ];
   const text = counts.filter(Boolean).join(", ");
@@ -144,7 +125,7 @@ function productsCard({ items, controls }, actions) {
         "wide",
       ],
       ["Price", (product) => krw(product.price), "number"],
-      ["Stock", (product) => totalStock(product) ?? NONE, "number"],
+      ["Stock", (product) => product.totalStock ?? NONE, "number"],
       ["State", availability],
       ["Stock read", (product) => ui.timeElement(product.stockCheckedAt), "number"],
     ],
@@ -160,7 +141,9 @@ export function sellerPage({ id }) {
   /** @type {Pager<StoredProduct>} */
   const productPager = new Pager(path("sellers", id, "products"), { limit: 20 });
   /** @type {Pager<HeldRemoval>} */
-  const heldPager = new Pager(path("sellers", id, "removals"), { limit: 10 });
+  const removalPager = new Pager(path("sellers", id, "removals"), { limit: 10 });
+  /** @type {Pager<HeldPrice>} */
+  const pricePager = new Pager(path("sellers", id, "held-prices"), { limit: 10 });
   let exportProgress = "";
 
   /** @param {"csv" | "jsonl"} format */
@@ -179,19 +162,20 @@ export function sellerPage({ id }) {
   return async (status) => {
     /** @type {Seller} */
     const seller = await get(path("sellers", id));
-    const [runs, products, held] = await Promise.all([
+    const [runs, products, removals, prices] = await Promise.all([
       runPager.read(),
       productPager.read(),
-      seller.heldRemovals > 0 && heldPager.read(),
+      seller.heldRemovals > 0 && removalPager.read(),
+      seller.heldPrices > 0 && pricePager.read(),
     ]);
-    // Held removals have a card of their own here.
-    const problems = status.problems.filter(({ sellerId, kind }) => sellerId === id && kind !== "HELD_REMOVALS");
+    const problems = status.problems.filter(({ sellerId, kind }) => sellerId === id && !HOLDS.has(kind));
     const progress = exportProgress && h("span", { class: "detail" }, exportProgress);
     return [
       header(seller),
-      problemsCard(problems, status),
+      problemsCard(problems, status, id),
       summary(seller),
-      held && heldCard(seller, held),
+      prices && heldPricesCard(seller, prices),
+      removals && heldRemovalsCard(seller, removals),
       runsCard(runs),
       productsCard(products, [progress, exportButton("csv"), exportButton("jsonl")]),
     ];

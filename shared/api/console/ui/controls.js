@@ -8,6 +8,10 @@ import { refresh } from "../lib/live.js";
 /** @import { Child } from "../types.js" */
 /** @import { Attributes } from "../lib/dom.js" */
 /** @typedef {Promise<string | void> | string | void} Outcome The message to show, if any. */
+/**
+ * @typedef {{title: string, body: () => Child, submitLabel: string, isDestructive?: boolean,
+ *   submit: (values: Record<string, string>) => Outcome}} Form
+ */
 
 const TOAST_MS = 6_000;
 
@@ -48,44 +52,60 @@ export function button(label, action, attributes = {}) {
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
-/**
- * A button that opens a form. The form stays open, as typed, until `submit` succeeds.
- * @param {string} label
- * @param {{title: string, body: () => Child, submitLabel: string, isDestructive?: boolean,
- *   submit: (values: Record<string, string>) => Outcome}} form
- * @param {Attributes} attributes
- */
-export function dialogButton(label, { title, body, submitLabel, isDestructive, submit }, attributes = {}) {
-  const onclick = () => {
-    const error = h("p", { class: "form-error", role: "alert" });
-    const submitButton = h("button", { class: isDestructive ? "destructive" : "primary" }, submitLabel);
-    // Pressing Enter in a newly opened dialog must not trigger a destructive action.
-    const backButton = h(
-      "button",
-      { type: "button", autofocus: isDestructive, onclick: () => dialog.close() },
-      "Go back",
-    );
-    const send = async () => {
-      error.textContent = "";
-      const message = await submit(
-        Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)])),
-      );
+/** Thrown by a form's `submit` when its question is out of date. `form` takes its place. */
+export class AskAgain extends Error {
+  /** @param {string} reason @param {Form} form */
+  constructor(reason, form) {
+    super(reason);
+    this.form = form;
+  }
+}
+
+/** The form stays open, as typed, until `submit` succeeds. @param {Form} form */
+function openDialog({ title, body, submitLabel, isDestructive, submit }, reason = "") {
+  const error = h("p", { class: "form-error", id: "dialog-error", role: "alert" }, reason);
+  // The second half of a double click must not answer a question that has just replaced the first.
+  /** @param {Event} event */
+  const onclick = (event) => /** @type {MouseEvent} */ (event).detail > 1 && event.preventDefault();
+  const submitButton = h("button", { class: isDestructive ? "destructive" : "primary", onclick }, submitLabel);
+  // Pressing Enter in a newly opened dialog must not trigger a destructive action.
+  const backButton = h(
+    "button",
+    { type: "button", autofocus: isDestructive, onclick: () => dialog.close() },
+    "Go back",
+  );
+  const send = async () => {
+    error.textContent = "";
+    const values = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+    try {
+      const message = await submit(values);
       dialog.close();
       return message;
-    };
-    /** @param {Event} event */
-    const onsubmit = (event) => {
-      event.preventDefault();
-      runAction(submitButton, send, (text) => (dialog.open ? (error.textContent = text) : toast("bad", text)));
-    };
-    const head = h("h2", { id: "dialog-title" }, title);
-    /** @type {HTMLFormElement} */
-    const form = h("form", { onsubmit }, head, body(), error, h("div", { class: "actions" }, backButton, submitButton));
-    /** @type {HTMLDialogElement} */
-    const dialog = h("dialog", { "aria-labelledby": "dialog-title", onclose: () => dialog.remove() }, form);
-    document.body.append(dialog);
-    dialog.showModal();
+    } catch (failure) {
+      if (!(failure instanceof AskAgain && dialog.open)) throw failure;
+      dialog.close();
+      dialog.remove();
+      return openDialog(failure.form, failure.message);
+    }
   };
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    runAction(submitButton, send, (text) => (dialog.open ? (error.textContent = text) : toast("bad", text)));
+  };
+  const head = h("h2", { id: "dialog-title" }, title);
+  /** @type {HTMLFormElement} */
+  const form = h("form", { onsubmit }, head, body(), error, h("div", { class: "actions" }, backButton, submitButton));
+  const labels = { "aria-labelledby": "dialog-title", "aria-describedby": "dialog-error" };
+  /** @type {HTMLDialogElement} */
+  const dialog = h("dialog", { ...labels, onclose: () => dialog.remove() }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+/** A button that opens a form. @param {string} label @param {Form} form @param {Attributes} attributes */
+export function dialogButton(label, form, attributes = {}) {
+  const onclick = () => openDialog(form);
   return h("button", { type: "button", "aria-haspopup": "dialog", onclick, ...attributes }, label);
 }
 

@@ -5,11 +5,11 @@ import { NONE, capitalised, krw, number, pluralise } from "../lib/format.js";
 import { badge, korean, productLink, sellerLink, timeElement, twoLines } from "./parts.js";
 import { table } from "./table.js";
 
-/** @import { Category, Change, Child, Option, Product, StoredEvent } from "../types.js" */
+/** @import { Category, Child, Option, Product, StoredEvent, Tone } from "../types.js" */
 
 const MAX_EXCERPT_LENGTH = 120;
 const EXCERPT_CONTEXT_LENGTH = 30;
-const PRICES = new Set(["price", "originalPrice", "shipping.fee"]);
+const PRICES = new Set(["price", "sellingPrice", "originalPrice", "shipping.fee"]);
 
 /** @param {Option} option */
 const optionName = ({ color, size, optionNo }) => [color, size].filter(Boolean).join(" / ") || `No. ${optionNo}`;
@@ -17,18 +17,22 @@ const optionName = ({ color, size, optionNo }) => [color, size].filter(Boolean).
 /** @param {Category[]} categories */
 export const categoryPath = (categories) => categories.map(({ code, name }) => name ?? code).join(" › ");
 
+/** `shipping.feeType` becomes "Shipping fee type". @param {string} field */
+const inWords = (field) => capitalised(field.replace(/\.|(?=[A-Z])/g, " ").toLowerCase());
+
 /** @param {string} field @param {Product} product @returns {Child} */
 function label(field, { options }) {
   const [group, optionNo, part] = field.split(".");
-  if (group !== "options") return capitalised(field.replace(/\.|(?=[A-Z])/g, " ").toLowerCase());
+  if (group !== "options") return field === "brandNameKr" ? "Korean brand name" : inWords(field);
   const option = options.find((candidate) => String(candidate.optionNo) === optionNo);
-  return part ? [capitalised(part), ", ", korean(option ? optionName(option) : `No. ${optionNo}`)] : "Option";
+  return part ? [inWords(part), ", ", korean(option ? optionName(option) : `No. ${optionNo}`)] : "Option";
 }
 
 /** @param {string} field @param {unknown} value */
 function text(field, value) {
   if (value === null) return NONE;
   if (typeof value === "boolean") return value ? "yes" : "no";
+  if (field === "brandCode") return String(value);
   if (typeof value === "number")
     return PRICES.has(field) ? krw(value) : number(value) + (field === "discountRate" ? "%" : "");
   if (Array.isArray(value)) return (field === "categories" ? categoryPath(value) : value.join(" ")) || NONE;
@@ -50,11 +54,11 @@ function excerpts(from, to) {
   return [from, to].map((whole) => (start ? "…" : "") + whole.slice(start, end) + (whole.length > end ? "…" : ""));
 }
 
-/** @param {Change} change */
-function priceChangeBadge({ field, from, to }) {
-  if (field !== "price" || typeof from !== "number" || typeof to !== "number") return null;
+/** @param {{from: unknown, to: unknown}} change @param {Tone} toneOfFall */
+export function priceChangeBadge({ from, to }, toneOfFall = "good") {
+  if (typeof from !== "number" || typeof to !== "number") return null;
   const share = ((Math.abs(to - from) / from) * 100).toFixed(1);
-  return to < from ? badge("good", `−${share}%`) : badge("warn", `+${share}%`);
+  return to < from ? badge(toneOfFall, `−${share}%`) : badge("warn", `+${share}%`);
 }
 
 /** @param {StoredEvent} event @returns {Child} */
@@ -71,7 +75,7 @@ export function changeSummary({ type, data: { changes, product } }) {
       arrow,
       h("ins", { lang: "ko" }, after),
       " ",
-      priceChangeBadge(change),
+      change.field === "price" && priceChangeBadge(change),
     ];
     return h("li", {}, h("span", { class: "detail" }, label(change.field, product)), " ", h("span", {}, values));
   });

@@ -1,18 +1,27 @@
-// Problems that need an operator, each with the command that fixes it and, where possible, an equivalent button.
+// Problems that need an operator, each with the server's advice, the command that fixes it and, where possible, an equivalent button.
 
 import { change, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { humanise, number } from "../lib/format.js";
 import { crawlButton, replayAllButton, scheduleStatusButton, testWebhookButton } from "./commands.js";
 import { button } from "./controls.js";
-import { card, linkButton } from "./parts.js";
+import { badge, card, linkButton } from "./parts.js";
+import { resyncButton } from "./seller-forms.js";
 
 /** @import { Child, Problem, Status } from "../types.js" */
 
-/** @param {Problem} problem @param {Status} status @returns {Child} */
-function problemActions({ kind, sellerId, action }, { deliveries }) {
+/** The page of the run or product that the command names, or else the seller's. @param {Problem} problem */
+function subjectLink({ sellerId, action }, shownSeller = "") {
+  const [, section, id] = /^crawlctl (runs|products) (?:show|tasks|refresh) (\S+)/.exec(action) ?? [];
+  if (section && id) return linkButton(path(section, id), section === "runs" ? "Open the run" : "Open the product");
+  return sellerId && sellerId !== shownSeller && linkButton(path("sellers", sellerId), "Open the seller");
+}
+
+/** @param {Problem} problem @param {Status} status @param {string} [shownSeller] @returns {Child} */
+function problemActions(problem, { deliveries }, shownSeller) {
+  const { kind, sellerId, action } = problem;
   const seller = sellerId ?? "";
-  // The run's id and the smallest allowance are available only as the command's last argument.
+  // The smallest allowance is available only as the command's last argument.
   const argument = action.split(" ").at(-1) ?? "";
   switch (kind) {
     case "FAILED_RUN":
@@ -20,8 +29,16 @@ function problemActions({ kind, sellerId, action }, { deliveries }) {
       return crawlButton(seller);
     case "HELD_REMOVALS":
       return linkButton(path("sellers", seller), "Review removals");
+    case "HELD_PRICES":
+      return linkButton(path("sellers", seller), "Review prices");
     case "UNREADABLE_DATA":
-      return linkButton(path("runs", argument), "Open the run");
+    case "FAILING_PRODUCTS":
+    case "EMPTY_SELLER":
+      return subjectLink(problem, shownSeller) || crawlButton(seller);
+    case "RESTORED":
+      return resyncButton(seller);
+    case "STORAGE_TROUBLE":
+      return linkButton("sellers", "See the latest runs");
     case "FAILED_SCHEDULE":
       return scheduleStatusButton("Activate schedule", seller, "ACTIVE");
     case "ALLOWANCE_TOO_SMALL":
@@ -39,15 +56,33 @@ function problemActions({ kind, sellerId, action }, { deliveries }) {
   }
 }
 
-/** @param {Problem[]} problems @param {Status} status */
-export function problemsCard(problems, status) {
-  const items = problems.map((problem) =>
+/** @param {Problem} problem */
+const isCritical = ({ severity }) => severity === "CRITICAL";
+
+/** @param {Problem} problem */
+function description(problem) {
+  const severity = badge(isCritical(problem) ? "bad" : "warn", humanise(problem.severity));
+  return h(
+    "div",
+    {},
+    h("h3", {}, humanise(problem.kind), " ", severity),
+    h("p", {}, problem.message),
+    h("p", { class: "detail" }, problem.advice),
+    h("code", {}, problem.action),
+  );
+}
+
+/** @param {Problem[]} problems @param {Status} status @param {string} [shownSeller] The seller whose page this is. */
+export function problemsCard(problems, status, shownSeller) {
+  const worstFirst = [...problems].sort((one, other) => Number(isCritical(other)) - Number(isCritical(one)));
+  const items = worstFirst.map((problem) =>
     h(
       "li",
       { "data-key": `${problem.kind} ${problem.sellerId}` },
-      h("div", {}, h("h3", {}, humanise(problem.kind)), h("p", {}, problem.message), h("code", {}, problem.action)),
-      h("div", { class: "actions" }, problemActions(problem, status)),
+      description(problem),
+      h("div", { class: "actions" }, problemActions(problem, status, shownSeller)),
     ),
   );
-  return items.length > 0 && card({ title: "Needs attention", tone: "bad" }, h("ul", { class: "problems" }, items));
+  const tone = problems.some(isCritical) ? "bad" : "warn";
+  return items.length > 0 && card({ title: "Needs attention", tone }, h("ul", { class: "problems" }, items));
 }

@@ -7,11 +7,11 @@ import { cancelButton, crawlButton } from "./commands.js";
 import { badge, bar, empty, korean, link, statusBadge, timeElement, twoLines } from "./parts.js";
 import { table } from "./table.js";
 
-/** @import { Child, Run, Seller } from "../types.js" */
+/** @import { Child, Run, Seller, Task } from "../types.js" */
 
-/** The API reports a cancelled run as failed, but it should not look like an error. @param {Run} run */
-export function runBadge({ status, errorMessage }) {
-  return /^cancelled/i.test(errorMessage ?? "") ? badge("plain", "Cancelled") : statusBadge(status);
+/** What was cancelled has the status `FAILED`, but should not look like an error. @param {Run | Task} work */
+export function stateBadge({ status, cancelled }) {
+  return cancelled ? badge("plain", "Cancelled") : statusBadge(status);
 }
 
 /** @param {Run} run */
@@ -23,7 +23,7 @@ export function runDuration({ startedAt, completedAt }) {
 export function runState(run) {
   const { completedTasks: done, totalTasksCreated: total, failedTasks: failed } = run;
   if (run.completedAt)
-    return twoLines(runBadge(run), [
+    return twoLines(stateBadge(run), [
       timeElement(run.completedAt),
       failed > 0 && ` · ${pluralise(failed, "task")} failed`,
     ]);
@@ -60,8 +60,13 @@ function dataAge({ freshness }) {
 }
 
 /** @param {Seller} seller */
-function productCount({ totalProductCount, heldRemovals }) {
-  return twoLines(number(totalProductCount), heldRemovals > 0 && badge("warn", `${number(heldRemovals)} held`));
+function productCount({ totalProductCount, unreadProductCount, heldRemovals, heldPrices }) {
+  const notes = [
+    unreadProductCount > 0 && `${number(unreadProductCount)} not yet read`,
+    heldRemovals > 0 && badge("warn", `${pluralise(heldRemovals, "removal")} held`),
+    heldPrices > 0 && badge("warn", `${pluralise(heldPrices, "price")} held`),
+  ];
+  return [h("div", {}, number(totalProductCount)), notes.map((note) => note && h("div", { class: "detail" }, note))];
 }
 
 /** The allowance applies only in adaptive mode. @param {Seller} seller */

@@ -7,6 +7,28 @@ import { dialogButton, field, select } from "./controls.js";
 
 /** @import { Seller } from "../types.js" */
 
+const DEFAULT_PRICE_GUARD = { dropPercent: 50, allowedPerListing: 5 };
+
+/** @param {Seller["priceGuard"]} guard */
+function priceGuardFields(guard = DEFAULT_PRICE_GUARD) {
+  const { dropPercent, allowedPerListing } = guard ?? DEFAULT_PRICE_GUARD;
+  /** @param {string} name @param {number | null} value @param {number} min @param {number} max */
+  const input = (name, value, min, max) => h("input", { name, type: "number", min, max, required: true, value });
+  return [
+    field("Hold steep price falls", h("input", { name: "priceGuard", type: "checkbox", checked: guard !== null })),
+    h(
+      "div",
+      { class: "field-grid" },
+      field("Steep fall, in percent", input("dropPercent", dropPercent, 1, 99), "A larger fall is steep."),
+      field(
+        "Steep falls allowed",
+        input("allowedPerListing", allowedPerListing, 0, 1_000_000),
+        "With more in one listing, all are held.",
+      ),
+    ),
+  ];
+}
+
 /** @param {Seller} [seller] */
 function settingFields(seller) {
   const days = {
@@ -59,18 +81,26 @@ function settingFields(seller) {
       ),
       field("Requests a day", h("input", allowance), "When adaptive. By default, what a full read would spend."),
     ),
+    priceGuardFields(seller?.priceGuard),
   ];
 }
 
 /** @param {Record<string, string>} values */
-function settings({ name, intervalDays, listing, mode, dailyRequests }) {
+function settings({ name, intervalDays, listing, mode, dailyRequests, priceGuard, dropPercent, allowedPerListing }) {
   return {
     name,
     intervalDays: Number(intervalDays),
     listing,
     mode,
     dailyRequests: dailyRequests ? Number(dailyRequests) : null,
+    priceGuard: priceGuard ? { dropPercent: Number(dropPercent), allowedPerListing: Number(allowedPerListing) } : null,
   };
+}
+
+/** For plain values and flat objects, whatever the order of their keys. @param {unknown} one @param {unknown} other */
+function isSame(one, other) {
+  const keys = Object.keys({ ...Object(one), ...Object(other) });
+  return JSON.stringify(one, keys) === JSON.stringify(other, keys);
 }
 
 export function addSellerButton() {
@@ -121,20 +151,20 @@ export function editSellerButton(seller) {
   const submit = async (values) => {
     // Send only changed fields: the API refuses to activate an active seller, and concurrent edits must be kept.
     const entered = Object.entries({ ...settings(values), status: values.status });
-    const changed = entered.filter(([name, value]) => value !== seller[/** @type {keyof Seller} */ (name)]);
+    const changed = entered.filter(([name, value]) => !isSame(value, seller[/** @type {keyof Seller} */ (name)]));
     await change(path("sellers", seller.sellerId), Object.fromEntries(changed));
     return `Saved ${seller.sellerId}.`;
   };
   return dialogButton("Edit", { title: `Edit ${seller.sellerId}`, body, submitLabel: "Save", submit });
 }
 
-/** @param {Seller} seller */
-export function resyncButton({ sellerId }) {
+/** @param {string} sellerId */
+export function resyncButton(sellerId) {
   const body = () => [
     h(
       "p",
       {},
-      "For a new or damaged receiver. Every product, removed ones included, is sent again with a new id and version.",
+      "For a new or damaged receiver, or after a restore. Every product, removed ones included, is sent again with a new id and version.",
     ),
     field(
       "Versions above",
