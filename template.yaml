@@ -976,6 +976,21 @@ Resources:
       TreatMissingData: ignore
       AlarmActions: [!Ref AlarmTopic]
 
+  HeldPricesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Many prices fell steeply at once, and they await a person. Run crawlctl status.
+      Namespace: MustitCrawler
+      MetricName: HeldPrices
+      Dimensions: [{Name: Stack, Value: !Ref AWS::StackName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: ignore
+      AlarmActions: [!Ref AlarmTopic]
+
   FailingDeliveriesAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1048,6 +1063,7 @@ Resources:
             ["MustitCrawler", "FailedRuns", "Stack", "${AWS::StackName}"],
             ["MustitCrawler", "StaleSellers", "Stack", "${AWS::StackName}"],
             ["MustitCrawler", "HeldRemovals", "Stack", "${AWS::StackName}"],
+            ["MustitCrawler", "HeldPrices", "Stack", "${AWS::StackName}"],
             ["MustitCrawler", "FailingDeliveries", "Stack", "${AWS::StackName}"],
             ["MustitCrawler", "OtherProblems", "Stack", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
