@@ -22,6 +22,22 @@ class Market(Running):
     def edit(self, item: int, **fields: object) -> None:
         call_ok("PATCH", f"{self.url}/_sim/items/{item}", fields)
 
+    def slash_prices(self, items: list[int]) -> list[Json]:
+        """Divides their prices by ten, and returns each fall as the API lists a held price."""
+        truth = self.items()
+        falls = [
+            {
+                "itemNo": item,
+                "name": truth[item]["name"],
+                "from": truth[item]["price"],
+                "to": truth[item]["price"] // 10,
+            }
+            for item in items
+        ]
+        for fall in falls:
+            self.edit(fall["itemNo"], price=fall["to"])
+        return falls
+
     def remove(self, item: int) -> None:
         call_ok("DELETE", f"{self.url}/_sim/items/{item}")
 

@@ -27,7 +27,10 @@ def open_log(path: Path | None) -> IO[bytes]:
 
 
 class Child(Running):
-    """Its output is added to `log`, or to a temporary file. With `piped`, stdin and stdout are pipes instead."""
+    """Its output is added to `log`, or to a temporary file. With `piped`, stdin and stdout are pipes instead.
+
+    With `survives_file_limit`, a write past its file-size limit fails, as on a full disk, and does not end it.
+    """
 
     def __init__(
         self,
@@ -37,6 +40,7 @@ class Child(Running):
         *,
         log: Path | None = None,
         piped: bool = False,
+        survives_file_limit: bool = False,
     ) -> None:
         self.name = name
         self._log = open_log(log)
@@ -46,6 +50,8 @@ class Child(Running):
             stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
             stdout=subprocess.PIPE if piped else self._log,
             stderr=self._log,
+            # Python ignores SIGXFSZ, and a child inherits that unless it is restored.
+            restore_signals=not survives_file_limit,
         )
 
     def stop(self) -> None:

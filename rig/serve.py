@@ -45,6 +45,7 @@ class Crawler(AdminClient):
             "CRAWLER_WEBHOOK_SECRET": WEBHOOK_SECRET,
             **settings,
         }
+        self.survives_file_limit = False
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
@@ -65,7 +66,8 @@ class Crawler(AdminClient):
         """The settings stay in force for later starts and commands."""
         self.env |= settings
         arguments = ["serve", "--data", str(self.data), "--listen", self.url.removeprefix("http://")]
-        self._child = Child("serve", [binary("crawlctl"), *arguments], self.env, log=self.log)
+        command: list[str | Path] = [binary("crawlctl"), *arguments]
+        self._child = Child("serve", command, self.env, log=self.log, survives_file_limit=self.survives_file_limit)
         self._child.wait_until("answer", self._is_up, MAX_START_SECONDS)
         return self
 

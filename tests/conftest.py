@@ -1,6 +1,7 @@
 import pytest
 
 from rig.market import Market
+from rig.proxy import MarketProxy
 from rig.receiver import Receiver
 from rig.serve import Crawler
 
@@ -22,3 +23,11 @@ def crawler(tmp_path, market, receiver):
     """Not started yet, so that a test can choose its settings."""
     with Crawler(tmp_path, market, receiver) as crawler:
         yield crawler
+
+
+@pytest.fixture
+def proxy(market, crawler):
+    """The crawler reaches the marketplace through it."""
+    with MarketProxy(market) as proxy:
+        crawler.env["CRAWLER_MARKETPLACE_URL"] = proxy.url
+        yield proxy

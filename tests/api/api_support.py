@@ -52,7 +52,12 @@ def drain(crawler):
 
 
 def problems(crawler):
-    return {problem["kind"]: problem for problem in crawler.get("/v1/status")["problems"]}
+    """By kind. Each is checked for what every problem must have."""
+    found = crawler.get("/v1/status")["problems"]
+    for problem in found:
+        assert problem["severity"] in ("CRITICAL", "WARNING")
+        assert problem["advice"] and problem["action"].startswith("crawlctl ")
+    return {problem["kind"]: problem for problem in found}
 
 
 def stock(crawler, market, count, seller="shop"):

@@ -13,7 +13,7 @@ def world(tmp_path_factory):
     """A crawled system for tests that change nothing.
 
     `shop` has 12 products and three runs; its first product changed price twice and its last was removed.
-    `gone` has 7 held removals. `idle` has an inactive schedule. `off` is inactive.
+    `gone` has 7 held removals. `idle` has no products and an inactive schedule. `off` is inactive.
     """
     folder = tmp_path_factory.mktemp("world")
     with Market() as market, Receiver() as receiver, Crawler(folder, market, receiver) as crawler:

@@ -27,6 +27,7 @@ LISTS = {
 PRODUCT_FIELDS = {
     *("productId", "itemNo", "sellerId", "url", "name", "brand", "currency", "price", "originalPrice", "discountRate"),
     *("soldOut", "listed", "categories", "images", "description", "origin", "condition", "shipping", "options"),
+    *("brandCode", "brandNameKr", "sellingPrice", "totalStock"),
 }
 
 
@@ -161,8 +162,7 @@ def test_agents_account_for_every_request(world):
 
 def test_status_names_the_held_removals_and_their_mend(world):
     found = problems(world.crawler)
-    assert list(found) == ["HELD_REMOVALS"]
-    assert found["HELD_REMOVALS"]["sellerId"] == "gone"
+    assert {kind: found[kind]["sellerId"] for kind in found} == {"HELD_REMOVALS": "gone", "EMPTY_SELLER": "idle"}
     assert found["HELD_REMOVALS"]["action"].startswith("crawlctl sellers removals gone")
     assert [held["itemNo"] for held in listed(world.crawler, "/v1/sellers/gone/removals")] == world.held
     assert world.crawler.get("/v1/status")["backlog"] == {"openRuns": 0, "tasks": 0, "expectedEnd": None}

@@ -13,6 +13,9 @@ BAD_SELLER_FIELDS = [
     *(("name", value) for value in ("", "   ", "x" * 201, "two\nlines", "\x1b[2J", 7)),
     *(("intervalDays", value) for value in (0, 31, -1, 1.5, "7", True, 10**30)),
     *(("dailyRequests", value) for value in (0, -1, 2.5, "many", 100_000_001, 2**32)),
+    *(("priceGuard", {"dropPercent": value, "allowedPerListing": 5}) for value in (0, 100, -1, 2.5, "50")),
+    *(("priceGuard", {"dropPercent": 50, "allowedPerListing": value}) for value in (-1, 1_000_001, 10**30)),
+    *(("priceGuard", value) for value in (False, 50, {"dropPercent": 50, "allowedPerListing": 5, "misspelt": 1})),
     ("listing", "shop"),
     ("mode", "FULL"),
     ("intervalDay", 7),
@@ -28,6 +31,7 @@ WRITES = [
     "POST /v1/tasks/{task}/retry",
     "POST /v1/products/{item}/refresh",
     "POST /v1/sellers/gone/removals/confirm",
+    "POST /v1/sellers/shop/held-prices/confirm",
     "POST /v1/events/{event}/replay",
     "POST /v1/events/replay",
     "POST /v1/sellers/shop/resync",
@@ -38,6 +42,7 @@ WRITES = [
 LISTS = [
     *("/v1/sellers", "/v1/sellers/shop/runs", "/v1/sellers/shop/products", "/v1/sellers/gone/removals"),
     *("/v1/runs/{run}/tasks", "/v1/products/{item}/events", "/v1/events", "/v1/agents", "/v1/stats/daily"),
+    "/v1/sellers/shop/held-prices",
 ]
 
 
@@ -87,6 +92,11 @@ def test_a_bad_seller_id_is_named(send):
         ("POST /v1/events/replay", {"from": "2026-01-02T00:00:00Z", "to": "2026-01-01T00:00:00Z"}, "from"),
         ("POST /v1/sellers/shop/resync", {"minVersion": -1}, "minVersion"),
         ("POST /v1/sellers/shop/resync", {"minVersion": 2**63}, "minVersion"),
+        ("POST /v1/sellers/gone/removals/confirm", {"expected": -1}, "expected"),
+        ("POST /v1/sellers/gone/removals/confirm", {"expected": "7"}, "expected"),
+        ("POST /v1/sellers/gone/removals/confirm", {"itemNos": [1]}, "itemNos"),
+        ("POST /v1/sellers/shop/held-prices/confirm", {"expected": 1.5}, "expected"),
+        ("POST /v1/sellers/shop/held-prices/confirm", {"itemNos": ["coat"]}, "itemNos"),
     ],
 )
 def test_a_bad_body_is_named(send, route, body, named):
@@ -135,9 +145,9 @@ def test_a_cursor_of_another_list_is_refused(send):
 
 
 def test_what_does_not_exist_is_a_404_that_names_it(send):
-    for tail in ("", "/schedule", "/runs", "/products", "/removals"):
+    for tail in ("", "/schedule", "/runs", "/products", "/removals", "/held-prices"):
         assert_problem(send(f"GET /v1/sellers/nobody{tail}"), 404, "nobody")
-    for tail in ("/schedule", "/runs", "/removals/confirm", "/resync"):
+    for tail in ("/schedule", "/runs", "/removals/confirm", "/held-prices/confirm", "/resync"):
         assert_problem(send(f"POST /v1/sellers/nobody{tail}"), 404, "nobody")
     for route in ("GET /v1/runs/{}", "GET /v1/runs/{}/tasks", "POST /v1/runs/{}/cancel", "POST /v1/events/{}/replay"):
         assert_problem(send(route.format(UNKNOWN_ID)), 404, UNKNOWN_ID)
@@ -165,6 +175,9 @@ def test_what_does_not_exist_is_a_404_that_names_it(send):
         ("POST /v1/sellers/off/schedule", {}, "INACTIVE"),
         ("POST /v1/sellers/idle/schedule", {}, "has one already"),
         ("PATCH /v1/sellers/idle/schedule", {"status": "INACTIVE"}, "INACTIVE"),
+        ("POST /v1/sellers/gone/removals/confirm", {"expected": 6}, "7"),
+        ("POST /v1/sellers/gone/removals/confirm", {"expected": 8}, "7"),
+        ("POST /v1/sellers/shop/held-prices/confirm", {"expected": 1}, "0"),
         ("POST /v1/runs/{run}/cancel", {}, "COMPLETED"),
         ("POST /v1/tasks/{task}/retry", {}, "retry"),
         ("POST /v1/products/{removed}/refresh", {}, "removed"),

@@ -67,7 +67,7 @@ def test_alarms_and_the_dashboard_read_only_metrics_that_exist(stack):
     assert shown == emitted(line) | published_by_aws(stack)
     assert {metric_of(alarm) for alarm in alarms.values()} <= shown
     wanted = {"DeadLetters", "LongPause", "FailedRuns", "StaleSellers", "HeldRemovals", "FailingDeliveries"}
-    assert set(alarms) >= wanted | {"SilentRelay"}
+    assert set(alarms) >= wanted | {"HeldPrices", "SilentRelay"}
     assert all(alarm["AlarmActions"] == [stack.outputs["AlarmTopicArn"]] for alarm in alarms.values())
     assert metric_of(alarms["DeadLetters"])[-1] == stack.ids["DeadLetterQueue"].rsplit("/", 1)[1]
     assert alarms["SilentRelay"]["TreatMissingData"] == "breaching"
@@ -76,10 +76,21 @@ def test_alarms_and_the_dashboard_read_only_metrics_that_exist(stack):
 
 def test_a_failed_run_crosses_its_alarm_and_no_other(stack, market):
     market.add("shop", 1)
-    market.set_quirks(minishopPath="/moved")
     stack.register("shop")
+    # A seller that has never been listed would find the search by itself.
+    assert stack.crawl("shop")["status"] == "COMPLETED"
+    market.set_quirks(minishopPath="/moved")
     assert stack.crawl("shop")["status"] == "FAILED"
     assert breached(stack) == {"FailedRuns"}
+
+
+def test_held_prices_cross_their_alarm_and_no_other(stack, market):
+    items = market.add("shop", 2)
+    stack.register("shop", priceGuard={"dropPercent": 50, "allowedPerListing": 1})
+    stack.crawl("shop")
+    market.slash_prices(items)
+    stack.crawl("shop")
+    assert breached(stack) == {"HeldPrices"}
 
 
 def test_the_one_minute_rule_runs_the_relay(deploy):

@@ -5,6 +5,7 @@ import os
 import pty
 import subprocess
 import termios
+import time
 import unicodedata
 from contextlib import suppress
 
@@ -72,6 +73,21 @@ def into_closed_pipe(crawler, *arguments):
         return subprocess.run(command, env=crawler.env, stdout=pipe, stderr=subprocess.PIPE, text=True, timeout=60)
 
 
+def contents(folder):
+    return {
+        path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in [folder, *folder.rglob("*")]
+    }
+
+
+def requests_once_quiet(market):
+    """The marketplace's log, once it has stood still for longer than `serve` takes to start what is due."""
+    while True:
+        log = market.log()
+        time.sleep(1.5)
+        if len(market.log()) == len(log):
+            return log
+
+
 def serve_once(crawler, **settings):
     """For a `serve` that is expected to refuse to start."""
     command = [CRAWLCTL, "serve", "--data", crawler.data, "--listen", "127.0.0.1:0"]
@@ -88,14 +104,19 @@ def start_long_crawl(crawler, market, receiver, count):
     return run
 
 
-def assert_crawl_finishes(crawler, market, receiver, run):
-    """With exact counts, and one created event for each product."""
+def assert_crawl_finishes(crawler, market, receiver, run, restored_at=None):
+    """With exact counts, and one created event for each product. A restore may add one, above its Unix time."""
     run, items = crawler.finish(run), market.items()
     tasks = 2 * len(items) + 1
     assert (run["status"], run["totalTasksCreated"], run["completedTasks"]) == ("COMPLETED", tasks, tasks)
     assert run["failedTasks"] == 0
     drain(crawler)
     events = receiver.events()
-    assert {(event["type"], event["data"]["version"]) for event in events} == {("PRODUCT_CREATED", 1)}
+    assert {event["type"] for event in events} == {"PRODUCT_CREATED"}
+    later = [event for event in events if restored_at and event["data"]["version"] > restored_at]
+    again = {event["data"]["product"]["itemNo"] for event in later}
+    first = [event for event in events if event not in later]
+    assert {event["data"]["version"] for event in first} == {1}
+    events = later + [event for event in first if event["data"]["product"]["itemNo"] not in again]
     prices = sorted((event["data"]["product"]["itemNo"], event["data"]["product"]["price"]) for event in events)
     assert prices == [(number, item["price"]) for number, item in items.items()]

@@ -4,9 +4,10 @@ import io
 import json
 import stat
 import tarfile
+import time
 
 import pytest
-from cli_support import assert_crawl_finishes, assert_fails, json_of, start_long_crawl, text_of
+from cli_support import assert_crawl_finishes, assert_fails, drain, json_of, start_long_crawl, text_of
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +39,9 @@ def test_a_backup_taken_during_a_crawl_finishes_it_in_a_new_folder(crawler, mark
     assert "keep it private" in text_of(crawler, "backup", file)
     assert crawler.get(f"/v1/runs/{run}")["completedAt"] is None
     crawler.kill()
-    crawler.data = tmp_path / "new" / "data"
+    crawler.data, restored_at = tmp_path / "new" / "data", int(time.time())
     assert f"crawlctl serve --data {crawler.data}" in text_of(crawler, "restore", file, "--data", crawler.data)
-    assert_crawl_finishes(crawler.start(CRAWLER_POOL_PER_SECOND="1000"), market, receiver, run)
+    assert_crawl_finishes(crawler.start(CRAWLER_POOL_PER_SECOND="1000"), market, receiver, run, restored_at)
 
 
 def test_a_restored_folder_holds_the_same_data_and_keys(shop, backup, crawler):
@@ -55,6 +56,43 @@ def test_a_restored_folder_holds_the_same_data_and_keys(shop, backup, crawler):
     crawler.start()
     for path in ("/v1/sellers/shop/schedule", "/v1/sellers/shop/runs", "/v1/sellers/shop/products", "/v1/events"):
         assert crawler.get(path) == shop.crawler.get(path)
+
+
+def test_after_a_restore_each_seller_is_a_problem_until_it_is_resynced(crawler, market, receiver, tmp_path):
+    def restored():
+        found = json_of(crawler, "status")["problems"]
+        return {problem["sellerId"]: problem["action"] for problem in found if problem["kind"] == "RESTORED"}
+
+    items, file = market.add("one", 2) + market.add("two", 2), tmp_path / "crawler.tar"
+    crawler.start()
+    for seller in ("one", "two"):
+        crawler.register(seller)
+        crawler.crawl(seller)
+    drain(crawler)
+    text_of(crawler, "backup", file)
+    # The backup knows nothing of this product, but the receiver does.
+    items += market.add("one", 1)
+    crawler.crawl("one")
+    drain(crawler)
+    crawler.kill()
+    receiver.accepted.clear()
+
+    crawler.data, restored_at = tmp_path / "restored", int(time.time())
+    assert "crawlctl sellers resync" in text_of(crawler, "restore", file, "--data", crawler.data)
+    assert_fails(crawler.start().run("status", "--check"), 3, "crawlctl sellers resync")
+    crawler.register("later")
+    assert restored() == {seller: f"crawlctl sellers resync {seller}" for seller in ("one", "two")}
+    text_of(crawler, "sellers", "resync", "one")
+    crawler.crawl("one")
+    drain(crawler)
+    crawler.kill()
+    crawler.start()
+    assert list(restored()) == ["two"]
+    text_of(crawler, "sellers", "resync", "two")
+    events = receiver.wait_for(5)
+    assert sorted(event["data"]["product"]["itemNo"] for event in events) == items
+    assert min(event["data"]["version"] for event in events) > restored_at
+    text_of(crawler, "status", "--check")
 
 
 def test_a_backup_that_is_cut_short_is_refused(shop, backup, tmp_path):

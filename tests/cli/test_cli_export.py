@@ -8,6 +8,8 @@ import subprocess
 
 from cli_support import CRAWLCTL, assert_fails, into_closed_pipe, json_of, text_of
 
+from rig.proxy import fill_in_fields
+
 
 def exported(crawler, seller):
     command = [CRAWLCTL, "products", "export", seller]
@@ -25,6 +27,20 @@ def test_csv_opens_in_excel_with_korean_intact(shop):
     for row, item in zip(rows_of(content), map(truth.get, shop.items), strict=True):
         assert (row["itemNo"], row["name"], row["price"]) == (str(item["itemNo"]), item["name"], str(item["price"]))
         assert (row["categories"], row["totalStock"]) == ("여성 > 의류", str(sum(item["stock"].values())))
+
+
+def test_the_fields_that_shops_map_by_come_last(crawler, market, proxy):
+    proxy.alter = fill_in_fields
+    [item] = market.add("shop", 1)
+    market.edit(item, sellingPrice=990_000, stock={})
+    crawler.start().register("shop")
+    crawler.crawl("shop")
+    [row] = rows_of(exported(crawler, "shop"))
+    added = {"brandCode": "1204", "brandNameKr": "막스마라", "sellingPrice": "990000"}
+    added |= {"shippingFeeType": "FREE", "customsDuty": "true"}
+    assert list(row.items())[22:] == list(added.items())
+    # Without options, the stock is the detail's.
+    assert (row["options"], row["totalStock"]) == ("", "0")
 
 
 def test_no_cell_becomes_a_formula(crawler, market):

@@ -136,6 +136,23 @@ def test_a_refresh_shows_a_change_of_stock(crawler, market):
     assert json_of(crawler, "products", "refresh", item)["kind"] == "REFRESH"
 
 
+def test_a_refresh_of_a_product_that_is_not_found_fails(crawler, market):
+    [item] = crawled(crawler, market, 1)
+    market.remove(item)
+    result = crawler.run("products", "refresh", item, "--wait", "--json")
+    assert (result.returncode, json.loads(result.stdout)["status"]) == (3, "FAILED")
+
+
+def test_a_cancelled_run_and_its_tasks_are_shown_as_cancelled(crawler):
+    crawler.start().register("shop")
+    text_of(crawler, "pause")
+    run = crawler.start_run("shop")
+    text_of(crawler, "runs", "cancel", run)
+    wait_for("its task to end", lambda: json_of(crawler, "runs", "show", run)["cancelledTasks"])
+    for command in (["sellers"], ["runs"], ["runs", "show", run], ["runs", "tasks", run]):
+        assert "CANCELLED" in text_of(crawler, *command), command
+
+
 def test_pause_and_resume_take_either_half_or_both(crawler):
     crawler.start()
     for command, expected in [

@@ -59,6 +59,26 @@ def test_at_the_default_limits_it_keeps_to_them_and_estimates_hours(crawler, mar
     assert estimate["seconds"] == pytest.approx(5 * 3600, rel=0.1)
 
 
+def test_cookies_that_do_not_come_with_the_token_are_named(crawler, proxy):
+    def drop_cookie(_target, reply):
+        reply.headers = [header for header in reply.headers if not header[1].startswith("mustit_uid=")]
+
+    assert probe(crawler, 0)["missingCookies"] == []
+    proxy.alter = drop_cookie
+    assert probe(crawler, 0)["missingCookies"] == ["mustit_uid"]
+    assert "mustit_uid" in text_of(crawler, "probe", "shop")
+
+
+def test_smaller_pages_than_were_asked_for_are_reported_with_a_longer_price_delay(crawler, market):
+    market.add("shop", 9_995)
+    reports = []
+    for size in (500, 20):
+        market.set_quirks(largestPage=size)
+        reports.append(probe(crawler, 0))
+    assert [report["pageSize"] for report in reports] == [500, 20]
+    assert 0 < reports[0]["priceDelayMinutes"] < reports[1]["priceDelayMinutes"]
+
+
 def test_the_other_minishop_path_is_found(crawler, market):
     market.set_quirks(minishopPath=OTHER_PATH)
     report = probe(crawler, 0)

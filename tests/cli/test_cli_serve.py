@@ -2,11 +2,19 @@
 
 import signal
 import stat
-import time
 from collections import Counter
 
 import pytest
-from cli_support import assert_crawl_finishes, assert_fails, json_of, serve_once, start_long_crawl, text_of
+from cli_support import (
+    assert_crawl_finishes,
+    assert_fails,
+    contents,
+    json_of,
+    requests_once_quiet,
+    serve_once,
+    start_long_crawl,
+    text_of,
+)
 
 from rig.checks import wait_for
 from rig.client import call
@@ -29,21 +37,6 @@ BAD_SETTINGS = {name: ["0", "-1", "fast", "1,5", "NaN", "inf"] for name in NUMBE
     "CRAWLER_RULE_PREFIX": ["a/b", "x" * 16],
     "CRAWLER_LOG": ["loud"],
 }
-
-
-def contents(folder):
-    return {
-        path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in [folder, *folder.rglob("*")]
-    }
-
-
-def requests_once_quiet(market):
-    """The marketplace's log, once it has stood still for longer than `serve` takes to start what is due."""
-    while True:
-        log = market.log()
-        time.sleep(1.5)
-        if len(market.log()) == len(log):
-            return log
 
 
 @pytest.mark.parametrize("name", BAD_SETTINGS)

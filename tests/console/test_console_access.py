@@ -84,6 +84,11 @@ def test_no_page_overflows_a_phone(console, crawler, market, receiver, items):
     for item in items[3:]:
         market.remove(item)
     run = crawler.crawl("atelier")
+    sale = market.add("sale", 6)
+    crawler.register("sale")
+    crawler.crawl("sale")
+    market.slash_prices(sale)
+    crawler.crawl("sale")
     crawler.register("W" * 49)
     crawler.ok("PATCH", "/v1/status", {"crawlPaused": True})
     console.page.set_viewport_size({"width": 375, "height": 740})
@@ -91,6 +96,7 @@ def test_no_page_overflows_a_phone(console, crawler, market, receiver, items):
     for route, title in [
         ("", "Overview"),
         ("sellers/atelier", "아뜰리에 서울"),
+        ("sellers/sale", "sale"),
         (f"sellers/{'W' * 49}", "WWW"),
         (f"runs/{run['executionId']}", "Full run"),
         ("changes", "Changes"),

@@ -4,6 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
+from rig.proxy import fill_in_fields
+
 
 def test_a_price_change_is_found_and_followed_to_its_product(console, crawler, market, items):
     before = market.items()
@@ -72,3 +74,21 @@ def test_a_product_is_found_by_number_and_refreshed(console, market, items):
     console.press("Refresh")
     expect(console.rows(console.card("Options"))).to_have_text([re.compile("Sold out$")] * 3)
     expect(console.rows(console.card("History")).first).to_contain_text("Sold out no → yes")
+
+
+def test_the_fields_that_shops_map_and_price_by_are_shown(console, crawler, market, proxy):
+    proxy.alter = fill_in_fields
+    [item] = market.add("atelier", 1)
+    crawler.start().register("atelier")
+    for price in (990_000, 980_000):
+        market.edit(item, sellingPrice=price)
+        crawler.crawl("atelier")
+    console.sign_in(f"products/{item}")
+    expect(console.figure("Price")).to_contain_text("Before coupons ₩980,000")
+    expect(console.rows(console.card("Options")).first).to_contain_text("KR 55")
+    for fact in ("Korean brand name막스마라", "Brand code1204", "Shipping fee typeFREE", "Customs dutyYes"):
+        expect(console.card("Details")).to_contain_text(fact)
+    console.go("Changes")
+    console.main.get_by_label("Kind of change").select_option("Price")
+    expect(console.rows()).to_have_count(1)
+    expect(console.rows()).to_contain_text("Selling price ₩990,000 → ₩980,000")

@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 COLUMNS = (
     "itemNo,sellerId,name,brand,price,originalPrice,discountRate,currency,soldOut,listed,totalStock,options,"
-    "categories,origin,condition,shippingType,shippingFee,url,images,version,priceCheckedAt,stockCheckedAt"
+    "categories,origin,condition,shippingType,shippingFee,url,images,version,priceCheckedAt,stockCheckedAt,"
+    "brandCode,brandNameKr,sellingPrice,shippingFeeType,customsDuty"
 )
 
 
@@ -143,6 +144,7 @@ def test_a_resync_announces_every_product_again(console, receiver, items):
 
 def test_the_export_is_whole_safe_in_a_spreadsheet_and_the_same_as_the_command_lines(console, crawler, market):
     items = market.add("atelier", 210)
+    market.edit(items[-1], stock={})
     formulas = ["=1+1", "+82 코트", "-30% 세일", "@SUM(A1)"]
     for item, name in zip(items, [*formulas, '니트, "울"; 100%'], strict=False):
         market.edit(item, name=name)

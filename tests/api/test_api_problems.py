@@ -1,0 +1,109 @@
+"""What looks healthy and is not: empty sellers, stale values, failing products and runs that were cut short."""
+
+import pytest
+from api_support import listed, problems, stock
+
+from rig.checks import wait_for
+
+OTHER_PATH = "/mustit-api/facade-api/v1/search/mini-shop-search"
+SELLER = "/v1/sellers/shop"
+
+
+def refresh(crawler, item):
+    return crawler.finish(crawler.ok("POST", f"/v1/products/{item}/refresh")["executionId"])
+
+
+def test_a_seller_that_has_never_listed_a_product_is_a_problem(crawler, market):
+    crawler.start().register("shop")
+    assert problems(crawler) == {}
+    crawler.crawl("shop")
+    assert [(kind, problem["sellerId"]) for kind, problem in problems(crawler).items()] == [("EMPTY_SELLER", "shop")]
+    market.add("shop", 1)
+    crawler.crawl("shop")
+    assert problems(crawler) == {}
+
+
+def test_one_stale_value_is_a_problem_until_it_is_read_again(crawler, market):
+    stale, other, *_ = stock(crawler.start(), market, 30)
+    market.edit(stale, price=0)
+    crawler.crawl("shop")
+    assert list(problems(crawler)) == ["UNREADABLE_DATA"]
+    assert refresh(crawler, other)["status"] == "COMPLETED"
+    assert list(problems(crawler)) == ["UNREADABLE_DATA"]
+    market.edit(stale, price=900_000)
+    crawler.crawl("shop")
+    assert problems(crawler) == {}
+
+
+def test_a_product_that_keeps_failing_is_named_until_it_is_read(crawler, market, proxy):
+    broken, *_ = stock(crawler.start(), market, 5)
+    proxy.fail(broken, 500)
+    for _ in range(3):
+        assert crawler.crawl("shop")["status"] == "COMPLETED"
+    assert str(broken) in problems(crawler)["FAILING_PRODUCTS"]["message"]
+    proxy.behave()
+    assert refresh(crawler, broken)["status"] == "COMPLETED"
+    assert problems(crawler) == {}
+
+
+@pytest.mark.parametrize("fault", ["404", "renamed stock"])
+def test_a_refresh_that_reads_no_stock_fails_and_leaves_the_checked_time(crawler, market, proxy, fault):
+    item, *_ = stock(crawler.start(), market, 3)
+    before = crawler.get(f"/v1/products/{item}")
+    if fault == "404":
+        proxy.fail(item, 404)
+    else:
+        proxy.replace('"stock"', '"quantity"')
+    run = refresh(crawler, item)
+    assert (run["status"], run["cancelled"], bool(run["errorMessage"])) == ("FAILED", False, True)
+    after = crawler.get(f"/v1/products/{item}")
+    assert (after["stockCheckedAt"], after["options"]) == (before["stockCheckedAt"], before["options"])
+
+
+def test_counts_are_exact_during_a_run_and_after_it_is_cancelled(crawler, market, receiver):
+    market.add("shop", 200)
+    crawler.start(CRAWLER_POOL_PER_SECOND="40").register("shop")
+    path = f"/v1/runs/{crawler.start_run('shop')}"
+    receiver.wait_for(3)
+
+    def counts_agree():
+        seller, products = crawler.get(SELLER), len(listed(crawler, f"{SELLER}/products"))
+        return (seller["totalProductCount"], seller["unreadProductCount"]) == (products, 200 - products)
+
+    # Requests that are under way may still complete a product between the two reads.
+    crawler.ok("PATCH", "/v1/status", {"crawlPaused": True})
+    wait_for("the counts of an open run", counts_agree, 10)
+    assert (crawler.get(path)["cancelled"], crawler.get(path)["completedAt"]) == (False, None)
+    assert crawler.ok("POST", f"{path}/cancel")["cancelled"] is True
+    crawler.ok("PATCH", "/v1/status", {"crawlPaused": False})
+    wait_for("every task to end", lambda: crawler.get(path)["completedTasks"] == 401)
+    assert counts_agree()
+    assert 3 <= crawler.get(SELLER)["totalProductCount"] < 200
+
+    run, tasks = crawler.get(path), listed(crawler, f"{path}/tasks")
+    assert {(task["status"], task["cancelled"]) for task in tasks} == {("COMPLETED", False), ("FAILED", True)}
+    assert (run["status"], run["failedTasks"]) == ("FAILED", 0)
+    assert run["cancelledTasks"] == sum(task["cancelled"] for task in tasks)
+    assert crawler.get(SELLER)["latestRun"] == run
+
+
+def test_a_failed_run_is_not_a_cancelled_one(crawler, market):
+    market.set_outage(500)
+    crawler.start().register("shop")
+    run = crawler.crawl("shop")
+    assert (run["status"], run["cancelled"], run["failedTasks"], run["cancelledTasks"]) == ("FAILED", False, 1, 0)
+    assert [task["cancelled"] for task in listed(crawler, f"/v1/runs/{run['executionId']}/tasks")] == [False]
+
+
+@pytest.mark.parametrize(("path", "listing"), [(OTHER_PATH, "minishop"), ("/moved", "search")])
+def test_a_new_seller_finds_the_listing_that_works_and_remembers_it(crawler, market, path, listing):
+    market.set_quirks(minishopPath=path)
+    stock(crawler.start(), market, 3)
+    seller = crawler.get(SELLER)
+    assert (seller["listing"], seller["totalProductCount"], problems(crawler)) == (listing, 3, {})
+    if listing == "search":
+        assert any("search" in warning for warning in seller["latestRun"]["warnings"])
+    crawler.kill()
+    before = len(market.log())
+    assert crawler.start().crawl("shop")["status"] == "COMPLETED"
+    assert "unknown" not in {request["route"] for request in market.log()[before:]}
