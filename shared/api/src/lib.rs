@@ -7,6 +7,7 @@ mod auth;
 mod console;
 mod error;
 mod events;
+mod holds;
 mod input;
 mod jobs;
 mod openapi;
@@ -48,6 +49,7 @@ fn routes() -> Routes {
         schedules::routes,
         runs::routes,
         products::routes,
+        holds::routes,
         events::routes,
         agents::routes,
         status::routes,

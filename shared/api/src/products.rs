@@ -1,20 +1,17 @@
 use axum::{Json, extract::State, http::StatusCode};
-use crawler_contract::{HeldRemoval, Job, List, Paging, Run, StoredProduct};
+use crawler_contract::{List, Paging, Run, StoredProduct};
 use crawler_domain::{ItemNo, SellerId};
 use utoipa_axum::routes;
 
 use crate::{
     ApiError,
     input::{Id, NoFields, Params},
-    jobs::accepted,
-    paging::{list, page_request, within_size},
+    paging::{page_request, within_size},
     state::{App, Reply, ReplyWithStatus, Routes},
 };
 
 pub(crate) fn routes() -> Routes {
-    (Routes::new().routes(routes!(list_products)).routes(routes!(get_product)).routes(routes!(refresh_product)))
-        .routes(routes!(list_removals))
-        .routes(routes!(confirm_removals))
+    Routes::new().routes(routes!(list_products)).routes(routes!(get_product)).routes(routes!(refresh_product))
 }
 
 /// List a seller's products
@@ -46,24 +43,4 @@ async fn get_product(State(app): App, Id(item): Id<ItemNo>) -> Reply<StoredProdu
 async fn refresh_product(State(app): App, Id(item): Id<ItemNo>, _: NoFields) -> ReplyWithStatus<Run> {
     let run = app.admin.runs.refresh_product(item).await?;
     Ok((StatusCode::ACCEPTED, Json(app.queries.runs.get(run).await?)))
-}
-
-/// List a seller's held removals
-#[utoipa::path(get, path = "/v1/sellers/{id}/removals", tag = "products", params(("id" = String, Path), Paging),
-    responses((status = 200, description = "In item order", body = List<HeldRemoval>)))]
-async fn list_removals(
-    State(app): App,
-    Id(id): Id<SellerId>,
-    Params(paging): Params<Paging>,
-) -> Reply<List<HeldRemoval>> {
-    app.queries.sellers.require(&id).await?;
-    let request = page_request(paging.limit, paging.cursor)?;
-    Ok(Json(list(app.queries.products.held_removals(&id, &request).await?)))
-}
-
-/// Remove every held product of a seller
-#[utoipa::path(post, path = "/v1/sellers/{id}/removals/confirm", tag = "products", params(("id" = String, Path)),
-    responses((status = 202, description = "How far it has come", body = Job)))]
-async fn confirm_removals(State(app): App, Id(id): Id<SellerId>, _: NoFields) -> ReplyWithStatus<Job> {
-    Ok(accepted(&app.admin.events.confirm_removals(&id).await?))
 }

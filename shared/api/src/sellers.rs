@@ -1,7 +1,7 @@
 use axum::{Json, extract::State, http::StatusCode};
-use crawler_contract::{Handle, List, NewSeller, Paging, Seller, SellerPatch};
+use crawler_contract::{Handle, List, NewSeller, Paging, PriceGuard, Seller, SellerPatch};
 use crawler_domain::{Interval, InvalidValue, SellerId};
-use crawler_engine::SellerChanges;
+use crawler_engine::{GuardChanges, SellerChanges};
 use utoipa_axum::routes;
 
 use crate::{
@@ -21,6 +21,12 @@ fn changes(patch: &SellerPatch) -> Result<SellerChanges, InvalidValue> {
         listing: parsed(patch.listing.as_deref())?,
         mode: parsed(patch.mode.as_deref())?,
         daily_requests: patch.daily_requests,
+        price_guard: patch.price_guard.map(|guard| {
+            guard.map(|PriceGuard { drop_percent, allowed_per_listing }| GuardChanges {
+                drop_percent,
+                allowed_per_listing,
+            })
+        }),
         status: parsed(patch.status.as_deref())?,
     })
 }
@@ -29,13 +35,19 @@ fn changes(patch: &SellerPatch) -> Result<SellerChanges, InvalidValue> {
 #[utoipa::path(post, path = "/v1/sellers", tag = "sellers", request_body = NewSeller,
     responses((status = 201, description = "The seller", body = Seller)))]
 async fn register_seller(State(app): App, Body(new): Body<NewSeller>) -> ReplyWithStatus<Seller> {
-    let NewSeller { seller_id, name, interval_days, listing, mode, daily_requests, schedule } = new;
+    let NewSeller { seller_id, name, interval_days, listing, mode, daily_requests, price_guard, schedule } = new;
     let id: SellerId = match seller_id {
         Handle::Text(text) => text.parse()?,
         Handle::Number(number) => number.to_string().parse()?,
     };
-    let choices =
-        SellerPatch { interval_days, listing, mode, daily_requests: Some(daily_requests), ..SellerPatch::default() };
+    let choices = SellerPatch {
+        interval_days,
+        listing,
+        mode,
+        daily_requests: Some(daily_requests),
+        price_guard,
+        ..SellerPatch::default()
+    };
     app.admin.sellers.register(&id, name.parse()?, &changes(&choices)?, schedule == Some(true)).await?;
     Ok((StatusCode::CREATED, Json(app.queries.sellers.get(&id).await?)))
 }

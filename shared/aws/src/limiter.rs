@@ -117,9 +117,14 @@ fn time(micros: i64) -> Time {
 
 #[async_trait]
 impl Limiter for RedisLimiter {
-    async fn acquire(&self, only: Option<AgentId>, now: Time) -> Result<Acquired, ServiceError> {
+    async fn acquire(
+        &self,
+        only: Option<AgentId>,
+        crawl_delay: TimeDelta,
+        now: Time,
+    ) -> Result<Acquired, ServiceError> {
         // Lua's numbers are doubles, which hold 53 bits.
-        let (limits, lease) = (self.limits, fastrand::i64(1..1 << 53));
+        let (limits, lease) = (self.limits.slowed_by(crawl_delay), fastrand::i64(1..1 << 53));
         let arguments = [
             only.map_or(0, |agent| agent.get().into()),
             lease,

@@ -5,8 +5,8 @@ use crawler_domain::Time;
 use serde_json::{Value, json};
 
 const NAMESPACE: &str = "MustitCrawler";
-const PROBLEMS: [&str; 6] =
-    ["LongPause", "FailedRuns", "StaleSellers", "HeldRemovals", "FailingDeliveries", "OtherProblems"];
+const PROBLEMS: [&str; 7] =
+    ["LongPause", "FailedRuns", "StaleSellers", "HeldRemovals", "HeldPrices", "FailingDeliveries", "OtherProblems"];
 
 /// One log line for one tick. Without a status, it still says that the relay ran.
 pub fn relay_metrics(stack: &str, status: Option<&Status>, errors: usize, now: Time) -> Value {
@@ -39,6 +39,7 @@ fn metric_of(kind: ProblemKind) -> &'static str {
         ProblemKind::FailedRun => "FailedRuns",
         ProblemKind::StaleSeller => "StaleSellers",
         ProblemKind::HeldRemovals => "HeldRemovals",
+        ProblemKind::HeldPrices => "HeldPrices",
         ProblemKind::FailingDeliveries => "FailingDeliveries",
         _ => "OtherProblems",
     }

@@ -10,8 +10,8 @@ use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 use chrono::TimeDelta;
 use crawler_domain::Time;
 use crawler_engine::{
-    Archive, BadSetting, Context, Destination, Environment, Fetcher, Limiter, Queue, Rules, Settings, SystemClock,
-    Vault, Webhook,
+    Archive, BadSetting, Clock, Context, Destination, Environment, Fetcher, Limiter, Queue, Rules, Settings,
+    SystemClock, Vault, Webhook,
 };
 use crawler_marketplace::HttpTransport;
 use crawler_store::Store;
@@ -63,7 +63,7 @@ impl Function {
         let settings = Arc::new(Settings::read(&env)?);
         let config = sdk_config().await;
         let store = Store::new(aws_sdk_dynamodb::Client::new(&config), env.require("CRAWLER_TABLE")?);
-        store.check_format().await?;
+        store.check_format(SystemClock.now()).await?;
         Ok(Self { context: Context { store, settings, clock: Arc::new(SystemClock) }, env, config })
     }
 

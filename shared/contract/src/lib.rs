@@ -8,6 +8,7 @@
 mod agents;
 mod errors;
 mod events;
+mod holds;
 mod paging;
 mod problems;
 mod products;
@@ -20,6 +21,7 @@ mod text;
 pub use agents::*;
 pub use errors::*;
 pub use events::*;
+pub use holds::*;
 pub use paging::*;
 pub use problems::*;
 pub use products::*;

@@ -16,14 +16,31 @@ pub enum ProblemKind {
     NoAgents,
     LimiterUnreachable,
     SilentRelay,
+    HeldPrices,
+    EmptySeller,
+    FailingProducts,
+    StorageTrouble,
+    Restored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Severity {
+    /// The shop's catalogue is wrong, or has stopped following the marketplace.
+    Critical,
+    /// Part of it may be out of date.
+    Warning,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Problem {
     pub kind: ProblemKind,
+    pub severity: Severity,
     pub seller_id: Option<String>,
     pub message: String,
+    /// What it means for the shop, and what to do.
+    pub advice: String,
     /// The command to run next.
     pub action: String,
 }

@@ -11,11 +11,19 @@ pub struct Product {
     pub url: Option<String>,
     pub name: String,
     pub brand: Option<String>,
+    /// The marketplace's code for the brand, which is steadier than its name.
+    pub brand_code: Option<u64>,
+    pub brand_name_kr: Option<String>,
     pub currency: String,
+    /// After the marketplace's coupons.
     pub price: u64,
+    /// Before coupons.
+    pub selling_price: Option<u64>,
     pub original_price: Option<u64>,
     pub discount_rate: Option<u8>,
     pub sold_out: bool,
+    /// The options' sum, or the detail's figure if there are none.
+    pub total_stock: Option<u64>,
     pub listed: bool,
     pub categories: Vec<Category>,
     pub images: Vec<String>,
@@ -34,10 +42,13 @@ pub struct Category {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Shipping {
     #[serde(rename = "type")]
     pub kind: Option<String>,
     pub fee: Option<u64>,
+    pub fee_type: Option<String>,
+    pub customs_duty: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -46,6 +57,7 @@ pub struct ProductOption {
     pub option_no: u64,
     pub color: Option<String>,
     pub size: Option<String>,
+    pub size_guide: Option<String>,
     pub stock: u32,
 }
 
@@ -58,12 +70,4 @@ pub struct StoredProduct {
     pub removed: bool,
     pub price_checked_at: Option<DateTime<Utc>>,
     pub stock_checked_at: Option<DateTime<Utc>>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct HeldRemoval {
-    pub item_no: u64,
-    pub name: Option<String>,
-    pub price: Option<u64>,
 }

@@ -19,10 +19,14 @@ pub struct Run {
     #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: RunStatus,
+    /// It is `FAILED` because somebody ended it.
+    pub cancelled: bool,
     pub total_tasks_created: i64,
-    /// Every ended task, failed ones included.
+    /// Every ended task, failed and cancelled ones included.
     pub completed_tasks: i64,
     pub failed_tasks: i64,
+    /// Tasks that ended unread because the run had.
+    pub cancelled_tasks: i64,
     pub progress_rate: f64,
     pub success_rate: f64,
     pub requests: i64,
@@ -51,6 +55,8 @@ pub struct Task {
     #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: TaskStatus,
+    /// It is `FAILED` only because its run ended first.
+    pub cancelled: bool,
     pub retry_count: u32,
     pub last_error: Option<String>,
 }
@@ -104,6 +110,7 @@ impl From<&crawler_domain::Task> for Task {
             item_no: task.id.item().map(|item| item.get()),
             request_url: task.request_url.as_str().to_owned(),
             status: task.status,
+            cancelled: task.cancelled,
             retry_count: task.retry_count,
             last_error: task.error.clone(),
         }

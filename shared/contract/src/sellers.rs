@@ -7,7 +7,7 @@ use utoipa::{
     openapi::{ObjectBuilder, OneOfBuilder, Type},
 };
 
-use crate::{Run, Schedule, text::AsText};
+use crate::{PriceGuard, Run, Schedule, text::AsText};
 
 /// The marketplace's handle. A number is taken as its digits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,6 +39,10 @@ pub struct NewSeller {
     /// An adaptive seller's allowance. By default, what `full` would spend.
     #[schema(minimum = 1, maximum = 100_000_000)]
     pub daily_requests: Option<u32>,
+    /// `null` holds no price. What is left out stays as it is.
+    #[serde(default, with = "serde_with::rust::double_option")]
+    #[schema(value_type = Option<PriceGuard>)]
+    pub price_guard: Option<Option<PriceGuard>>,
     /// Also creates its schedule, which starts a first run.
     pub schedule: Option<bool>,
 }
@@ -59,6 +63,10 @@ pub struct SellerPatch {
     #[serde(default, with = "serde_with::rust::double_option")]
     #[schema(value_type = Option<u32>, minimum = 1, maximum = 100_000_000)]
     pub daily_requests: Option<Option<u32>>,
+    /// `null` holds no price. What is left out stays as it is.
+    #[serde(default, with = "serde_with::rust::double_option")]
+    #[schema(value_type = Option<PriceGuard>)]
+    pub price_guard: Option<Option<PriceGuard>>,
     #[schema(pattern = "^(ACTIVE|INACTIVE)$")]
     pub status: Option<String>,
 }
@@ -79,7 +87,12 @@ pub struct Seller {
     #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: SellerStatus,
+    pub price_guard: Option<PriceGuard>,
+    /// The number that its list and its export hold.
     pub total_product_count: u32,
+    /// Known from a listing, but not yet read whole.
+    pub unread_product_count: u32,
+    pub held_prices: u32,
     pub held_removals: u32,
     pub schedule: Option<Schedule>,
     /// The open run, or else the last one.
@@ -120,6 +133,7 @@ impl NewSeller {
             listing: None,
             mode: None,
             daily_requests: None,
+            price_guard: None,
             schedule: None,
         }
     }

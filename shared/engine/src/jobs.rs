@@ -12,7 +12,9 @@ use crate::{
     seller_records::SellerRecords,
 };
 
-const PRODUCTS_PER_STEP: usize = (MAX_ACTIONS - 1) / StoredProduct::MAX_ACTIONS;
+/// The job, its seller's counts and its seller's activity.
+const OVERHEAD_ACTIONS: usize = 3;
+const PRODUCTS_PER_STEP: usize = (MAX_ACTIONS - OVERHEAD_ACTIONS) / StoredProduct::MAX_ACTIONS;
 const ENTRIES_PER_STEP: usize = MAX_ACTIONS - 1;
 /// Well inside API Gateway's 30 seconds.
 const MAX_ADMIN_WAIT: TimeDelta = TimeDelta::seconds(10);
@@ -32,7 +34,15 @@ impl JobRunner {
     pub(crate) async fn start(&self, kind: JobKind) -> Result<Job> {
         let now = self.context.now();
         let id = EventId::derive(format_args!("job/{}/{}", now.timestamp_micros(), fastrand::u64(..)));
-        let mut job = Stored::new(Job { id, kind, cursor: None, count: 0, done: false, lease_until: now + JOB_LEASE });
+        let mut job = Stored::new(Job {
+            id,
+            kind,
+            cursor: None,
+            count: 0,
+            done: false,
+            lease_until: now + JOB_LEASE,
+            started_at: Some(now),
+        });
         self.context.store.save(&mut job).await?;
         if let Err(error) = self.advance(&mut job, &Deadline::At(now + MAX_ADMIN_WAIT)).await {
             tracing::warn!(%error, "the relay will carry on with a job");
@@ -55,6 +65,12 @@ impl JobRunner {
             next.done = next.cursor.is_none();
             next.lease_until = self.context.now() + JOB_LEASE;
             transaction.put(&next);
+            if let (true, JobKind::Resync { seller_id, .. }, Some(started_at)) = (next.done, &job.kind, job.started_at)
+            {
+                let mut activity = SellerRecords::load(&self.context.store, seller_id).await?.activity;
+                activity.note_resync(started_at);
+                transaction.put(&activity);
+            }
             if let Some(revision) = unless_conflict(self.context.store.commit(transaction).await)? {
                 next.committed(revision);
                 *job = next;
@@ -63,7 +79,9 @@ impl JobRunner {
                 return Ok(());
             }
         }
-        if let (true, JobKind::ConfirmRemovals { seller_id }) = (job.done, &job.kind) {
+        if let (true, JobKind::ConfirmRemovals { seller_id, .. } | JobKind::ConfirmPrices { seller_id, .. }) =
+            (job.done, &job.kind)
+        {
             retrying(|| self.save_counts(seller_id)).await?;
         }
         Ok(())
@@ -79,11 +97,23 @@ impl JobRunner {
                 let resync = |product: &mut Product| product.resync(id(product.entry.item_no), *min_version, now);
                 self.change_products(transaction, seller_id, items, resync).await?
             }
-            JobKind::ConfirmRemovals { seller_id } => {
+            JobKind::ConfirmRemovals { seller_id, held_by } => {
                 let items = self.context.store.products().held_items(seller_id, &request).await?;
                 // One that has come back since it was listed is left alone.
-                let remove = |product: &mut Product| product.confirm_removal(now).ok().flatten();
+                let remove = |product: &mut Product| {
+                    (product.entry.held_at <= *held_by).then(|| product.confirm_removal(now).ok())??
+                };
                 self.change_products(transaction, seller_id, items, remove).await?
+            }
+            JobKind::ConfirmPrices { seller_id, held_by, items } => {
+                let items = match items {
+                    Some(named) => page_of(named, &request),
+                    None => self.context.store.products().held_price_items(seller_id, &request).await?,
+                };
+                let confirm = |product: &mut Product| {
+                    (product.entry.held_at <= *held_by).then(|| product.confirm_price(now).ok())??
+                };
+                self.change_products(transaction, seller_id, items, confirm).await?
             }
             JobKind::Replay(filter) => {
                 self.replay_page(transaction, filter, PageRequest { limit: ENTRIES_PER_STEP, ..request }).await?
@@ -101,6 +131,9 @@ impl JobRunner {
     ) -> Result<(Option<String>, u64)> {
         let mut events = 0;
         for mut stored in self.context.store.products().load(seller, &items.items).await? {
+            if stored.is_new() {
+                continue;
+            }
             let event = change(&mut stored.product);
             events += u64::from(event.is_some());
             stored.write_to(transaction, event);
@@ -134,4 +167,12 @@ impl JobRunner {
         self.context.store.commit(transaction).await?;
         Ok(())
     }
+}
+
+/// A page of a list that the job itself holds. Its cursor is the number of items done.
+fn page_of(items: &[ItemNo], request: &PageRequest) -> Page<ItemNo> {
+    let start = request.cursor.as_deref().and_then(|done| done.parse().ok()).unwrap_or(0);
+    let end = start + request.limit;
+    let next = (end < items.len()).then(|| end.to_string());
+    Page { items: items.iter().copied().take(end).skip(start).collect(), next }
 }

@@ -24,7 +24,7 @@ mod settings;
 mod time;
 mod worker;
 
-pub use admin::{Admin, SellerChanges};
+pub use admin::{Admin, GuardChanges, SellerChanges};
 pub use agents::AgentReport;
 pub use context::Context;
 pub use deliverer::{Deliverer, Webhook};
@@ -32,7 +32,7 @@ pub use error::{EngineError, ServiceError};
 pub use fetcher::{Answer, Caller, FetchError, Fetched, Fetcher, Guard, Vault};
 pub use jobs::JobRunner;
 pub use limiter::{Acquired, Grant, Limiter, Limits, Receipt};
-pub use ports::{Archive, DeliveryError, Destination, Queue, QueuedTask, RuleError, Rules};
+pub use ports::{Archive, DeliveryError, Destination, Queue, QueuedTask, RuleError, Rules, StorageWatch};
 pub use queries::Queries;
 pub use relay::Relay;
 pub use runs::{Firing, RunReport, RunStarter, StartedRun};

@@ -13,10 +13,18 @@ pub struct Limits {
     pub pool_per_second: f64,
     /// How long an agent stays lent if it is never given back. It outlasts any request.
     pub lease: TimeDelta,
+    /// The gap between any two requests that robots.txt asks for, or 0.
+    pub crawl_delay: TimeDelta,
 }
 
 impl Limits {
     pub const WINDOW: TimeDelta = TimeDelta::hours(1);
+
+    #[must_use]
+    pub fn slowed_by(self, crawl_delay: TimeDelta) -> Self {
+        let pool_per_second = self.pool_per_second.min(1.0 / crawl_delay.as_seconds_f64());
+        Self { pool_per_second, crawl_delay, ..self }
+    }
 
     /// From the end of one of an agent's requests to the start of its next.
     pub fn agent_gap(&self) -> TimeDelta {
@@ -30,6 +38,9 @@ impl Limits {
 
     /// How far the pool may run ahead of its even pace: one second's worth of requests, less the one being granted.
     pub fn pool_burst(&self) -> TimeDelta {
+        if !self.crawl_delay.is_zero() {
+            return TimeDelta::zero();
+        }
         self.pool_gap() * (self.pool_per_second as i32 - 1).max(0)
     }
 
@@ -80,7 +91,8 @@ pub struct Receipt {
 #[async_trait]
 pub trait Limiter: Send + Sync {
     /// Lends the healthiest agent with allowance left, least recently used first, or `only` that one.
-    async fn acquire(&self, only: Option<AgentId>, now: Time) -> Result<Acquired, ServiceError>;
+    async fn acquire(&self, only: Option<AgentId>, crawl_delay: TimeDelta, now: Time)
+    -> Result<Acquired, ServiceError>;
 
     async fn release(&self, grant: Grant, receipt: Receipt, now: Time) -> Result<(), ServiceError>;
 

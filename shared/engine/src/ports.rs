@@ -57,3 +57,8 @@ pub trait Destination: Send + Sync {
     /// Returns the destination's answer, for people to read.
     async fn deliver(&self, event: &Event, now: Time) -> Result<String, DeliveryError>;
 }
+
+/// Knows of failures that the table cannot record, such as a full disk.
+pub trait StorageWatch: Send + Sync {
+    fn trouble(&self) -> Option<String>;
+}

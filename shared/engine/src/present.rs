@@ -54,8 +54,13 @@ fn description_hash(change: &domain::Change, side: &Value) -> Option<DataHash> {
 fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
     let Snapshot { listing, detail, options, .. } = snapshot.clone();
     let category = |domain::Category { code, name }| Category { code, name };
-    let option =
-        |domain::ProductOption { option_no, color, size, stock }| ProductOption { option_no, color, size, stock };
+    let option = |domain::ProductOption { option_no, color, size, size_guide, stock }| ProductOption {
+        option_no,
+        color,
+        size,
+        size_guide,
+        stock,
+    };
     Product {
         product_id: snapshot.product_id().to_string(),
         item_no: snapshot.item_no.get(),
@@ -63,6 +68,10 @@ fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
         url: listing.url,
         name: listing.name,
         brand: listing.brand,
+        brand_code: detail.brand_code,
+        brand_name_kr: detail.brand_name_kr,
+        selling_price: detail.selling_price.map(Won::get),
+        total_stock: snapshot.total_stock(),
         currency: "KRW".to_owned(),
         price: listing.price.get(),
         original_price: listing.original_price.map(Won::get),
@@ -74,7 +83,12 @@ fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
         description: detail.description.and_then(|hash| descriptions.get(&hash).cloned()),
         origin: detail.origin,
         condition: detail.condition,
-        shipping: Shipping { kind: detail.shipping.kind, fee: detail.shipping.fee },
+        shipping: Shipping {
+            kind: detail.shipping.kind,
+            fee: detail.shipping.fee,
+            fee_type: detail.shipping.fee_type,
+            customs_duty: detail.shipping.customs_duty,
+        },
         options: options.into_iter().map(option).collect(),
     }
 }

@@ -1,5 +1,5 @@
-use crawler_domain::{ItemNo, Product};
-use crawler_store::Reader;
+use crawler_domain::{ItemNo, Product, Task, Time};
+use crawler_store::{Reader, Transaction};
 
 use crate::{EngineError, error::Result};
 
@@ -7,4 +7,24 @@ use crate::{EngineError, error::Result};
 pub(crate) async fn load_product(store: &Reader, item: ItemNo) -> Result<Product> {
     let seller = store.products().seller_of(item).await?.ok_or_else(|| EngineError::not_found("product", item))?;
     Ok(store.products().one(&seller, item).await?.product)
+}
+
+/// Adds to `transaction` that a product's task has used up its attempts, if it has. A product that cannot be loaded
+/// must not keep its task from ending.
+pub(crate) async fn note_if_failed(
+    store: &Reader,
+    transaction: &mut Transaction,
+    task: &Task,
+    now: Time,
+) -> Result<()> {
+    let Some(item) = task.id.item().filter(|_| task.has_failed()) else { return Ok(()) };
+    match store.products().one(&task.seller_id, item).await {
+        Ok(mut stored) => {
+            stored.product.note_failed_read(task.id.kind(), now);
+            stored.write_to(transaction, None);
+        }
+        Err(error) if error.is_damage() => tracing::error!(%error, "a failed read cannot be noted"),
+        Err(error) => return Err(error.into()),
+    }
+    Ok(())
 }

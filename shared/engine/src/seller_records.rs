@@ -21,7 +21,12 @@ impl SellerRecords {
     /// Brings the counts up to date from the catalogue. A changed seller is added to `transaction`; writing the
     /// activity is left to the caller.
     pub(crate) async fn recount(&mut self, store: &Reader, transaction: &mut Transaction) -> Result<()> {
-        let catalogue = store.products().catalogue(&self.seller.id).await?;
+        let id = &self.seller.id;
+        let stored_counts = store.fetch(Reads::default().and_product_counts(id)).await?.product_counts(id);
+        let catalogue = store.products().catalogue(id).await?;
+        if !stored_counts.is_exact {
+            transaction.set_product_counts(id, store.products().count(id, &catalogue).await?, stored_counts);
+        }
         let count = catalogue.iter().filter(|entry| entry.is_counted()).count() as u32;
         if count != self.seller.total_product_count {
             self.seller.update_product_count(count);

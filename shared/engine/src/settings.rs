@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
 use chrono::TimeDelta;
-use crawler_domain::{Backoff, RuleName};
+use crawler_domain::{Backoff, Pool, RuleName};
 use crawler_marketplace::{DEFAULT_MINISHOP_PATH, Marketplace, Paths, Transport};
 use secrecy::SecretString;
 use url::Url;
@@ -126,6 +126,7 @@ impl Settings {
                 agent_per_second: env.number("CRAWLER_AGENT_PER_SECOND", 1.0, RATES)?,
                 pool_per_second: env.number("CRAWLER_POOL_PER_SECOND", 2.0, RATES)?,
                 lease: request_timeout + TimeDelta::seconds(5),
+                crawl_delay: TimeDelta::zero(),
             },
             request_timeout,
             delivery_timeout: env.span("CRAWLER_WEBHOOK_TIMEOUT_SECONDS", 10.0, 0.1..=25.0)?,
@@ -137,6 +138,11 @@ impl Settings {
             rule_prefix: rule_prefix(env)?,
             rule_target: env.get("CRAWLER_TRIGGER_ARN").unwrap_or("local").to_owned(),
         })
+    }
+
+    /// The limits with the gap that robots.txt asks for, if it is obeyed.
+    pub(crate) fn limits_for(&self, pool: &Pool) -> Limits {
+        if self.obey_robots { self.limits.slowed_by(pool.crawl_delay) } else { self.limits }
     }
 
     pub fn marketplace(&self, transport: Arc<dyn Transport>) -> Marketplace {

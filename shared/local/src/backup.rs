@@ -9,7 +9,10 @@ use std::{
 use crate::{
     Database, LocalError,
     error::AtPath,
-    folder::{API_KEY, ARCHIVE, DATABASE, DataFolder, FORMAT, JOURNAL, TOKEN_KEY, create_private_folder, read_format},
+    folder::{
+        API_KEY, ARCHIVE, DATABASE, DataFolder, FORMAT, JOURNAL, RESTORED, TOKEN_KEY, create_private_folder,
+        read_format,
+    },
 };
 
 /// Returns the backup as an open file that has no name, so nothing is left behind.
@@ -69,6 +72,7 @@ pub fn restore(backup: &Path, root: &Path) -> Result<(), LocalError> {
     if read_format(&scratch.path().join(FORMAT))?.is_none() || !scratch.path().join(DATABASE).is_file() {
         return Err(not_a_backup(&"it holds no database"));
     }
+    fs::write(scratch.path().join(RESTORED), "").at(root)?;
     for entry in fs::read_dir(scratch.path()).at(root)? {
         let entry = entry.at(root)?;
         fs::rename(entry.path(), root.join(entry.file_name())).at(root)?;

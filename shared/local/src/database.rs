@@ -3,6 +3,7 @@
 use std::{
     fmt,
     fs::OpenOptions,
+    io,
     path::{Path, PathBuf},
     sync::{
         Arc,
@@ -25,8 +26,9 @@ use aws_smithy_types::body::SdkBody;
 use crawler_store::Store;
 use dynoxide::DynoxideError;
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::json;
 
-use crate::{LocalError, error::AtPath};
+use crate::{LocalError, error::AtPath, watch::DiskWatch};
 
 const TABLE: &str = "crawler";
 
@@ -46,6 +48,7 @@ pub trait Wire: Send + Sync {
 pub struct Database {
     inner: dynoxide::Database,
     is_unflushed: Arc<AtomicBool>,
+    pub(crate) watch: Arc<DiskWatch>,
     /// SQLite's write-ahead log, unless the database is in memory.
     log: Option<PathBuf>,
 }
@@ -53,7 +56,7 @@ pub struct Database {
 impl Database {
     pub fn in_memory() -> Result<Self, LocalError> {
         let inner = dynoxide::Database::memory().at(Path::new(":memory:"))?;
-        Ok(Self { inner, is_unflushed: Arc::default(), log: None })
+        Ok(Self { inner, is_unflushed: Arc::default(), watch: Arc::default(), log: None })
     }
 
     /// A commit survives the process at once, and a power cut from the next [`Self::flush`].
@@ -61,7 +64,12 @@ impl Database {
         let inner = dynoxide::Database::new(utf8(path)?).at(path)?;
         // This is dynoxide's only way to set SQLite's `synchronous = NORMAL`.
         inner.disable_bulk_loading().at(path)?;
-        Ok(Self { inner, is_unflushed: Arc::new(true.into()), log: Some(format!("{}-wal", utf8(path)?).into()) })
+        Ok(Self {
+            inner,
+            is_unflushed: Arc::new(true.into()),
+            watch: Arc::default(),
+            log: Some(format!("{}-wal", utf8(path)?).into()),
+        })
     }
 
     pub(crate) fn flush(&self) -> Result<(), LocalError> {
@@ -69,7 +77,11 @@ impl Database {
             return Ok(());
         };
         let flushed = OpenOptions::new().write(true).open(log).and_then(|file| file.sync_data());
-        flushed.inspect_err(|_| self.is_unflushed.store(true, Ordering::SeqCst)).at(log)
+        let keep_trying = |error: &io::Error| {
+            self.is_unflushed.store(true, Ordering::SeqCst);
+            self.watch.note_failed_write("the database", error);
+        };
+        flushed.inspect_err(keep_trying).at(log)
     }
 
     pub(crate) fn copy_to(&self, path: &Path) -> Result<(), LocalError> {
@@ -101,11 +113,24 @@ impl Database {
                 Err(DynoxideError::ValidationException(format!("{other} is not an operation that the store uses")))
             }
         };
-        if matches!(operation, "PutItem" | "TransactWriteItems") {
+        let is_write = !matches!(operation, "GetItem" | "BatchGetItem" | "Query");
+        if is_write {
             self.is_unflushed.store(true, Ordering::SeqCst);
         }
         match answer {
             Ok(body) => WireReply { status: 200, body },
+            // On AWS a 500 passes. Here it is SQLite's word that the file is damaged or the disk full.
+            Err(error) if error.status_code() == 500 => {
+                if is_write {
+                    self.watch.note_failed_write("the database", &error);
+                } else {
+                    self.watch.note_damage(&error);
+                }
+                WireReply {
+                    status: 400,
+                    body: json!({"__type": "StorageFailure", "message": error.to_string()}).to_string(),
+                }
+            }
             Err(error) => WireReply { status: error.status_code(), body: error.to_json() },
         }
     }

@@ -15,11 +15,14 @@ pub(crate) const DATABASE: &str = "crawler.db";
 pub(crate) const JOURNAL: &str = "requests.log";
 pub(crate) const ARCHIVE: &str = "archive";
 pub(crate) const TOKEN_KEY: &str = "token-key";
+/// Left by a restore, until the table has been told of it.
+pub(crate) const RESTORED: &str = "restored";
 pub(crate) const API_KEY: &str = "api-key";
 
 /// A folder that no other process holds. The lock goes with the process, however that ends.
 pub(crate) struct DataFolder {
     root: PathBuf,
+    format: Option<u32>,
     _lock: File,
 }
 
@@ -35,12 +38,17 @@ impl DataFolder {
             }
             locked => locked.at(root)?,
         }
-        let folder = Self { root: root.to_owned(), _lock: lock };
-        if format != Some(FORMAT_VERSION) {
-            // From here on an older release refuses the folder.
-            folder.write_whole(FORMAT, &FORMAT_VERSION.to_string())?;
-        }
-        Ok(folder)
+        Ok(Self { root: root.to_owned(), format, _lock: lock })
+    }
+
+    /// Whether a database has been made in it before.
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.format.is_some()
+    }
+
+    /// From here on an older release refuses the folder, and this one expects a database in it.
+    pub(crate) fn mark_format(&self) -> Result<(), LocalError> {
+        if self.format == Some(FORMAT_VERSION) { Ok(()) } else { self.write_whole(FORMAT, &FORMAT_VERSION.to_string()) }
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {

@@ -12,6 +12,7 @@ mod limiter;
 mod queue;
 mod system;
 mod timers;
+mod watch;
 
 pub use backup::restore;
 pub use database::{Database, Wire, WireReply, connect};

@@ -1,13 +1,19 @@
 //! The limiter of a single process. The Redis script is its twin, and both pass one suite.
 
-use std::{cmp::Reverse, collections::BTreeSet, path::Path};
+use std::{cmp::Reverse, collections::BTreeSet, path::Path, sync::Arc};
 
 use async_trait::async_trait;
-use crawler_domain::{AgentId, Health, Meter, Time};
+use chrono::TimeDelta;
+use crawler_domain::{AgentId, Health, Meter, Time, Usage};
 use crawler_engine::{Acquired, Grant, Limiter, Limits, Receipt, ServiceError};
 use parking_lot::Mutex;
 
-use crate::{LocalError, error::AtPath, journal::Journal};
+use crate::{
+    LocalError,
+    error::AtPath,
+    journal::{Journal, LastHour},
+    watch::DiskWatch,
+};
 
 struct Agent {
     /// Its `used_in_hour` is what was carried over at loading, which counts until `carried_until`.
@@ -49,11 +55,14 @@ struct State {
     pool_full_at: Time,
     leases: u64,
     journal: Option<Journal>,
+    /// The journal could not be trusted, so nothing is granted until the hour that it covered has passed.
+    spent_until: Time,
 }
 
 pub struct LocalLimiter {
     limits: Limits,
     state: Mutex<State>,
+    watch: Arc<DiskWatch>,
 }
 
 impl LocalLimiter {
@@ -69,22 +78,36 @@ impl LocalLimiter {
         let agents = AgentId::all().map(agent).collect();
         Self {
             limits,
-            state: Mutex::new(State { agents, is_loaded: false, pool_full_at: never, leases: 0, journal: None }),
+            watch: Arc::default(),
+            state: Mutex::new(State {
+                agents,
+                is_loaded: false,
+                pool_full_at: never,
+                leases: 0,
+                journal: None,
+                spent_until: never,
+            }),
         }
     }
 
-    /// A limiter whose hour outlives the process, however that ends.
-    pub fn with_journal(limits: Limits, path: &Path, now: Time) -> Result<Self, LocalError> {
+    /// A limiter whose hour outlives the process, however that ends. `saved` is what the table last knew of it.
+    pub fn with_journal(limits: Limits, path: &Path, saved: Option<&Usage>, now: Time) -> Result<Self, LocalError> {
         let mut limiter = Self::in_memory(limits);
         let state = limiter.state.get_mut();
-        for (agent, at) in Journal::read(path, now).at(path)? {
+        let LastHour { grants, spent_until } = Journal::read(path, saved, now).at(path)?;
+        state.spent_until = spent_until;
+        for (agent, at) in grants {
             state.leases += 1;
             let agent = &mut state.agents[agent.index()];
             agent.hour.insert((at, state.leases));
             agent.free_at = agent.free_at.max(at + limits.agent_gap());
         }
-        state.journal = Some(Journal::rewrite(path, entries(&state.agents)).at(path)?);
+        state.journal = Some(Journal::rewrite(path, spent_until, entries(&state.agents)).at(path)?);
         Ok(limiter)
+    }
+
+    pub(crate) fn reporting_to(self, watch: Arc<DiskWatch>) -> Self {
+        Self { watch, ..self }
     }
 }
 
@@ -94,8 +117,13 @@ fn entries(agents: &[Agent]) -> impl Iterator<Item = (AgentId, Time)> {
 
 #[async_trait]
 impl Limiter for LocalLimiter {
-    async fn acquire(&self, only: Option<AgentId>, now: Time) -> Result<Acquired, ServiceError> {
-        let (limits, state) = (self.limits, &mut *self.state.lock());
+    async fn acquire(
+        &self,
+        only: Option<AgentId>,
+        crawl_delay: TimeDelta,
+        now: Time,
+    ) -> Result<Acquired, ServiceError> {
+        let (limits, state) = (self.limits.slowed_by(crawl_delay), &mut *self.state.lock());
         if !state.is_loaded {
             return Ok(Acquired::Unloaded);
         }
@@ -112,7 +140,9 @@ impl Limiter for LocalLimiter {
         let lease_ends = now + limits.lease;
         if let Some(journal) = &mut state.journal {
             let written = journal.append(id, lease_ends, entries(&state.agents));
-            written.map_err(|cause| ServiceError::new("the limiter's journal", cause))?;
+            written
+                .inspect_err(|cause| self.watch.note_failed_write("the log of requests", cause))
+                .map_err(|cause| ServiceError::new("the limiter's journal", cause))?;
         }
         state.leases += 1;
         state.pool_full_at = state.pool_full_at.max(now) + limits.pool_gap();
@@ -143,8 +173,15 @@ impl Limiter for LocalLimiter {
     async fn load(&self, meters: &[Meter], not_before: Time, now: Time) -> Result<(), ServiceError> {
         let mut state = self.state.lock();
         if !state.is_loaded {
+            let spent_until = state.spent_until;
             for (agent, &meter) in state.agents.iter_mut().zip(meters) {
-                (agent.meter, agent.carried_until) = (meter, now + Limits::WINDOW);
+                agent.meter = meter;
+                agent.carried_until = now + Limits::WINDOW;
+                if now < spent_until {
+                    agent.meter.used_in_hour = self.limits.agent_per_hour;
+                    agent.carried_until = spent_until;
+                    agent.hour.clear();
+                }
                 agent.free_at = agent.free_at.max(not_before);
             }
             state.is_loaded = true;

@@ -1,13 +1,18 @@
 //! Puts the local parts together.
 
-use std::{fs::File, path::Path, sync::Arc};
+use std::{
+    fs::{self, File},
+    path::Path,
+    sync::Arc,
+};
 
+use crawler_domain::Usage;
 use crawler_engine::{
     Admin, BadSetting, Clock, Context, Deliverer, Destination, Environment, Fetcher, JobRunner, Limiter, Queries,
     Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
 };
 use crawler_marketplace::HttpTransport;
-use crawler_store::Reader;
+use crawler_store::{Reader, Store};
 use secrecy::SecretString;
 use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
@@ -18,7 +23,8 @@ use crate::{
     background::Background,
     backup, connect,
     destination::FlushedWebhook,
-    folder::{API_KEY, ARCHIVE, DATABASE, DataFolder, JOURNAL, TOKEN_KEY},
+    error::AtPath,
+    folder::{API_KEY, ARCHIVE, DATABASE, DataFolder, JOURNAL, RESTORED, TOKEN_KEY},
     queue::ChannelQueue,
     timers::Timers,
 };
@@ -50,14 +56,19 @@ impl LocalSystem {
         let api_key = chosen_key.map_or_else(|| folder.key(API_KEY).map(SecretString::from), Ok)?;
         let vault = Vault::from_hex(&folder.key(TOKEN_KEY)?)
             .ok_or_else(|| LocalError::file(&folder.path(TOKEN_KEY), "it holds no key; delete it to get a new one"))?;
-        let database = Database::open(&folder.path(DATABASE))?;
-        let store = connect(Arc::new(database.clone()), 1);
-        store.create_table().await?;
-        store.check_format().await?;
+        let (database, store) = open_store(&folder).await?;
+        let watch = database.watch.clone();
 
-        let limiter = Arc::new(LocalLimiter::with_journal(settings.limits, &folder.path(JOURNAL), SystemClock.now())?);
+        let saved_usage = store.get::<Usage>(&()).await?;
+        let limiter = LocalLimiter::with_journal(
+            settings.limits,
+            &folder.path(JOURNAL),
+            saved_usage.as_deref(),
+            SystemClock.now(),
+        )?;
+        let limiter = Arc::new(limiter.reporting_to(watch.clone()));
         let timers = Arc::new(Timers::of_active(&store.sellers().schedules().await?));
-        let archive = Arc::new(FolderArchive(folder.path(ARCHIVE)));
+        let archive = Arc::new(FolderArchive { root: folder.path(ARCHIVE), watch });
         let destination = webhook
             .map(|webhook| Arc::new(FlushedWebhook { webhook, database: database.clone() }) as Arc<dyn Destination>);
         let (sender, messages) = mpsc::unbounded_channel();
@@ -86,6 +97,7 @@ impl LocalSystem {
 
     pub fn queries(&self) -> Queries {
         Queries::new(&self.context, self.limiter.clone(), self.destination.is_some())
+            .watching(self.background.database.watch.clone())
     }
 
     pub fn reader(&self) -> Reader {
@@ -100,4 +112,34 @@ impl LocalSystem {
     pub fn back_up(&self) -> Result<File, LocalError> {
         backup::back_up(&self.folder, &self.background.database)
     }
+}
+
+/// A folder that has been in use must still hold its data. Starting afresh would issue every version again, and the
+/// shop would ignore them.
+async fn open_store(folder: &DataFolder) -> Result<(Database, Store), LocalError> {
+    let path = folder.path(DATABASE);
+    let lost = || {
+        LocalError::file(&path, "it is missing or has been emptied; restore a backup, or start anew in another folder")
+    };
+    if folder.is_in_use() && !fs::metadata(&path).is_ok_and(|file| file.len() > 0) {
+        return Err(lost());
+    }
+    let database = Database::open(&path)?;
+    let store = connect(Arc::new(database.clone()), 1);
+    store.create_table().await?;
+    if folder.is_in_use() && !store.is_marked().await? {
+        return Err(lost());
+    }
+    store.check_format(SystemClock.now()).await?;
+    let restored = folder.path(RESTORED);
+    let was_restored = restored.exists();
+    if was_restored {
+        store.mark_restored(SystemClock.now()).await?;
+    }
+    database.flush()?;
+    if was_restored {
+        fs::remove_file(&restored).at(&restored)?;
+    }
+    folder.mark_format()?;
+    Ok((database, store))
 }

@@ -5,9 +5,21 @@ use crawler_domain::{AgentId, Time, Token};
 use http::{HeaderMap, HeaderName, HeaderValue, header};
 use url::{Position, Url};
 
-use crate::{Request, Response, Transport, TransportError, paths::SEARCH_PATH};
+use crate::{ROBOTS_PATH, Request, Response, Robots, Transport, TransportError, parse_web_url, paths::SEARCH_PATH};
 
 const MAX_RETRY_AFTER: TimeDelta = TimeDelta::days(365);
+
+/// RFC 9309 asks that at least this many be followed. Past them, the file counts as missing.
+pub const MAX_ROBOTS_REDIRECTS: u32 = 5;
+
+/// What became of one request for `robots.txt`.
+pub enum RobotsReply {
+    /// A file that is missing allows everything.
+    Rules(Robots),
+    /// Perhaps to another host.
+    Moved(Url),
+    Failed(Reply),
+}
 
 /// What became of one request.
 pub enum Reply {
@@ -23,7 +35,9 @@ pub enum Reply {
     Unauthorized(u16),
     Forbidden(RetryAfter),
     TooManyRequests(RetryAfter),
-    /// A 5xx or a time-out.
+    /// A 503 that says when to come back.
+    Maintenance(RetryAfter),
+    /// Any other 5xx, or a time-out.
     ServerTrouble(String),
     /// Any other status.
     Rejected(u16),
@@ -40,6 +54,7 @@ impl fmt::Display for Reply {
             Self::Gone(status) | Self::Unauthorized(status) | Self::Rejected(status) => write!(f, "HTTP {status}"),
             Self::Forbidden(_) => f.write_str("HTTP 403"),
             Self::TooManyRequests(_) => f.write_str("HTTP 429"),
+            Self::Maintenance(_) => f.write_str("HTTP 503"),
             Self::TooLarge => TransportError::TooLarge.fmt(f),
             Self::ServerTrouble(cause) | Self::Failed(cause) => f.write_str(cause),
         }
@@ -54,7 +69,7 @@ pub struct RetryAfter {
 }
 
 impl RetryAfter {
-    fn from_headers(headers: &HeaderMap) -> Self {
+    pub fn from_headers(headers: &HeaderMap) -> Self {
         let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
         let date_in = |name| text(name).and_then(|text| httpdate::parse_http_date(text).ok()).map(Time::from);
         let seconds =
@@ -92,12 +107,42 @@ impl Marketplace {
         let Some(url) = self.on_own_host(&self.base, path) else {
             return Reply::Failed(format!("{path:.100} is not a path on the marketplace"));
         };
-        let request = Request { headers: headers_for(&url, agent, token), url: url.clone() };
+        match self.exchange(&url, agent, token).await {
+            Ok(response) => self.classify(&url, response),
+            Err(reply) => reply,
+        }
+    }
+
+    /// Sends exactly one request for `robots.txt`, or for where it has moved to. It never carries a token.
+    pub async fn get_robots(&self, moved_to: Option<Url>, agent: AgentId) -> RobotsReply {
+        let url = moved_to.unwrap_or_else(|| {
+            let mut url = self.base.clone();
+            url.set_path(ROBOTS_PATH);
+            url
+        });
+        let response = match self.exchange(&url, agent, None).await {
+            Ok(response) => response,
+            Err(reply) => return RobotsReply::Failed(reply),
+        };
+        match response.status {
+            200..=299 => RobotsReply::Rules(Robots::parse(&response.body)),
+            300..=399 => {
+                let target =
+                    location(&response).and_then(|location| parse_web_url(url.join(location).ok()?.as_str()).ok());
+                target.map_or_else(|| RobotsReply::Rules(Robots::parse(b"")), RobotsReply::Moved)
+            }
+            403 | 429 | 500.. => RobotsReply::Failed(self.classify(&url, response)),
+            _ => RobotsReply::Rules(Robots::parse(b"")),
+        }
+    }
+
+    async fn exchange(&self, url: &Url, agent: AgentId, token: Option<&Token>) -> Result<Response, Reply> {
+        let request = Request { headers: headers_for(url, agent, token), url: url.clone() };
         match tokio::time::timeout(self.timeout, self.transport.get(request)).await {
-            Ok(Ok(response)) => self.classify(&url, response),
-            Ok(Err(TransportError::TooLarge)) => Reply::TooLarge,
-            Ok(Err(TransportError::Broken(cause))) => Reply::Failed(cause),
-            Err(_) => Reply::ServerTrouble(format!("no whole answer came within {:?}", self.timeout)),
+            Ok(Ok(response)) => Ok(response),
+            Ok(Err(TransportError::TooLarge)) => Err(Reply::TooLarge),
+            Ok(Err(TransportError::Broken(cause))) => Err(Reply::Failed(cause)),
+            Err(_) => Err(Reply::ServerTrouble(format!("no whole answer came within {:?}", self.timeout))),
         }
     }
 
@@ -105,8 +150,7 @@ impl Marketplace {
         match response.status {
             200..=299 => Reply::Ok(response),
             301 | 302 | 303 | 307 | 308 => {
-                let location = response.headers.get(header::LOCATION).and_then(|value| value.to_str().ok());
-                match location.and_then(|location| self.on_own_host(url, location)) {
+                match location(&response).and_then(|location| self.on_own_host(url, location)) {
                     Some(target) => Reply::Redirected {
                         path: target[Position::BeforePath..Position::AfterQuery].to_owned(),
                         response,
@@ -118,6 +162,9 @@ impl Marketplace {
             403 => Reply::Forbidden(RetryAfter::from_headers(&response.headers)),
             404 | 410 => Reply::Gone(response.status),
             429 => Reply::TooManyRequests(RetryAfter::from_headers(&response.headers)),
+            503 if RetryAfter::from_headers(&response.headers) != RetryAfter::default() => {
+                Reply::Maintenance(RetryAfter::from_headers(&response.headers))
+            }
             500..=599 => Reply::ServerTrouble(format!("HTTP {}", response.status)),
             status => Reply::Rejected(status),
         }
@@ -126,6 +173,10 @@ impl Marketplace {
     fn on_own_host(&self, from: &Url, reference: &str) -> Option<Url> {
         from.join(reference).ok().filter(|url| url.origin() == self.base.origin())
     }
+}
+
+fn location(response: &Response) -> Option<&str> {
+    response.headers.get(header::LOCATION)?.to_str().ok()
 }
 
 fn headers_for(url: &Url, agent: AgentId, token: Option<&Token>) -> HeaderMap {
@@ -140,6 +191,10 @@ fn headers_for(url: &Url, agent: AgentId, token: Option<&Token>) -> HeaderMap {
     if let Some(token) = token {
         set(header::AUTHORIZATION, &format!("Bearer {}", token.expose_bearer()));
         set(header::COOKIE, token.expose_cookies());
+    } else {
+        // The token comes with the home page, which is asked for as a browser would.
+        set(header::ACCEPT, "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8");
+        set(header::ACCEPT_LANGUAGE, "ko-KR,ko;q=0.9,en-US;q=0.8,en;q=0.7");
     }
     if url.path() == SEARCH_PATH {
         set(HeaderName::from_static("x-route-token"), "Next-Route-Token");

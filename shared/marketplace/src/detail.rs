@@ -1,16 +1,24 @@
-use crawler_domain::{Category, DetailReading, ItemNo, Reading};
+use std::collections::BTreeSet;
+
+use crawler_domain::{Category, DetailReading, ItemNo, Reading, without_scheme};
 use serde_json::{Value, value::RawValue};
 
 use crate::{
     Unreadable,
-    json::{Object, flag, is_blank, parse_body, text, whole},
+    body::decode,
+    json::{Object, address, amount, flag, is_blank, parse_body, stock, text, whole, won},
 };
 
 const CATEGORY_LEVELS: [&str; 4] = ["headerCategory", "largeCategory", "mediumCategory", "smallCategory"];
 const RESIZE_SUFFIX: &str = "/_dims_/";
 
 pub fn parse_detail(item: ItemNo, body: &[u8]) -> Result<DetailReading, Unreadable> {
-    let modules = parse_body::<Object>(body, "a JSON object")?.modules("moduleList")?;
+    read_detail(Some(item), body)
+}
+
+pub(crate) fn read_detail(item: Option<ItemNo>, body: &[u8]) -> Result<DetailReading, Unreadable> {
+    let body = decode(body);
+    let modules = parse_body::<Object>(&body, "a JSON object")?.modules("moduleList")?;
     let info = find(&modules, "ProductInfoModule").ok_or_else(|| Unreadable::new("ProductInfoModule", "is missing"))?;
     info.check_item(item)?;
     let banners = find(&modules, "ProductBannersModule").unwrap_or_default();
@@ -19,13 +27,19 @@ pub fn parse_detail(item: ItemNo, body: &[u8]) -> Result<DetailReading, Unreadab
     let shipping = shipping.unwrap_or_default();
     Ok(DetailReading {
         seller: info.require("sellerId", text)?,
+        brand_code: info.read_optional("brandCode", whole),
+        brand_name_kr: info.read_optional("brandNameKr", text),
+        selling_price: info.read_optional("sellingPrice", won),
+        stock: info.read_optional("stock", stock),
         categories: categories(&info),
         images: banners.read("images", images),
         description: about.read_optional("descriptionMarkUp", |value| value.as_str().map(str::to_owned)),
         origin: about.read_optional("originCountry", text),
         condition: about.read_optional("itemStatus", text),
         shipping_type: shipping.read_optional("shippingType", text),
-        shipping_fee: shipping.read_optional("shippingFee", whole),
+        shipping_fee: shipping.read_optional("shippingFee", amount),
+        shipping_fee_type: shipping.read_optional("shippingFeeType", text),
+        customs_duty: shipping.read_optional("isCustomsDuty", flag),
         sold_out: info.read("isSoldOut", flag),
     })
 }
@@ -57,5 +71,9 @@ fn images(value: Value) -> Option<Vec<String>> {
         other => return is_blank(&other).then(Vec::new),
     };
     let original = |url: String| url.split(RESIZE_SUFFIX).next().unwrap_or_default().to_owned();
-    urls.into_iter().filter(|url| !is_blank(url)).map(|url| text(url).map(original)).collect()
+    let mut urls: Vec<_> =
+        urls.into_iter().filter(|url| !is_blank(url)).map(|url| address(url).map(original)).collect::<Option<_>>()?;
+    let mut seen = BTreeSet::new();
+    urls.retain(|url| seen.insert(without_scheme(url).to_owned()));
+    Some(urls)
 }

@@ -1,8 +1,8 @@
 //! Reads JSON one field at a time, so that one bad value spoils only itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crawler_domain::{ItemNo, Reading, Won};
+use crawler_domain::{ItemNo, Reading, Won, composed};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
@@ -20,10 +20,9 @@ impl Unreadable {
     }
 }
 
-pub(crate) fn parse_body<'a, T: Deserialize<'a>>(body: &'a [u8], expected: &str) -> Result<T, Unreadable> {
-    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
-    serde_json::from_slice(body).map_err(|error| {
-        let found = match body.trim_ascii_start().first() {
+pub(crate) fn parse_body<'a, T: Deserialize<'a>>(body: &'a str, expected: &str) -> Result<T, Unreadable> {
+    serde_json::from_str(body).map_err(|error| {
+        let found = match body.trim_ascii_start().bytes().next() {
             None => "it is empty".to_owned(),
             Some(b'<') => "it is an HTML page, perhaps a maintenance notice".to_owned(),
             // serde's message would quote the body, which may echo a token.
@@ -41,10 +40,6 @@ pub(crate) struct Object<'a>(#[serde(borrow)] BTreeMap<String, &'a RawValue>);
 impl<'a> Object<'a> {
     pub(crate) fn parse(raw: &'a RawValue) -> Option<Self> {
         serde_json::from_str(raw.get()).ok()
-    }
-
-    pub(crate) fn has(&self, key: &str) -> bool {
-        self.0.contains_key(key)
     }
 
     pub(crate) fn raw(&self, key: &str) -> Option<&'a RawValue> {
@@ -84,9 +79,9 @@ impl<'a> Object<'a> {
     }
 
     /// Refuses an object that says it belongs to another product.
-    pub(crate) fn check_item(&self, expected: ItemNo) -> Result<(), Unreadable> {
-        match self.read("itemNo", item_no) {
-            Reading::Value(found) if found != expected => {
+    pub(crate) fn check_item(&self, expected: Option<ItemNo>) -> Result<(), Unreadable> {
+        match (self.read("itemNo", item_no), expected) {
+            (Reading::Value(found), Some(expected)) if found != expected => {
                 Err(Unreadable::new("itemNo", format!("is {found}, not {expected}")))
             }
             _ => Ok(()),
@@ -94,15 +89,25 @@ impl<'a> Object<'a> {
     }
 }
 
-/// A key that some of `siblings` have and this one lacks is empty. One that all of them lack may have been renamed.
-pub(crate) fn empty_if_others_have<T>(
-    reading: Reading<Option<T>>,
-    key: &str,
-    siblings: &[Object],
-) -> Reading<Option<T>> {
-    match reading {
-        Reading::Missing if siblings.iter().any(|sibling| sibling.has(key)) => Reading::Value(None),
-        other => other,
+/// The keys that any of a list's objects has.
+pub(crate) struct SiblingKeys<'a>(BTreeSet<&'a str>);
+
+impl<'a> SiblingKeys<'a> {
+    pub(crate) fn of(objects: &'a [Object]) -> Self {
+        Self(objects.iter().flat_map(|object| object.0.keys().map(String::as_str)).collect())
+    }
+
+    /// A key that some siblings have and this one lacks is empty. One that all of them lack may have been renamed.
+    pub(crate) fn read<T>(
+        &self,
+        object: &Object,
+        key: &str,
+        convert: impl FnOnce(Value) -> Option<T>,
+    ) -> Reading<Option<T>> {
+        match object.read_optional(key, convert) {
+            Reading::Missing if self.0.contains(key) => Reading::Value(None),
+            other => other,
+        }
     }
 }
 
@@ -113,7 +118,7 @@ pub(crate) fn is_blank(value: &Value) -> bool {
 /// Text without its outer spaces, or a number as text.
 pub(crate) fn text(value: Value) -> Option<String> {
     match value {
-        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+        Value::String(text) => Some(composed(text.trim()).into_owned()).filter(|text| !text.is_empty()),
         Value::Number(number) => Some(number.to_string()),
         _ => None,
     }
@@ -121,8 +126,11 @@ pub(crate) fn text(value: Value) -> Option<String> {
 
 /// A whole number, or the same as text with or without thousands separators.
 pub(crate) fn whole<T: TryFrom<u64>>(value: Value) -> Option<T> {
-    let text = text(value)?;
-    let (integer, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    whole_in(&text(value)?)
+}
+
+fn whole_in<T: TryFrom<u64>>(text: &str) -> Option<T> {
+    let (integer, fraction) = text.split_once('.').unwrap_or((text, ""));
     let mut groups = integer.split(',');
     let first = groups.next()?;
     let is_grouped_by_thousands =
@@ -138,8 +146,37 @@ pub(crate) fn item_no(value: Value) -> Option<ItemNo> {
     ItemNo::new(whole(value)?).ok()
 }
 
+/// An amount of won, which may be 0, with or without its unit.
+pub(crate) fn amount(value: Value) -> Option<u64> {
+    whole_in(without_unit(&text(value)?, &["원", "₩", "￦", "KRW"]))
+}
+
 pub(crate) fn won(value: Value) -> Option<Won> {
-    Won::new(whole(value)?).ok()
+    Won::new(amount(value)?).ok()
+}
+
+pub(crate) fn percent(value: Value) -> Option<u8> {
+    whole_in(without_unit(&text(value)?, &["%", "％"])).filter(|&rate| rate <= 100)
+}
+
+/// A stock below 0 is oversold, which is none left.
+pub(crate) fn stock(value: Value) -> Option<u32> {
+    let text = text(value)?;
+    let number = without_unit(&text, &["개"]);
+    match number.strip_prefix('-') {
+        Some(oversold) => whole_in::<u64>(oversold).map(|_| 0),
+        None => whole_in(number),
+    }
+}
+
+fn without_unit<'a>(text: &'a str, units: &[&str]) -> &'a str {
+    units.iter().find_map(|unit| text.strip_suffix(unit).or_else(|| text.strip_prefix(unit))).unwrap_or(text).trim()
+}
+
+/// An address, with `https:` if it came without a scheme.
+pub(crate) fn address(value: Value) -> Option<String> {
+    let address = text(value)?;
+    Some(if address.starts_with("//") { format!("https:{address}") } else { address })
 }
 
 pub(crate) fn flag(value: Value) -> Option<bool> {

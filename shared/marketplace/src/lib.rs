@@ -2,6 +2,8 @@
 //!
 //! One call is one request. Limits, retries and redirects are the caller's, because each needs a grant.
 
+mod any_endpoint;
+mod body;
 mod client;
 mod detail;
 mod guest_token;
@@ -12,7 +14,8 @@ mod paths;
 mod robots;
 mod transport;
 
-pub use client::{Marketplace, Reply, RetryAfter};
+pub use any_endpoint::check_readable;
+pub use client::{MAX_ROBOTS_REDIRECTS, Marketplace, Reply, RetryAfter, RobotsReply};
 pub use detail::parse_detail;
 pub use guest_token::{GuestToken, TOKEN_PATH, parse_guest_token};
 pub use json::Unreadable;
@@ -22,5 +25,5 @@ pub use paths::{DEFAULT_MINISHOP_PATH, OTHER_MINISHOP_PATH, Paths};
 pub use robots::{ROBOTS_PATH, Robots};
 pub use transport::{
     HttpTransport, MAX_BODY_BYTES, Request, Response, Transport, TransportError, describe, http_client,
-    install_tls_provider,
+    install_tls_provider, parse_web_url,
 };

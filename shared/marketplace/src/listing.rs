@@ -1,9 +1,10 @@
-use crawler_domain::{DataHash, ItemNo, ListingKind, ListingReading, PageSummary, Reading};
+use crawler_domain::{DataHash, ItemNo, ListingKind, ListingReading, PageSummary, Reading, Won};
 use serde_json::{Value, value::RawValue};
 
 use crate::{
     Unreadable,
-    json::{Object, empty_if_others_have, item_no, parse_body, text, whole, won},
+    body::decode,
+    json::{self, Object, SiblingKeys, amount, item_no, parse_body, percent, text, whole, won},
 };
 
 const MAX_CURSOR_BYTES: usize = 8192;
@@ -23,7 +24,8 @@ pub struct ListingPage {
 }
 
 pub fn parse_listing(kind: ListingKind, body: &[u8]) -> Result<ListingPage, Unreadable> {
-    let page: Object = parse_body(body, "a JSON object")?;
+    let body = decode(body);
+    let page: Object = parse_body(&body, "a JSON object")?;
     match kind {
         ListingKind::Minishop => read_entries(&page.array("items")?, page.require("count", whole).ok(), None),
         ListingKind::Search => {
@@ -47,6 +49,7 @@ fn read_entries(raw: &[&RawValue], total: Option<u32>, next: Option<String>) -> 
     let objects: Vec<_> = raw.iter().map(|raw| Object::parse(raw).unwrap_or_default()).collect();
     let mut page =
         ListingPage { summary: PageSummary { total, next, ..PageSummary::default() }, ..ListingPage::default() };
+    let keys = SiblingKeys::of(&objects);
     let mut named = std::collections::BTreeSet::new();
     for (raw, object) in raw.iter().zip(&objects) {
         match object.require("itemNo", item_no) {
@@ -55,7 +58,7 @@ fn read_entries(raw: &[&RawValue], total: Option<u32>, next: Option<String>) -> 
                 page.entries.push(ListingEntry {
                     item,
                     hash: DataHash::of(raw.get().as_bytes()),
-                    reading: read(object, &objects),
+                    reading: read(object, &keys),
                 });
             }
             Ok(_) => {}
@@ -66,23 +69,21 @@ fn read_entries(raw: &[&RawValue], total: Option<u32>, next: Option<String>) -> 
     Ok(page)
 }
 
-fn read(entry: &Object, page: &[Object]) -> ListingReading {
-    fn optional<T>(entry: &Object, page: &[Object], key: &str, convert: fn(Value) -> Option<T>) -> Reading<Option<T>> {
-        empty_if_others_have(entry.read_optional(key, convert), key, page)
-    }
+fn read(entry: &Object, page: &SiblingKeys) -> ListingReading {
     ListingReading {
         name: entry.read("name", text),
-        brand: optional(entry, page, "brandName", text),
-        url: optional(entry, page, "landingUrl", address),
+        brand: page.read(entry, "brandName", text),
+        url: page.read(entry, "landingUrl", address),
         price: entry.read("price", won),
-        original_price: optional(entry, page, "originalPrice", won),
-        discount_rate: optional(entry, page, "discountRate", |value| whole(value).filter(|&rate| rate <= 100)),
+        // A list price of 0 is none.
+        original_price: page.read(entry, "originalPrice", amount).map(|amount| Won::new(amount?).ok()),
+        discount_rate: page.read(entry, "discountRate", percent),
     }
 }
 
 /// The product's address without the search's tracking parameters, so that both listings give the same one.
 fn address(value: Value) -> Option<String> {
-    let url = text(value)?;
+    let url = json::address(value)?;
     let Some((page, query)) = url.split_once('?') else { return Some(url) };
     let is_tracking = |pair: &&str| pair.starts_with("from_keyword=") || pair.starts_with("isNewTab=");
     let kept: Vec<_> = query.split('&').filter(|pair| !is_tracking(pair)).collect();

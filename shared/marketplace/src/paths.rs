@@ -14,6 +14,13 @@ pub struct Paths {
 }
 
 impl Paths {
+    /// The path to ask for a mini-shop: `first`, or else a known spelling that has not been found missing.
+    pub fn minishop_among(first: &str, missing: &[String]) -> Option<Self> {
+        let mut candidates = [first, DEFAULT_MINISHOP_PATH, OTHER_MINISHOP_PATH].into_iter();
+        let path = candidates.find(|&path| missing.iter().all(|tried| tried != path))?;
+        Some(Self { minishop_path: path.to_owned() })
+    }
+
     pub fn listing_url(&self, seller: &SellerId, cursor: &PageCursor) -> Result<RequestUrl, InvalidValue> {
         let path = &self.minishop_path;
         match cursor {

@@ -3,7 +3,7 @@ use std::error::Error;
 use async_trait::async_trait;
 use bytes::Bytes;
 use http::HeaderMap;
-use url::Url;
+use url::{Host, Url};
 
 /// The largest body accepted, measured after decompression.
 pub const MAX_BODY_BYTES: usize = 10 * 1024 * 1024;
@@ -49,6 +49,20 @@ pub fn http_client(server: &Url) -> reqwest::ClientBuilder {
     let builder = if is_loopback { builder.no_proxy() } else { builder };
     // Plain HTTP needs no certificates, which are slow to load and missing from some containers.
     if server.scheme() == "http" { builder.tls_certs_only([]) } else { builder }
+}
+
+/// An HTTP or HTTPS address, unless it is link-local: that is where clouds keep a machine's credentials.
+pub fn parse_web_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or("must be an http:// or https:// URL")?;
+    let is_link_local = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_link_local(),
+        Some(Host::Ipv6(address)) => {
+            address.is_unicast_link_local() || address.to_ipv4().is_some_and(|address| address.is_link_local())
+        }
+        Some(Host::Domain(_)) | None => false,
+    };
+    if is_link_local { Err("must not name a link-local address") } else { Ok(url) }
 }
 
 /// An error with its root cause, without the URL, which may hold a secret.

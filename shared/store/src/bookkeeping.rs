@@ -7,6 +7,21 @@ use crawler_domain::{DataHash, DeliveryStatus, EventId, ItemNo, ProductOutbox, R
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct FormatMarker {
     pub(crate) version: u32,
+    /// The table's name. A table that was restored from this one has another.
+    pub(crate) table: Option<String>,
+}
+
+/// The data was put back to an earlier state, so receivers may hold versions that it knows nothing of.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Restoration {
+    pub at: Time,
+}
+
+impl Restoration {
+    /// No product has had a version a second since 1970, and the floor of an earlier restore is lower.
+    pub fn version_floor(self) -> u64 {
+        self.at.timestamp().unsigned_abs()
+    }
 }
 
 /// The item numbers on one page of a run's listing.
@@ -34,6 +49,8 @@ pub struct RobotsFile {
     pub read_at: Option<Time>,
     /// A worker is fetching it, and the others wait until then.
     pub reading_until: Option<Time>,
+    /// When it last could not be fetched, and the stored copy was kept.
+    pub failed_at: Option<Time>,
 }
 
 /// The runs that a seller started on one UTC day.
@@ -71,8 +88,20 @@ impl ReplayFilter {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum JobKind {
-    Resync { seller_id: SellerId, min_version: u64 },
-    ConfirmRemovals { seller_id: SellerId },
+    Resync {
+        seller_id: SellerId,
+        min_version: u64,
+    },
+    /// `held_by` is the time of the latest hold that the admin saw. Later ones are left alone.
+    ConfirmRemovals {
+        seller_id: SellerId,
+        held_by: Option<Time>,
+    },
+    ConfirmPrices {
+        seller_id: SellerId,
+        held_by: Option<Time>,
+        items: Option<Vec<ItemNo>>,
+    },
     Replay(ReplayFilter),
 }
 
@@ -86,4 +115,5 @@ pub struct Job {
     pub count: u64,
     pub done: bool,
     pub lease_until: Time,
+    pub started_at: Option<Time>,
 }

@@ -5,7 +5,7 @@ use aws_sdk_dynamodb::{
     operation::{put_item::PutItemError, transact_write_items::TransactWriteItemsError},
     types::{ConditionCheck, Put, TransactWriteItem, Update},
 };
-use crawler_domain::RunId;
+use crawler_domain::{ProductCounts, RunId};
 
 use crate::{
     Revision, StoreError, Transaction,
@@ -87,6 +87,12 @@ impl Committer<'_> {
     fn transact_item(&self, action: &Action) -> Result<TransactWriteItem, StoreError> {
         let tally_update =
             |run: RunId| Update::builder().table_name(&self.0.table).set_key(Some(layout::tally(run).into_item()));
+        let counts_update = |seller, counts: &ProductCounts| {
+            (Update::builder().table_name(&self.0.table).set_key(Some(layout::product_counts(seller).into_item())))
+                .expression_attribute_values(":announced", number_value(counts.announced))
+                .expression_attribute_values(":unread", number_value(counts.unread))
+                .expression_attribute_values(":one", number_value(1))
+        };
         let item = TransactWriteItem::builder();
         let item = match action {
             Action::Put { item: attributes, expected } => {
@@ -108,6 +114,18 @@ impl Committer<'_> {
                 let update = tally_update(*run).update_expression(format!("ADD {}", additions.join(", ")));
                 item.update(update.set_expression_attribute_values(Some(values)).build()?)
             }
+            Action::CountProducts { seller, step } => item.update(
+                counts_update(seller, step)
+                    .update_expression("ADD announced :announced, unread :unread, steps :one")
+                    .build()?,
+            ),
+            Action::SetProductCounts { seller, counts, steps } => item.update(
+                counts_update(seller, counts)
+                    .update_expression("SET announced = :announced, unread = :unread, is_exact = :one")
+                    .condition_expression("attribute_not_exists(steps) OR steps = :steps")
+                    .expression_attribute_values(":steps", number_value(steps))
+                    .build()?,
+            ),
             Action::Settle { run, tally, expires_at } => item.update(
                 tally_update(*run)
                     .update_expression("SET #ttl = :ttl REMOVE ipk, isk")

@@ -2,6 +2,17 @@ use aws_sdk_dynamodb::error::{DisplayErrorContext, ProvideErrorMetadata, SdkErro
 
 use crate::FORMAT_VERSION;
 
+/// DynamoDB's codes for being busy or briefly out of order.
+const PASSING_CODES: [&str; 7] = [
+    "InternalServerError",
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "ServiceUnavailable",
+    "ServiceUnavailableException",
+    "ThrottlingException",
+    "TransactionConflictException",
+];
+
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     /// Someone else wrote first. Read again and decide again.
@@ -9,6 +20,9 @@ pub enum StoreError {
     Conflict,
     #[error("the database did not answer: {0}")]
     Unavailable(String),
+    /// It is not merely busy or out of reach, so trying again is unlikely to help.
+    #[error("the database failed: {0}")]
+    Failed(String),
     #[error("the stored record {key} cannot be read: {cause}")]
     Corrupt { key: String, cause: String },
     #[error("the data has format version {0}, and this release reads up to {FORMAT_VERSION}; run a newer release")]
@@ -18,6 +32,11 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    /// Whether the data, or the place where it is kept, needs a person.
+    pub fn is_damage(&self) -> bool {
+        matches!(self, Self::Failed(_) | Self::Corrupt { .. })
+    }
+
     pub fn is_conflict(&self) -> bool {
         matches!(self, Self::Conflict)
     }
@@ -29,15 +48,16 @@ impl StoreError {
 
 impl<E: std::error::Error + ProvideErrorMetadata + 'static> From<SdkError<E>> for StoreError {
     fn from(error: SdkError<E>) -> Self {
-        Self::Unavailable(match error.code() {
-            Some(code) => format!("{code}: {}", error.message().unwrap_or_default()),
-            None => format!("{:.300}", DisplayErrorContext(&error).to_string()),
-        })
+        let Some(code) = error.code() else {
+            return Self::Unavailable(format!("{:.300}", DisplayErrorContext(&error).to_string()));
+        };
+        let cause = format!("{code}: {}", error.message().unwrap_or_default());
+        if PASSING_CODES.contains(&code) { Self::Unavailable(cause) } else { Self::Failed(cause) }
     }
 }
 
 impl From<aws_sdk_dynamodb::error::BuildError> for StoreError {
     fn from(error: aws_sdk_dynamodb::error::BuildError) -> Self {
-        Self::Unavailable(error.to_string())
+        Self::Failed(error.to_string())
     }
 }

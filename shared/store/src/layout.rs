@@ -2,13 +2,13 @@
 
 use chrono::{NaiveDate, TimeDelta};
 use crawler_domain::{
-    AgentId, DataHash, DeliveryStatus, DestinationHealth, EventId, ItemNo, Pool, Priority, ProductEvent, ProductOutbox,
-    Run, RunId, Schedule, SchedulerOutbox, Seller, SellerActivity, SellerId, Standing, Task, TaskId, TaskStatus, Time,
-    Usage, UserAgent,
+    AgentId, DataHash, DeliveryStatus, DestinationHealth, EventId, ItemNo, Pool, PriceHold, Priority, ProductEvent,
+    ProductOutbox, Run, RunId, Schedule, SchedulerOutbox, Seller, SellerActivity, SellerId, Standing, Task, TaskId,
+    TaskStatus, Time, Usage, UserAgent,
 };
 
 use crate::{
-    DailyStats, Entity, Job, ListingPageRecord, RobotsFile, RunWarnings,
+    DailyStats, Entity, Job, ListingPageRecord, Restoration, RobotsFile, RunWarnings,
     bookkeeping::FormatMarker,
     item::Key,
     product_items::{EntryItem, LineageItem, PartsItem},
@@ -70,6 +70,14 @@ pub(crate) fn held_products(seller: &SellerId) -> String {
     format!("HELD#{seller}")
 }
 
+pub(crate) fn held_prices(seller: &SellerId) -> String {
+    format!("HELD_PRICES#{seller}")
+}
+
+pub(crate) fn product_counts(seller: &SellerId) -> Key {
+    Key::new(format!("COUNTS#{seller}"), "PRODUCTS")
+}
+
 pub(crate) fn waiting_tasks(run: RunId) -> String {
     format!("WAITING#{run}")
 }
@@ -95,6 +103,18 @@ impl Entity for FormatMarker {
 
     fn key_of(_: &Self::Id) -> Key {
         Key::new("SYSTEM", "FORMAT")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
+}
+
+impl Entity for Restoration {
+    type Id = ();
+
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new("SYSTEM", "RESTORED")
     }
 
     fn key(&self) -> Key {
@@ -298,8 +318,12 @@ impl Entity for EntryItem {
     }
 
     fn index_key(&self) -> Option<Key> {
-        (self.entry.standing == Standing::Held)
-            .then(|| Key::new(held_products(&self.seller_id), padded(self.entry.item_no.get())))
+        let partition = match (self.entry.standing, self.entry.price_hold) {
+            (Standing::Held, _) => held_products(&self.seller_id),
+            (_, Some(PriceHold::Held)) => held_prices(&self.seller_id),
+            _ => return None,
+        };
+        Some(Key::new(partition, padded(self.entry.item_no.get())))
     }
 }
 

@@ -25,13 +25,15 @@ mod table;
 mod texts;
 mod transaction;
 
-pub use bookkeeping::{DailyStats, Job, JobKind, ListingPageRecord, ReplayFilter, RobotsFile, RunWarnings};
+pub use bookkeeping::{
+    DailyStats, Job, JobKind, ListingPageRecord, ReplayFilter, Restoration, RobotsFile, RunWarnings,
+};
 pub use entity::{Entity, Stored};
 pub use error::StoreError;
 pub use item::{FORMAT_VERSION, Revision};
 pub use range::{Order, Page, PageRequest};
 pub use reader::Reader;
-pub use reads::{Found, Reads};
+pub use reads::{Found, Reads, StoredCounts};
 pub use retry::retry_conflicts;
 pub use store::Store;
 pub use stored_product::StoredProduct;

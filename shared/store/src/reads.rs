@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crawler_domain::{CatalogueEntry, ItemNo, RunId, SellerId, Tally};
+use crawler_domain::{CatalogueEntry, ItemNo, ProductCounts, RunId, SellerId, Tally};
 
 use crate::{
     Entity, StoreError, Stored,
@@ -26,10 +26,25 @@ impl Reads {
         self.and::<EntryItem>(&(seller.clone(), item))
     }
 
+    pub fn and_product_counts(mut self, seller: &SellerId) -> Self {
+        self.0.insert(layout::product_counts(seller));
+        self
+    }
+
     pub fn and_tally(mut self, run: RunId) -> Self {
         self.0.insert(layout::tally(run));
         self
     }
+}
+
+/// A seller's product counts, which every transaction that changes them adds to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StoredCounts {
+    pub counts: ProductCounts,
+    /// How many transactions have added to them.
+    pub(crate) steps: i64,
+    /// For a seller from format 1 they are only the change since the upgrade, until its products have been counted.
+    pub is_exact: bool,
 }
 
 /// The items that [`Reads`] found.
@@ -49,6 +64,16 @@ impl Found {
         Ok(self.get::<EntryItem>(&(seller.clone(), item))?.map(|row| row.into_inner().entry))
     }
 
+    pub fn product_counts(&self, seller: &SellerId) -> StoredCounts {
+        let item = self.0.get(&layout::product_counts(seller));
+        let count = |name| item.and_then(|item| number(item, name)).unwrap_or(0);
+        StoredCounts {
+            counts: ProductCounts { announced: count("announced"), unread: count("unread") },
+            steps: count("steps"),
+            is_exact: count("is_exact") == 1,
+        }
+    }
+
     pub fn tally(&self, run: RunId) -> Tally {
         let item = self.0.get(&layout::tally(run));
         let count = |name| item.and_then(|item| number(item, name)).unwrap_or(0);
@@ -56,6 +81,8 @@ impl Found {
             total: count("tasks"),
             completed: count("ended"),
             failed: count("failures"),
+            cancelled: count("cancellations"),
+            unconfirmed: count("unconfirmed"),
             requests: count("requests"),
             warnings: count("warnings"),
             unreadable: count("unreadable"),

@@ -1,9 +1,9 @@
 use aws_sdk_dynamodb::Client;
-use crawler_domain::DataHash;
+use crawler_domain::{DataHash, Time};
 use derive_more::Deref;
 
 use crate::{
-    Entity, FORMAT_VERSION, Reader, Revision, StoreError, Stored, Transaction, bookkeeping::FormatMarker,
+    Entity, FORMAT_VERSION, Reader, Restoration, Revision, StoreError, Stored, Transaction, bookkeeping::FormatMarker,
     commit::Committer, raw_items::RawItems, retry_conflicts, schema, table::Table, texts::Texts,
 };
 
@@ -56,8 +56,27 @@ impl Store {
 
     /// Refuses a table that a newer release has written. Any other is marked as this release's, so that an older
     /// release refuses it in turn.
-    pub async fn check_format(&self) -> Result<(), StoreError> {
-        self.update(&(), |marker: &mut FormatMarker| marker.version = FORMAT_VERSION).await
+    ///
+    /// A marker that names another table came with a restore from that one.
+    pub async fn check_format(&self, now: Time) -> Result<(), StoreError> {
+        let current = FormatMarker { version: FORMAT_VERSION, table: Some(self.items.table.clone()) };
+        let stored = self.get::<FormatMarker>(&()).await?.unwrap_or_default();
+        if *stored == current {
+            return Ok(());
+        }
+        if stored.table.is_some() && stored.table != current.table {
+            self.mark_restored(now).await?;
+        }
+        self.update(&(), |marker: &mut FormatMarker| marker.clone_from(&current)).await
+    }
+
+    /// Whether any release has opened the table before.
+    pub async fn is_marked(&self) -> Result<bool, StoreError> {
+        Ok(self.get::<FormatMarker>(&()).await?.is_some())
+    }
+
+    pub async fn mark_restored(&self, now: Time) -> Result<(), StoreError> {
+        self.update(&(), |restoration: &mut Restoration| restoration.at = now).await
     }
 
     /// Creates the table as `template.yaml` does, unless it exists.

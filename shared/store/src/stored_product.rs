@@ -1,7 +1,9 @@
-use crawler_domain::{CatalogueEntry, ItemNo, Parts, Product, ProductEvent, ProductOutbox, ProductState, SellerId};
+use crawler_domain::{
+    CatalogueEntry, ItemNo, Parts, Product, ProductCounts, ProductEvent, ProductOutbox, ProductState, SellerId,
+};
 
 use crate::{
-    Found, Reads, StoreError, Stored, Transaction,
+    Found, Reads, Restoration, StoreError, Stored, Transaction,
     product_items::{EntryItem, LineageItem, PartsItem},
 };
 
@@ -12,11 +14,14 @@ pub struct StoredProduct {
     entry: Stored<EntryItem>,
     parts: Stored<PartsItem>,
     lineage: Stored<LineageItem>,
+    /// What it added to its seller's counts as it was read.
+    counted: ProductCounts,
 }
 
 impl StoredProduct {
-    /// The most actions that [`Self::write_to`] adds.
-    pub const MAX_ACTIONS: usize = 5;
+    /// The most actions that [`Self::write_to`] adds, beside one for each transaction on its seller's counts.
+    pub const MAX_ACTIONS: usize = 6;
+    pub const MAX_ACTIONS_WITHOUT_EVENT: usize = 2;
 
     pub fn is_new(&self) -> bool {
         self.entry.is_new()
@@ -24,7 +29,20 @@ impl StoredProduct {
 
     pub(crate) fn add_keys(reads: Reads, seller: &SellerId, item: ItemNo) -> Reads {
         let id = (seller.clone(), item);
-        reads.and::<EntryItem>(&id).and::<PartsItem>(&id).and::<LineageItem>(&item)
+        reads.and::<EntryItem>(&id).and::<PartsItem>(&id).and::<LineageItem>(&item).and::<Restoration>(&())
+    }
+
+    /// The other seller under which the item was last announced.
+    pub(crate) fn rival_seller(&self) -> Option<&SellerId> {
+        self.lineage
+            .lineage
+            .as_ref()
+            .map(|lineage| &lineage.seller_id)
+            .filter(|&seller| *seller != self.product.seller_id)
+    }
+
+    pub(crate) fn set_rival(&mut self, rival: Option<CatalogueEntry>) {
+        self.product = ProductState { rival, ..ProductState::clone(&self.product) }.into();
     }
 
     /// The product, newly discovered if it is not stored. It is a `Conflict` if a write came between the reads.
@@ -45,13 +63,18 @@ impl StoredProduct {
             entry: entry.entry.clone(),
             parts: parts.parts.clone(),
             lineage: lineage.lineage.clone(),
+            rival: None,
+            version_floor: found.get::<Restoration>(&())?.map_or(0, |restoration| restoration.version_floor()),
         };
-        Ok(Self { product: Product::from(state), entry, parts, lineage })
+        let product = Product::from(state);
+        let counted = if entry.is_new() { ProductCounts::default() } else { product.counts() };
+        Ok(Self { product, entry, parts, lineage, counted })
     }
 
     /// Writes what changed in a product, with the event that announces it and that event's outbox entry.
     pub fn write_to(self, transaction: &mut Transaction, event: Option<ProductEvent>) {
-        let Self { product, mut entry, mut parts, mut lineage } = self;
+        let Self { product, mut entry, mut parts, mut lineage, counted } = self;
+        transaction.count_products(&product.seller_id, product.counts() - counted);
         let parts_changed = product.parts != parts.parts;
         if parts_changed {
             entry.edition = entry.edition.wrapping_add(1);
@@ -64,6 +87,10 @@ impl StoredProduct {
             transaction.put(&entry);
         }
         if let Some(event) = event {
+            let loser = lineage.lineage.as_ref().filter(|old| !old.removed && old.seller_id != product.seller_id);
+            if let Some(loser) = loser {
+                transaction.count_products(&loser.seller_id, ProductCounts { announced: -1, unread: 1 });
+            }
             lineage.lineage.clone_from(&product.lineage);
             transaction.put(&lineage);
             transaction.insert(ProductOutbox::announcing(&event));

@@ -1,8 +1,8 @@
 use aws_sdk_dynamodb::types::AttributeValue;
-use crawler_domain::{Run, RunId, Tally};
+use crawler_domain::{ProductCounts, Run, RunId, SellerId, Tally};
 
 use crate::{
-    Entity, FORMAT_VERSION, Revision, StoreError, Stored,
+    Entity, FORMAT_VERSION, Revision, StoreError, Stored, StoredCounts,
     item::{Item, Key, number_value},
     layout,
 };
@@ -15,6 +15,8 @@ pub(crate) enum Action {
     Put { item: Item, expected: Option<Revision> },
     Check { key: Key, expected: Option<Revision> },
     Count { run: RunId, step: Tally },
+    CountProducts { seller: SellerId, step: ProductCounts },
+    SetProductCounts { seller: SellerId, counts: ProductCounts, steps: i64 },
     Settle { run: RunId, tally: Tally, expires_at: i64 },
 }
 
@@ -77,6 +79,27 @@ impl Transaction {
         }
     }
 
+    /// Adds to a seller's product counts. A transaction may touch an item only once, so steps are summed.
+    pub(crate) fn count_products(&mut self, seller: &SellerId, step: ProductCounts) {
+        if step == ProductCounts::default() {
+            return;
+        }
+        for action in &mut self.actions {
+            if let Action::CountProducts { seller: counted, step: sum } = action
+                && counted == seller
+            {
+                *sum = *sum + step;
+                return;
+            }
+        }
+        self.actions.push(Action::CountProducts { seller: seller.clone(), step });
+    }
+
+    /// Replaces a seller's product counts, provided that nothing has been added to them since `read`.
+    pub fn set_product_counts(&mut self, seller: &SellerId, counts: ProductCounts, read: StoredCounts) {
+        self.actions.push(Action::SetProductCounts { seller: seller.clone(), counts, steps: read.steps });
+    }
+
     /// Takes a run off the relay's list, provided that no task has been added or retried since `tally` was read.
     pub fn settle_run(&mut self, run: &Run, tally: Tally) {
         let expires_at = run.expires_at().unwrap_or(run.started_at).timestamp();
@@ -96,12 +119,14 @@ impl Transaction {
 }
 
 /// The tally item's attributes.
-pub(crate) fn counters(tally: &Tally) -> [(&'static str, i64); 6] {
-    let Tally { total, completed, failed, requests, warnings, unreadable } = *tally;
+pub(crate) fn counters(tally: &Tally) -> [(&'static str, i64); 8] {
+    let Tally { total, completed, failed, cancelled, unconfirmed, requests, warnings, unreadable } = *tally;
     [
         ("tasks", total),
         ("ended", completed),
         ("failures", failed),
+        ("cancellations", cancelled),
+        ("unconfirmed", unconfirmed),
         ("requests", requests),
         ("warnings", warnings),
         ("unreadable", unreadable),

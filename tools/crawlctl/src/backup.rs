@@ -62,5 +62,11 @@ pub(crate) async fn save(path: &Path, Session { api, out }: &Session) -> Result<
 pub(crate) fn restore(file: &Path, data: &Path, out: Output) -> Result<()> {
     crawler_local::restore(file, data)?;
     let data = data.display().to_string();
-    out.done(&json!({"data": data}), format!("Restored. Start it with: crawlctl serve --data {data}"))
+    let next = [format!("crawlctl serve --data {data}"), "crawlctl sellers resync SELLER".to_owned()];
+    out.say(format!("Restored. Start it with: {}", next[0]))?;
+    out.say("Your shop may hold newer versions than this backup knows of, and would ignore the next events.")?;
+    out.done(
+        &json!({"data": data, "next": next}),
+        format!("So run this for each seller that `crawlctl status` names: {}", next[1]),
+    )
 }

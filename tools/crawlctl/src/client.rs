@@ -20,7 +20,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const MAX_RETRIES_WHEN_THROTTLED: usize = 5;
 
 #[derive(Serialize)]
-pub(crate) struct NoFields {}
+struct NoFields {}
 
 pub(crate) struct Api {
     client: reqwest::Client,

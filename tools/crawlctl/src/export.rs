@@ -31,9 +31,7 @@ const COLUMNS: &[Column] = &[
     ("currency", |row| row.product.currency.clone()),
     ("soldOut", |row| row.product.sold_out.to_string()),
     ("listed", |row| row.product.listed.to_string()),
-    ("totalStock", |row| {
-        or_blank(row.product.options.iter().map(|option| u64::from(option.stock)).reduce(|a, b| a + b))
-    }),
+    ("totalStock", |row| or_blank(row.product.total_stock)),
     ("options", |row| row.product.options.iter().map(option).collect::<Vec<_>>().join(" | ")),
     ("categories", categories),
     ("origin", |row| or_blank(row.product.origin.as_ref())),
@@ -45,6 +43,11 @@ const COLUMNS: &[Column] = &[
     ("version", |row| row.version.to_string()),
     ("priceCheckedAt", |row| time(row.price_checked_at)),
     ("stockCheckedAt", |row| time(row.stock_checked_at)),
+    ("brandCode", |row| or_blank(row.product.brand_code)),
+    ("brandNameKr", |row| or_blank(row.product.brand_name_kr.as_ref())),
+    ("sellingPrice", |row| or_blank(row.product.selling_price)),
+    ("shippingFeeType", |row| or_blank(row.product.shipping.fee_type.as_ref())),
+    ("customsDuty", |row| or_blank(row.product.shipping.customs_duty)),
 ];
 
 pub(crate) async fn export(api: &Api, seller: &SellerId, format: Format) -> Result<()> {

@@ -34,6 +34,7 @@ impl ListedSeller {
             listing: Some(self.listing.clone()),
             mode: Some(self.mode.clone()),
             daily_requests: self.daily_requests,
+            price_guard: None,
             schedule: Some(self.schedule),
         }
     }

@@ -20,7 +20,11 @@ pub(crate) async fn run(data: &Path, listen: &str) -> Result<()> {
     let env = Environment::of_process();
     let level = env.log_level()?;
     let targets = Targets::new().with_target("crawler_engine", level).with_default(level.min(Level::INFO));
-    let logs = tracing_subscriber::fmt().with_max_level(level).with_target(false).with_writer(std::io::stderr);
+    let logs = tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_target(false)
+        .log_internal_errors(false)
+        .with_writer(std::io::stderr);
     logs.with_ansi(std::io::stderr().is_terminal()).finish().with(targets).init();
     let stop = stop_signal()?;
     let system = Arc::new(LocalSystem::open(data, &env).await?);

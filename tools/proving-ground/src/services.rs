@@ -122,10 +122,15 @@ impl Queue for Cloud {
 
 #[async_trait]
 impl Limiter for Cloud {
-    async fn acquire(&self, only: Option<AgentId>, now: Time) -> Result<Acquired, ServiceError> {
+    async fn acquire(
+        &self,
+        only: Option<AgentId>,
+        crawl_delay: TimeDelta,
+        now: Time,
+    ) -> Result<Acquired, ServiceError> {
         let (losses, limiter) = self.limiter().await?;
         // Redis's leases are random, so one from before a loss never matches one from after it.
-        Ok(match limiter.acquire(only, now).await? {
+        Ok(match limiter.acquire(only, crawl_delay, now).await? {
             Acquired::Granted(grant) => Acquired::Granted(Grant { lease: grant.lease ^ losses << 32, ..grant }),
             other => other,
         })

@@ -1,6 +1,7 @@
 //! Response bodies in the marketplace's shapes. `noise` moves what the real ones move while a product stands still.
 
 use serde_json::{Value, json};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Item, Quirks};
 
@@ -24,18 +25,21 @@ impl Bodies<'_> {
 
     pub(crate) fn detail(&self, item: &Item) -> String {
         let images: Vec<_> =
-            (1..=3).map(|n| format!("{}/_dims_/resize/{}", image(item, n), 500 + self.noise % 3 * 100)).collect();
+            (1..=3).map(|n| format!("{}/_dims_/resize/{}", item.image(n), 500 + self.noise % 3 * 100)).collect();
         let stock: u32 = item.stock.values().sum();
         let mut modules = vec![
             json!({"type": "ProductBannersModule", "data": {"images": images, "timesales": []}}),
             json!({"type": "ProductInfoModule", "data": {
                 "sellerId": item.seller, "itemNo": item.item_no, "itemName": item.name, "brandName": item.brand,
+                "brandCode": item.brand_code(), "brandNameKr": item.korean_brand(),
                 "headerCategoryCode": "W", "headerCategory": "여성", "largeCategoryCode": "16", "largeCategory": "의류",
-                "normalPrice": item.original_price, "sellingPrice": item.price + 5_000, "discountPrice": item.price,
-                "isSoldOut": stock == 0 && !item.stock.is_empty(), "stock": stock,
+                "normalPrice": item.original_price, "sellingPrice": item.selling_price, "discountPrice": item.price,
+                "isSoldOut": item.is_sold_out(), "stock": stock,
             }}),
             json!({"type": "ShippingModule", "data": {"items": [
-                {"type": "SHIPPING", "data": {"shippingType": "DOMESTIC", "shippingFee": 0}},
+                {"type": "SHIPPING", "data": {
+                    "shippingType": "DOMESTIC", "shippingFee": 0, "shippingFeeType": "FREE", "isCustomsDuty": false,
+                }},
             ]}}),
             json!({"type": "SellerModule", "data": {"sellerReviewSummary": {"reviewCount": 14_000 + self.noise}}}),
             json!({"type": "PromotionBannerModule", "data": self.ballast(140)}),
@@ -53,8 +57,9 @@ impl Bodies<'_> {
     pub(crate) fn options(&self, item: &Item) -> String {
         let option = |(number, stock): (&u64, &u32)| {
             json!({
-                "optionNo": number, "itemNo": item.item_no, "color": "", "size": format!("IT {}", 38 + number % 40 * 2),
-                "shippingType": "NONE", "stock": stock, "sizeGuide": "",
+                "optionNo": number, "itemNo": item.item_no, "color": "", "size": Item::size(*number),
+                "shippingType": "NONE", "sizeGuide": "",
+                "stock": if *stock == 0 && self.quirks.oversells { -1 } else { i64::from(*stock) },
             })
         };
         let mut options: Vec<_> = item.stock.iter().map(option).collect();
@@ -65,10 +70,12 @@ impl Bodies<'_> {
     }
 
     fn entry(&self, item: &Item, place: usize) -> Value {
-        let won = |amount: u64| if self.quirks.prices_as_numbers { json!(amount) } else { json!(with_commas(amount)) };
+        let unit = if self.quirks.respelt { "원" } else { "" };
+        let won =
+            |amount: u64| if self.quirks.prices_as_numbers { json!(amount) } else { json!(with_commas(amount) + unit) };
         let mut entry = json!({
-            "itemNo": item.item_no, "name": item.name, "brandName": item.brand, "imageUrlList": [image(item, 1)],
-            "landingUrl": format!("https://marketplace.example/product_detail/{}", item.item_no),
+            "itemNo": item.item_no, "name": item.name, "brandName": item.brand, "imageUrlList": [item.image(1)],
+            "landingUrl": item.url(),
             "originalPrice": won(item.original_price), "discountRate": "50",
             "tagList": [{"title": "무료배송", "textColor": "#888888"}], "likeCount": self.noise.to_string(),
             "webSpacingInfo": if place.is_multiple_of(2) { "odd" } else { "even" },
@@ -86,12 +93,9 @@ impl Bodies<'_> {
     }
 
     fn render(&self, value: &Value) -> String {
-        if self.quirks.reordered { with_keys_reversed(value) } else { value.to_string() }
+        let text = if self.quirks.reordered { with_keys_reversed(value) } else { value.to_string() };
+        if self.quirks.respelt { text.replace("https://images.", "//images.").nfd().collect() } else { text }
     }
-}
-
-fn image(item: &Item, number: u32) -> String {
-    format!("https://images.marketplace.example/{}/{number}.jpeg", item.item_no)
 }
 
 fn with_commas(amount: u64) -> String {

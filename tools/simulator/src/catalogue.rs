@@ -15,12 +15,43 @@ pub struct Item {
     pub name: String,
     pub brand: String,
     pub price: u64,
+    /// Before coupons.
+    pub selling_price: u64,
+    /// 0 is none.
     pub original_price: u64,
     /// By option number.
     pub stock: BTreeMap<u64, u32>,
     pub description: String,
     /// An unlisted item still has a detail and options.
     pub listed: bool,
+    /// A former seller whose mini-shop has not caught up, and still shows it.
+    pub also_listed_by: Option<String>,
+}
+
+impl Item {
+    pub fn is_sold_out(&self) -> bool {
+        !self.stock.is_empty() && self.stock.values().all(|&stock| stock == 0)
+    }
+
+    pub fn brand_code(&self) -> u64 {
+        self.brand.bytes().map(u64::from).sum()
+    }
+
+    pub fn korean_brand(&self) -> String {
+        format!("{} 코리아", self.brand)
+    }
+
+    pub fn url(&self) -> String {
+        format!("https://marketplace.example/product_detail/{}", self.item_no)
+    }
+
+    pub fn image(&self, number: u32) -> String {
+        format!("https://images.marketplace.example/{}/{number}.jpeg", self.item_no)
+    }
+
+    pub fn size(option_no: u64) -> String {
+        format!("IT {}", 38 + option_no % 40 * 2)
+    }
 }
 
 #[derive(Default)]
@@ -46,16 +77,18 @@ impl Catalogue {
             name: format!("{} ({}) {:05}", pick(&GOODS), pick(&COLOURS), self.made),
             brand: pick(&BRANDS).to_owned(),
             price,
+            selling_price: price + 5_000,
             original_price: price * 2,
             stock: (0..3).map(|size| (item_no * 40 + size, ((item_no + size) % 4 + 1) as u32)).collect(),
             description: format!("<p align=\"center\">{} 정품, 상품 번호 {item_no}</p>", pick(&BRANDS)),
             listed: true,
+            also_listed_by: None,
         };
         self.items.insert(item_no, item);
         item_no
     }
 
     pub(crate) fn newest_first(&self, keep: impl Fn(&Item) -> bool) -> Vec<&Item> {
-        self.items.values().rev().filter(|item| item.listed && keep(item)).collect()
+        self.items.values().rev().filter(|item| keep(item)).collect()
     }
 }

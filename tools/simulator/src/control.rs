@@ -24,6 +24,8 @@ struct NewItems {
 struct Edit {
     name: Option<String>,
     price: Option<u64>,
+    #[serde(rename = "sellingPrice")]
+    selling_price: Option<u64>,
     stock: Option<BTreeMap<u64, u32>>,
     description: Option<String>,
     listed: Option<bool>,
@@ -57,6 +59,7 @@ async fn edit(State(simulator): State<Simulator>, Path(item): Path<u64>, Json(ed
     let Some(item) = market.catalogue.items.get_mut(&item) else { return StatusCode::NOT_FOUND };
     set(&mut item.name, edit.name);
     set(&mut item.price, edit.price);
+    set(&mut item.selling_price, edit.selling_price);
     set(&mut item.stock, edit.stock);
     set(&mut item.description, edit.description);
     set(&mut item.listed, edit.listed);

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use http::HeaderMap;
 use serde::Serialize;
 
-use crate::{Catalogue, Quirks, Route, Time, bodies::Bodies, policing::Police};
+use crate::{Catalogue, Item, Quirks, Route, Time, bodies::Bodies, policing::Police};
 
 const SEARCH_PAGE: usize = 40;
 
@@ -16,6 +16,8 @@ pub enum Trouble {
     Status(u16),
     RetryAfterSeconds(u32),
     RetryAfterDate(Time),
+    /// A 503 with this `Retry-After`.
+    Maintenance(u32),
     /// A 200 with this body.
     Body(String),
     /// The ordinary body, cut off halfway.
@@ -53,6 +55,7 @@ impl Answer {
             Trouble::RetryAfterDate(date) => {
                 Self::refusal(429).with("retry-after", httpdate::fmt_http_date(date.into()))
             }
+            Trouble::Maintenance(seconds) => Self::refusal(503).with("retry-after", seconds),
             Trouble::Body(body) => Self::new(200, body),
             Trouble::Truncated => {
                 Self::new(self.status, &self.body[..self.body.floor_char_boundary(self.body.len() / 2)])
@@ -136,9 +139,15 @@ impl Market {
 
     fn ordinary_answer(&self, route: &Route) -> Answer {
         let bodies = Bodies { quirks: &self.quirks, noise: self.log.len() };
-        let about = |item, body: fn(&Bodies<'_>, &crate::Item) -> String| match self.catalogue.items.get(item) {
+        let about = |item, body: fn(&Bodies<'_>, &Item) -> String| match self.catalogue.items.get(item) {
             Some(item) => Answer::new(200, body(&bodies, item)),
-            None => Answer::refusal(self.quirks.gone_status),
+            None => Answer::refusal(self.quirks.gone_status).spoiled_by(
+                match (&self.quirks.gone_body, &self.quirks.gone_redirect) {
+                    (Some(body), _) => Trouble::Body(body.clone()),
+                    (_, Some(location)) => Trouble::Redirect(location.clone()),
+                    _ => Trouble::Status(self.quirks.gone_status),
+                },
+            ),
         };
         match route {
             Route::Robots => self.quirks.robots.as_ref().map_or(Answer::refusal(404), |text| Answer::new(200, text)),
@@ -151,7 +160,8 @@ impl Market {
     }
 
     fn minishop_page(&self, bodies: &Bodies, seller: &str, page: usize, size: usize) -> Answer {
-        let items = self.catalogue.newest_first(|item| item.seller == seller);
+        let is_theirs = |item: &Item| item.seller == seller || item.also_listed_by.as_deref() == Some(seller);
+        let items = self.catalogue.newest_first(|item| self.quirks.lists(item) && is_theirs(item));
         let place = page.saturating_sub(self.quirks.first_page);
         let shown = items.chunks(size.min(self.quirks.largest_page).max(1)).nth(place);
         match self.quirks.missing_page_status {
@@ -161,7 +171,9 @@ impl Market {
     }
 
     fn search_page(&self, bodies: &Bodies, keyword: &str, page: usize) -> Answer {
-        let items = self.catalogue.newest_first(|item| item.seller == keyword || item.name.contains(keyword));
+        let items = self
+            .catalogue
+            .newest_first(|item| self.quirks.lists(item) && (item.seller == keyword || item.name.contains(keyword)));
         let is_last = page.saturating_mul(SEARCH_PAGE) >= items.len();
         let next = if is_last { self.quirks.search_loops.then_some(2) } else { Some(page + 1) };
         let next =

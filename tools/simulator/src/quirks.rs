@@ -1,6 +1,6 @@
 use serde::Deserialize;
 
-use crate::Limits;
+use crate::{Item, Limits};
 
 /// What is not known about the real marketplace, and ways in which it could change.
 #[derive(Clone, Debug, Deserialize)]
@@ -15,6 +15,15 @@ pub struct Quirks {
     pub phantom_items: usize,
     pub search_loops: bool,
     pub gone_status: u16,
+    /// With one, a product that is gone answers 200 with it instead.
+    pub gone_body: Option<String>,
+    /// With one, a product that is gone redirects there instead.
+    pub gone_redirect: Option<String>,
+    pub lists_sold_out: bool,
+    /// A stock of 0 is given as -1.
+    pub oversells: bool,
+    /// Decomposed Hangul, prices with their unit, and images without a scheme.
+    pub respelt: bool,
     pub price_key: String,
     pub prices_as_numbers: bool,
     pub reordered: bool,
@@ -35,6 +44,11 @@ impl Default for Quirks {
             phantom_items: 0,
             search_loops: false,
             gone_status: 404,
+            gone_body: None,
+            gone_redirect: None,
+            lists_sold_out: true,
+            oversells: false,
+            respelt: false,
             price_key: "price".to_owned(),
             prices_as_numbers: false,
             reordered: false,
@@ -42,5 +56,12 @@ impl Default for Quirks {
             full_size: true,
             limits: None,
         }
+    }
+}
+
+impl Quirks {
+    /// Whether its seller's listings show the item.
+    pub fn lists(&self, item: &Item) -> bool {
+        item.listed && (self.lists_sold_out || !item.is_sold_out())
     }
 }

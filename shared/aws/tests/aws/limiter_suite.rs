@@ -10,8 +10,13 @@ use crawler_local::LocalLimiter;
 
 use crate::redis_server::RedisServer;
 
-pub(crate) const LIMITS: Limits =
-    Limits { agent_per_hour: 3, agent_per_second: 1.0, pool_per_second: 1e6, lease: TimeDelta::seconds(25) };
+pub(crate) const LIMITS: Limits = Limits {
+    agent_per_hour: 3,
+    agent_per_second: 1.0,
+    pool_per_second: 1e6,
+    lease: TimeDelta::seconds(25),
+    crawl_delay: TimeDelta::zero(),
+};
 pub(crate) const SENT: Receipt = Receipt { sent: true, health: Health::FULL, barred_until: Time::UNIX_EPOCH };
 const FIRST: Option<AgentId> = Some(AgentId::FIRST);
 
@@ -27,7 +32,7 @@ impl Subject<'_> {
     }
 
     async fn grant(&self, only: Option<AgentId>, millis: i64) -> Grant {
-        match self.0.acquire(only, at(millis)).await.unwrap() {
+        match self.0.acquire(only, TimeDelta::zero(), at(millis)).await.unwrap() {
             Acquired::Granted(grant) => grant,
             other => panic!("no grant at {millis} ms: {other:?}"),
         }
@@ -40,7 +45,10 @@ impl Subject<'_> {
     }
 
     async fn assert_waits(&self, only: Option<AgentId>, millis: i64, wait: i64) {
-        assert_eq!(self.0.acquire(only, at(millis)).await.unwrap(), Acquired::Wait(TimeDelta::milliseconds(wait)));
+        assert_eq!(
+            self.0.acquire(only, TimeDelta::zero(), at(millis)).await.unwrap(),
+            Acquired::Wait(TimeDelta::milliseconds(wait))
+        );
     }
 
     async fn first_meter(&self, millis: i64) -> Meter {
@@ -49,7 +57,7 @@ impl Subject<'_> {
 }
 
 async fn nothing_is_granted_before_loading(limiter: Subject<'_>) {
-    assert_eq!(limiter.0.acquire(None, at(0)).await.unwrap(), Acquired::Unloaded);
+    assert_eq!(limiter.0.acquire(None, TimeDelta::zero(), at(0)).await.unwrap(), Acquired::Unloaded);
     assert_eq!(limiter.0.meters(at(0)).await.unwrap(), None);
 }
 
@@ -86,6 +94,14 @@ async fn a_pool_slower_than_one_a_second_still_moves(limiter: Subject<'_>) {
     limiter.send(None, 0).await;
     limiter.assert_waits(None, 0, 4_000).await;
     limiter.send(None, 4_000).await;
+}
+
+async fn a_crawl_delay_spaces_the_pools_requests_and_allows_no_burst(limiter: Subject<'_>) {
+    limiter.load().await;
+    let acquire = async |millis| limiter.0.acquire(None, TimeDelta::seconds(7), at(millis)).await.unwrap();
+    assert!(matches!(acquire(60_000).await, Acquired::Granted(_)));
+    assert_eq!(acquire(61_000).await, Acquired::Wait(TimeDelta::seconds(6)));
+    assert!(matches!(acquire(67_000).await, Acquired::Granted(_)));
 }
 
 async fn the_healthiest_goes_first_then_the_least_recently_used(limiter: Subject<'_>) {
@@ -185,6 +201,7 @@ suite!(
     the_hour_slides,
     the_pool_bursts_one_second_and_counts_each_request_of_an_instant at 2.0,
     a_pool_slower_than_one_a_second_still_moves at 0.25,
+    a_crawl_delay_spaces_the_pools_requests_and_allows_no_burst at 2.0,
     the_healthiest_goes_first_then_the_least_recently_used,
     an_agent_is_lent_to_one_request_at_a_time,
     a_grant_that_never_comes_back_counts_and_its_late_receipt_frees_nobody,
@@ -223,7 +240,7 @@ async fn redis_grants_nothing_while_it_is_down_or_has_come_back_empty() {
     server.command("SCRIPT FLUSH");
     Subject(&redis).send(None, 0).await;
     drop(server);
-    assert!(redis.acquire(None, at(0)).await.is_err());
+    assert!(redis.acquire(None, TimeDelta::zero(), at(0)).await.is_err());
     let _server = RedisServer::plain_on(port);
-    assert_eq!(redis.acquire(None, at(0)).await.unwrap(), Acquired::Unloaded);
+    assert_eq!(redis.acquire(None, TimeDelta::zero(), at(0)).await.unwrap(), Acquired::Unloaded);
 }

@@ -17,7 +17,7 @@ async fn client(url: String) -> Vec<(AgentId, Time, Time, Time)> {
     let (limiter, mut held) = (RedisLimiter::new(&url, false, RACE).unwrap(), Vec::new());
     loop {
         let asked_at = Utc::now();
-        match limiter.acquire(None, asked_at).await.unwrap() {
+        match limiter.acquire(None, TimeDelta::zero(), asked_at).await.unwrap() {
             Acquired::Granted(grant) => {
                 let from = Utc::now();
                 tokio::time::sleep(Duration::from_millis(fastrand::u64(1..20))).await;

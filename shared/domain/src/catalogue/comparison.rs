@@ -28,6 +28,10 @@ pub fn compare(before: &Snapshot, after: &Snapshot) -> Vec<Change> {
     for ((field, from), (_, to)) in fields(before).into_iter().zip(fields(after)) {
         note(field.to_owned(), from, to);
     }
+    // Otherwise the options say the same, and more exactly.
+    if after.options.is_empty() {
+        note("totalStock".to_owned(), json!(before.total_stock()), json!(after.total_stock()));
+    }
     let mut options: BTreeMap<u64, [Value; 2]> = BTreeMap::new();
     for (side, snapshot) in [before, after].into_iter().enumerate() {
         for option in &snapshot.options {
@@ -48,18 +52,33 @@ pub fn compare(before: &Snapshot, after: &Snapshot) -> Vec<Change> {
 
 /// Every struct is taken apart in full, so a new field does not compile until it is compared or set aside here.
 fn fields(product: &Snapshot) -> Vec<(&'static str, Value)> {
-    // The two ids never change, and options are compared one by one.
-    let Snapshot { item_no: _, seller_id: _, options: _, listed, listing, detail } = product;
+    // The two ids never change, options are compared one by one, and the flag shows through `Snapshot::sold_out`.
+    let Snapshot { item_no: _, seller_id: _, options: _, kept_sold_out: _, listed, listing, detail } = product;
     let Listing { name, brand, url, price, original_price, discount_rate } = listing;
-    // The detail's flag shows only through `Snapshot::sold_out`.
-    let Detail { sold_out: _, categories, images, description, origin, condition, shipping } = detail;
-    let Shipping { kind: shipping_type, fee: shipping_fee } = shipping;
+    // These two show only through `Snapshot::sold_out` and `Snapshot::total_stock`.
+    let Detail {
+        sold_out: _,
+        stock: _,
+        brand_code,
+        brand_name_kr,
+        selling_price,
+        categories,
+        images,
+        description,
+        origin,
+        condition,
+        shipping,
+    } = detail;
+    let Shipping { kind: shipping_type, fee: shipping_fee, fee_type, customs_duty } = shipping;
     let categories = categories.iter().map(|Category { code, name }| json!({"code": code, "name": name}));
     vec![
         ("name", json!(name)),
         ("brand", json!(brand)),
+        ("brandCode", json!(brand_code)),
+        ("brandNameKr", json!(brand_name_kr)),
         ("url", json!(url)),
         ("price", json!(price.get())),
+        ("sellingPrice", json!(selling_price.map(Won::get))),
         ("originalPrice", json!(original_price.map(Won::get))),
         ("discountRate", json!(discount_rate)),
         ("soldOut", json!(product.sold_out())),
@@ -71,9 +90,11 @@ fn fields(product: &Snapshot) -> Vec<(&'static str, Value)> {
         ("condition", json!(condition)),
         ("shipping.type", json!(shipping_type)),
         ("shipping.fee", json!(shipping_fee)),
+        ("shipping.feeType", json!(fee_type)),
+        ("shipping.customsDuty", json!(customs_duty)),
     ]
 }
 
-fn option_value(ProductOption { option_no, color, size, stock }: &ProductOption) -> Value {
-    json!({"optionNo": option_no, "color": color, "size": size, "stock": stock})
+fn option_value(ProductOption { option_no, color, size, size_guide, stock }: &ProductOption) -> Value {
+    json!({"optionNo": option_no, "color": color, "size": size, "sizeGuide": size_guide, "stock": stock})
 }

@@ -4,8 +4,10 @@ use chrono::TimeDelta;
 use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
+use super::fault::{Answer, unlisted_rests_until};
 use crate::{
-    DataHash, InvalidValue, ItemNo, Listing, ListingKind, TaskType, Time, error::unknown_status, time::in_days,
+    DataHash, Interval, InvalidValue, ItemNo, Listing, ListingContext, ListingKind, PriceHold, ReadFault, RunId,
+    StockRead, TaskType, Time, error::unknown_status, time::in_days,
 };
 
 /// How long another seller's item is ignored before its owner is checked again.
@@ -35,24 +37,11 @@ pub enum Absence {
     Held,
 }
 
-/// Whether a read found the stock different from the read before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StockRead {
-    Moved,
-    Unchanged,
-}
-
-impl StockRead {
-    pub fn moved_if(has_moved: bool) -> Self {
-        if has_moved { Self::Moved } else { Self::Unchanged }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct CatalogueEntryState {
     pub item_no: ItemNo,
     pub standing: Standing,
-    /// False once two complete listings have lacked it while its detail still answers.
+    /// False once two complete listings have lacked it.
     pub listed: bool,
     /// Complete listings in a row that lacked it, counted up to two.
     pub absences: u8,
@@ -67,6 +56,29 @@ pub struct CatalogueEntryState {
     pub has_options: bool,
     pub stock_moves: f32,
     pub stock_watched_days: f32,
+    pub unlisted_at: Option<Time>,
+    /// The time that its price was last confirmed, while listings no longer vouch for it.
+    pub price_frozen_at: Option<Time>,
+    pub price_hold: Option<PriceHold>,
+    /// When its price or its removal was last held.
+    pub held_at: Option<Time>,
+    /// Its listing entry holds a value that cannot be read.
+    pub listing_is_stale: bool,
+    pub detail_fault: Option<ReadFault>,
+    pub options_fault: Option<ReadFault>,
+    /// The run that found its option list empty, until a later one settles whether it is.
+    pub options_emptied_in: Option<RunId>,
+    /// A response of this time said that it is sold out, and its stored stock is older.
+    pub kept_sold_out_at: Option<Time>,
+}
+
+/// What a listing showed of a product.
+#[derive(Clone, Copy)]
+pub(super) struct Sighting {
+    pub(super) digest: Option<DataHash>,
+    pub(super) is_news: bool,
+    pub(super) is_stale: bool,
+    pub(super) confirms_price: bool,
 }
 
 /// What is known about reading one product, without its fields.
@@ -89,6 +101,15 @@ impl CatalogueEntry {
             has_options: true,
             stock_moves: 0.0,
             stock_watched_days: 0.0,
+            unlisted_at: None,
+            price_frozen_at: None,
+            price_hold: None,
+            held_at: None,
+            listing_is_stale: false,
+            detail_fault: None,
+            options_fault: None,
+            options_emptied_in: None,
+            kept_sold_out_at: None,
         })
     }
 
@@ -111,7 +132,7 @@ impl CatalogueEntry {
             // A search finds other sellers' items. A mini-shop that shows one says that it is this seller's after all.
             Standing::Foreign => {
                 found_by == ListingKind::Search
-                    && self.detail_checked_at.is_some_and(|checked| now - checked < FOREIGN_FOR)
+                    && self.last_read_at(TaskType::ProductDetail).is_some_and(|read| now - read < FOREIGN_FOR)
             }
             Standing::Held | Standing::Removed => false,
         }
@@ -126,19 +147,43 @@ impl CatalogueEntry {
     /// product that it showed.
     pub fn price_checked_at(&self, listing_read_at: Option<Time>) -> Option<Time> {
         let was_shown = self.standing == Standing::Followed && self.absences == 0;
-        self.listing_checked_at.max(listing_read_at.filter(|_| was_shown))
+        self.price_frozen_at.or(self.listing_checked_at.max(listing_read_at.filter(|_| was_shown)))
     }
 
     pub fn stock_checked_at(&self) -> Option<Time> {
         self.checked_at(self.stock_source())
     }
 
+    /// When a response last confirmed the part.
     pub fn checked_at(&self, part: TaskType) -> Option<Time> {
         match part {
             TaskType::ProductDetail => self.detail_checked_at,
             TaskType::ProductOption => self.options_checked_at,
             TaskType::Minishop | TaskType::Search => self.listing_checked_at,
         }
+    }
+
+    /// When the part was last asked for, whatever came of it.
+    pub fn last_read_at(&self, part: TaskType) -> Option<Time> {
+        self.checked_at(part).max(self.fault(part).map(|fault| fault.at))
+    }
+
+    /// Whether it may be on sale while the latest read of one of its parts has brought nothing.
+    pub fn is_failing(&self) -> bool {
+        self.may_be_on_sale() && self.faults().any(|fault| fault.failures > 0)
+    }
+
+    /// Whether it may be on sale with a stored value that the marketplace's latest answer did not confirm.
+    pub fn has_stale_value(&self) -> bool {
+        self.may_be_on_sale() && (self.listing_is_stale || self.faults().any(|fault| fault.failures == 0))
+    }
+
+    /// A product that keeps failing, or is unlisted, is asked for less and less often.
+    pub fn is_resting(&self, part: TaskType, interval: Interval, now: Time) -> bool {
+        let after_failure = self.fault(part).map(|fault| fault.rests_until(interval));
+        let unlisted = self.unlisted_at.zip(self.last_read_at(part));
+        let while_unlisted = unlisted.map(|(since, read_at)| unlisted_rests_until(since, read_at, interval));
+        after_failure.max(while_unlisted).is_some_and(|until| now < until)
     }
 
     pub(crate) fn wants(&self, part: TaskType) -> bool {
@@ -163,47 +208,95 @@ impl CatalogueEntry {
         }
         if part == TaskType::ProductDetail {
             self.0.detail_checked_at = Some(at);
-            self.0.detail_wanted = false;
         } else {
             self.0.options_checked_at = Some(at);
-            self.0.options_wanted = false;
         }
+        self.note_latest_read(part, None);
     }
 
     /// Records an absence, and says whether that changed anything.
-    pub fn note_absence(&mut self, absence: Absence) -> bool {
+    pub fn note_absence(&mut self, absence: Absence, context: &ListingContext) -> bool {
+        if !self.is_read() {
+            return false;
+        }
         let before = self.clone();
+        self.freeze_price(context);
         match absence {
-            Absence::Held if self.is_read() => self.0.standing = Standing::Held,
-            Absence::Suspected if self.is_read() => {
+            Absence::Held => {
+                self.end_price_hold();
+                self.0.standing = Standing::Held;
+                self.0.held_at = Some(context.at);
+            }
+            Absence::Suspected => {
                 self.0.absences = (self.absences + 1).min(ABSENCES_THAT_UNLIST);
                 self.0.detail_wanted |= self.listed;
+                if self.absences == ABSENCES_THAT_UNLIST {
+                    self.end_price_hold();
+                    self.0.listed = false;
+                    self.0.unlisted_at.get_or_insert(context.at);
+                }
             }
-            _ => {}
         }
         *self != before
     }
 
-    /// A listing showed it. The time moves only along with something else, so that an unchanged entry is not written.
-    pub(super) fn note_listed(&mut self, digest: Option<DataHash>, is_news: bool, at: Time) {
+    /// The time moves only along with something else, so that an unchanged entry is not written.
+    pub(super) fn note_listed(&mut self, sighting: Sighting, context: &ListingContext) {
         let before = self.clone();
-        if is_news || !self.is_read() || !self.listed {
+        if sighting.confirms_price {
+            self.0.price_frozen_at = None;
+        } else {
+            self.freeze_price(context);
+        }
+        if sighting.is_news || !self.is_read() || !self.listed {
             self.want_both();
+        }
+        if !self.is_read() || !self.listed {
+            // What failed while it was away says nothing about it now.
+            self.0.detail_fault = None;
+            self.0.options_fault = None;
+            self.0.held_at = None;
         }
         self.0.standing = Standing::Followed;
         self.0.listed = true;
+        self.0.unlisted_at = None;
         self.0.absences = 0;
-        self.0.listing_digest = digest;
+        self.0.listing_digest = sighting.digest;
+        self.0.listing_is_stale = sighting.is_stale;
         if *self != before {
-            self.0.listing_checked_at = Some(at);
+            self.0.listing_checked_at = Some(context.at);
         }
     }
 
+    /// The checked time moves only if the stock could be read.
+    pub(super) fn note_answer(&mut self, part: TaskType, answer: &Answer, at: Time) {
+        if let Some(stock) = answer.stock {
+            self.note_read(part, stock, at);
+        }
+        self.note_latest_read(part, answer.left_stale_value.then_some(ReadFault { failures: 0, at }));
+        if part == TaskType::ProductOption {
+            self.0.options_emptied_in = None;
+        }
+    }
+
+    /// The part is still wanted, once it has rested.
+    pub(super) fn note_failure(&mut self, part: TaskType, at: Time) {
+        let failures = self.fault(part).map_or(0, |fault| fault.failures).saturating_add(1);
+        self.note_latest_read(part, Some(ReadFault { failures, at }));
+        self.want(part);
+    }
+
+    pub(super) fn doubt_empty_options(&mut self, run: RunId, at: Time) {
+        self.0.options_emptied_in = Some(run);
+        self.0.options_fault = Some(ReadFault { failures: 0, at });
+        self.want_both();
+    }
+
     pub(super) fn want(&mut self, part: TaskType) {
-        if part == TaskType::ProductDetail {
-            self.0.detail_wanted = true;
-        } else {
-            self.0.options_wanted = true;
+        match part {
+            TaskType::ProductDetail => self.0.detail_wanted = true,
+            TaskType::ProductOption => self.0.options_wanted = true,
+            TaskType::Minishop | TaskType::Search => self.0.listing_digest = None,
         }
     }
 
@@ -211,17 +304,61 @@ impl CatalogueEntry {
         self.0.has_options = count != Some(0);
     }
 
-    pub(super) fn unlist_if_missing_twice(&mut self) {
-        self.0.listed &= self.absences < ABSENCES_THAT_UNLIST;
+    pub(super) fn keep_sold_out(&mut self, as_of: Option<Time>) {
+        self.0.kept_sold_out_at = as_of;
     }
 
-    /// The time from which another seller's item is ignored.
-    pub(super) fn note_owner_checked(&mut self, at: Time) {
-        self.0.detail_checked_at = Some(at);
+    pub(super) fn set_price_hold(&mut self, hold: PriceHold, at: Time) {
+        self.0.price_hold = Some(hold);
+        self.0.held_at = Some(at);
+    }
+
+    pub(super) fn end_price_hold(&mut self) {
+        if self.0.price_hold.take().is_some() {
+            self.0.held_at = None;
+        }
+    }
+
+    /// The held price is now the stored one, as of the listing that showed it.
+    pub(super) fn accept_held_price(&mut self) {
+        self.end_price_hold();
+        if !self.listing_is_stale {
+            self.0.price_frozen_at = None;
+        }
+        self.want_both();
     }
 
     pub(super) fn stop_following(&mut self, standing: Standing) {
         self.0.standing = standing;
         self.0.listing_digest = None;
+        self.0.price_hold = None;
+        self.0.held_at = None;
+        self.0.options_emptied_in = None;
+    }
+
+    fn may_be_on_sale(&self) -> bool {
+        self.is_read() && self.listed
+    }
+
+    fn fault(&self, part: TaskType) -> Option<ReadFault> {
+        if part == TaskType::ProductDetail { self.detail_fault } else { self.options_fault }
+    }
+
+    fn faults(&self) -> impl Iterator<Item = ReadFault> {
+        self.detail_fault.into_iter().chain(self.options_fault)
+    }
+
+    fn note_latest_read(&mut self, part: TaskType, fault: Option<ReadFault>) {
+        if part == TaskType::ProductDetail {
+            self.0.detail_fault = fault;
+            self.0.detail_wanted = false;
+        } else {
+            self.0.options_fault = fault;
+            self.0.options_wanted = false;
+        }
+    }
+
+    fn freeze_price(&mut self, context: &ListingContext) {
+        self.0.price_frozen_at = self.price_checked_at(context.previous_listing_at);
     }
 }

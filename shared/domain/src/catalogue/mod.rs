@@ -1,17 +1,31 @@
-//! Products: what responses say about them, what counts as a change, and when one is removed.
+//! Products: what responses say about them, what counts as a change, and what is held or removed.
 
 mod comparison;
+mod context;
 mod entry;
+mod fault;
+mod holds;
+mod merge;
+mod ownership;
 mod parts;
 mod product;
 mod reading;
 mod removal;
+mod review;
 mod snapshot;
+mod sold_out;
+mod spelling;
 
 pub use comparison::{Change, compare};
-pub use entry::{Absence, CatalogueEntry, CatalogueEntryState, Standing, StockRead};
+pub use context::{ListingContext, ReadContext};
+pub use entry::{Absence, CatalogueEntry, CatalogueEntryState, Standing};
+pub use fault::{ReadFault, StockRead};
+pub use holds::{HeldPrices, PriceGuard, PriceHold, PriceVerdict};
+pub use ownership::Lineage;
 pub use parts::{Outcome, Part, Parts};
-pub use product::{Lineage, Product, ProductState};
+pub use product::{Product, ProductState};
 pub use reading::{DetailReading, ListingReading, OptionReading, Reading};
 pub use removal::Absences;
-pub use snapshot::{Category, Detail, Listing, ProductOption, Shipping, Snapshot, Won};
+pub use review::{Affected, HoldCounts, ProductCounts, StockAge};
+pub use snapshot::{Category, Detail, Listing, Prices, ProductOption, Shipping, Snapshot, Won};
+pub use spelling::{composed, without_scheme};

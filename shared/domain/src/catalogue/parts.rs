@@ -1,9 +1,13 @@
 //! The three parts of a product as they are stored, and how a response replaces one.
 
-use crate::{DataHash, Detail, Listing, ProductEvent, ProductOption, catalogue::reading::Merge};
+use crate::{
+    DataHash, Detail, HeldPrices, Listing, ProductEvent, ProductOption, StockRead,
+    catalogue::{fault::Answer, merge::Merge},
+};
 
-/// Raise this when the parsers learn to read something new: stored hashes then no longer end a check.
-const PARSER_VERSION: u32 = 1;
+/// Raise this when the parsers learn to read something new: stored hashes then no longer end a check. A new field
+/// also goes into `Snapshot::adopt_fields_new_since`, so that it is filled in without an event.
+const PARSER_VERSION: u32 = 2;
 
 /// The fields from one endpoint.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +15,8 @@ pub struct Part<T> {
     pub value: T,
     /// The MD5 of the raw JSON that the value came from. A removal clears it: the part must be read afresh.
     pub hash: Option<DataHash>,
+    /// The value is not all that JSON's, so an equal hash does not end the check.
+    pub is_mixed: bool,
     pub parser_version: u32,
 }
 
@@ -19,14 +25,12 @@ pub struct Parts {
     pub listing: Option<Part<Listing>>,
     pub detail: Option<Part<Detail>>,
     pub options: Option<Part<Vec<ProductOption>>>,
+    pub held_prices: Option<HeldPrices>,
 }
 
 impl Parts {
     pub fn is_complete(&self) -> bool {
-        fn is_read<T>(part: &Option<Part<T>>) -> bool {
-            part.as_ref().is_some_and(|part| part.hash.is_some())
-        }
-        is_read(&self.listing) && is_read(&self.detail) && is_read(&self.options)
+        current(&self.listing).is_some() && current(&self.detail).is_some() && current(&self.options).is_some()
     }
 
     /// Each part must be read afresh before the product is complete again.
@@ -35,6 +39,24 @@ impl Parts {
         self.detail.iter_mut().for_each(|part| part.hash = None);
         self.options.iter_mut().for_each(|part| part.hash = None);
     }
+
+    /// Makes the held prices the stored ones.
+    pub(super) fn apply_held_prices(&mut self) {
+        let Some(held) = self.held_prices.take() else { return };
+        if let Some(listing) = &mut self.listing {
+            listing.value.set_prices(held.listing);
+            listing.is_mixed = true;
+        }
+        if let Some(detail) = self.detail.as_mut().filter(|_| held.selling_price.is_some()) {
+            detail.value.selling_price = held.selling_price;
+            detail.is_mixed = true;
+        }
+    }
+}
+
+/// The part's value, unless it has not been read since the product was last removed.
+pub(super) fn current<T>(part: &Option<Part<T>>) -> Option<&T> {
+    part.as_ref().filter(|part| part.hash.is_some()).map(|part| &part.value)
 }
 
 /// What a response led to.
@@ -45,8 +67,19 @@ pub struct Outcome {
     pub stored: bool,
     /// Values that could not be read.
     pub unreadable_fields: Vec<String>,
-    /// Evidence that contradicts the listing.
+    /// Evidence that contradicts what is known.
     pub conflict: Option<String>,
+    /// The response did not show the product's stock as it is now.
+    pub is_unconfirmed: bool,
+}
+
+impl Outcome {
+    pub(super) fn quality(&self, stock: StockRead) -> Answer {
+        Answer {
+            stock: (!self.is_unconfirmed).then_some(stock),
+            left_stale_value: self.is_unconfirmed || !self.unreadable_fields.is_empty(),
+        }
+    }
 }
 
 /// An equal hash ends the check. A different one is only a reason to compare the fields.
@@ -55,16 +88,25 @@ pub(super) fn merge_part<T: PartialEq>(
     hash: DataHash,
     merged: impl FnOnce(&mut Merge, Option<&T>) -> Option<T>,
 ) -> Outcome {
-    let current = part.as_ref().filter(|part| part.hash.is_some() && part.parser_version == PARSER_VERSION);
-    if current.is_some_and(|part| part.hash == Some(hash)) {
+    let is_exact = |part: &Part<T>| !part.is_mixed && part.parser_version == PARSER_VERSION;
+    if part.as_ref().is_some_and(|part| part.hash == Some(hash) && is_exact(part)) {
         return Outcome::default();
     }
     let mut merge = Merge::default();
-    let value = merged(&mut merge, part.as_ref().map(|part| &part.value));
-    let news = value.filter(|value| current.is_none_or(|part| part.value != *value));
-    let stored = news.is_some();
-    if let Some(value) = news {
-        *part = Some(Part { value, hash: Some(hash), parser_version: PARSER_VERSION });
+    let mut stored = false;
+    if let Some(value) = merged(&mut merge, current(part)) {
+        stored = current(part) != Some(&value);
+        let is_mixed = merge.kept_a_stored_value();
+        let is_better_record =
+            part.as_ref().is_some_and(|part| part.parser_version != PARSER_VERSION || (part.is_mixed && !is_mixed));
+        if stored || is_better_record {
+            *part = Some(Part { value, hash: Some(hash), is_mixed, parser_version: PARSER_VERSION });
+        }
     }
-    Outcome { stored, unreadable_fields: merge.unreadable_fields, ..Outcome::default() }
+    Outcome {
+        stored,
+        is_unconfirmed: merge.is_stock_unread,
+        unreadable_fields: merge.unreadable_fields,
+        ..Outcome::default()
+    }
 }

@@ -1,22 +1,22 @@
+//! Which event each response raises.
+
 use derive_more::{Deref, From};
 
+use super::{
+    entry::Sighting,
+    ownership::Claim,
+    parts::{current, merge_part},
+    sold_out::Availability,
+};
 use crate::{
-    Absence, CatalogueEntry, DataHash, DetailReading, EventId, IllegalTransition, ListingKind, ListingReading,
-    OptionReading, Outcome, Parts, ProductEvent, ProductEventType, ReadPurpose, SellerId, Snapshot, Standing,
-    StockRead, TaskType, Time, catalogue::parts::merge_part, compare,
+    Absence, CatalogueEntry, DataHash, Detail, DetailReading, EventId, HeldPrices, IllegalTransition, Lineage, Listing,
+    ListingContext, ListingKind, ListingReading, OptionReading, Outcome, Parts, PriceHold, PriceVerdict, Prices,
+    ProductCounts, ProductEvent, ProductEventType, ReadContext, ReadPurpose, SellerId, Snapshot, Standing, StockRead,
+    TaskType, Time, compare,
 };
 
-/// What receivers have been told about an item. Sellers whose listings show the same item share it, so the item has
-/// one run of versions and one owner at a time.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lineage {
-    pub version: u64,
-    pub last_event: EventId,
-    pub seller_id: SellerId,
-    pub removed: bool,
-    /// When a detail named that seller as the owner. Only a later one can hand the item over.
-    pub owned_since: Time,
-}
+const DETAIL: TaskType = TaskType::ProductDetail;
+const OPTIONS: TaskType = TaskType::ProductOption;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProductState {
@@ -24,11 +24,23 @@ pub struct ProductState {
     pub entry: CatalogueEntry,
     pub parts: Parts,
     pub lineage: Option<Lineage>,
+    /// The catalogue entry of the seller in the lineage, if that is another one.
+    pub rival: Option<CatalogueEntry>,
+    /// After a restore, receivers may hold versions that the data no longer knows of. They are all below this.
+    pub version_floor: u64,
 }
 
 /// A seller's product, put together from three endpoints.
 #[derive(Clone, Debug, PartialEq, Deref, From)]
 pub struct Product(ProductState);
+
+/// How the product stood before a response was applied.
+struct Before {
+    snapshot: Option<Snapshot>,
+    availability: Availability,
+    detail_parser: Option<u32>,
+    options_parser: Option<u32>,
+}
 
 impl Product {
     /// Whether receivers hold it as this seller's product.
@@ -36,103 +48,164 @@ impl Product {
         self.own_lineage().is_some_and(|lineage| !lineage.removed)
     }
 
+    pub fn counts(&self) -> ProductCounts {
+        ProductCounts::of(&self.entry, self.is_announced())
+    }
+
     pub fn snapshot(&self) -> Option<Snapshot> {
         Some(Snapshot {
             item_no: self.entry.item_no,
             seller_id: self.seller_id.clone(),
             listed: self.entry.listed,
+            kept_sold_out: self.entry.kept_sold_out_at.is_some(),
             listing: self.parts.listing.as_ref()?.value.clone(),
             detail: self.parts.detail.as_ref()?.value.clone(),
             options: self.parts.options.as_ref()?.value.clone(),
         })
     }
 
-    /// Applies the product's listing entry, requested at `at`.
-    pub fn observe_listing(&mut self, reading: &ListingReading, hash: DataHash, at: Time) -> Outcome {
-        if self.entry.listing_checked_at.is_some_and(|checked| at < checked) {
+    /// Applies the product's listing entry. A steep fall in its price is kept aside until the listing has ended.
+    pub fn observe_listing(&mut self, reading: &ListingReading, hash: DataHash, context: &ListingContext) -> Outcome {
+        if self.entry.listing_checked_at.is_some_and(|checked| context.at < checked) {
             return Outcome::default();
         }
-        let before = self.snapshot();
-        let mut outcome = merge_part(&mut self.0.parts.listing, hash, |merge, stored| merge.listing(reading, stored));
-        let digest = self.parts.listing.as_ref().filter(|part| part.hash.is_some()).map(|part| part.value.digest());
-        self.0.entry.note_listed(digest, outcome.stored, at);
-        outcome.event = self.announce(before, at);
+        let before = self.before();
+        let mut steep_fall = None;
+        let mut outcome = merge_part(&mut self.0.parts.listing, hash, |merge, stored| {
+            let mut listing = merge.listing(reading, stored)?;
+            let is_steep =
+                |old: &&Listing| context.price_guard.is_some_and(|guard| guard.is_steep(old.price, listing.price));
+            if let Some(old) = stored.filter(is_steep) {
+                steep_fall = Some(listing.prices());
+                listing.set_prices(old.prices());
+                merge.has_withheld = true;
+            }
+            Some(listing)
+        });
+        let has_price = reading.price.value().is_some();
+        let is_stale = !outcome.unreadable_fields.is_empty();
+        let sighting = Sighting {
+            // With none, the entry is compared in full at every listing.
+            digest: reading.alone().0.filter(|_| !is_stale && steep_fall.is_none()).map(|listing| listing.digest()),
+            is_news: outcome.stored,
+            is_stale,
+            confirms_price: has_price && steep_fall.is_none(),
+        };
+        self.0.entry.note_listed(sighting, context);
+        match steep_fall {
+            Some(prices) => self.keep_prices_aside(prices, context.at),
+            None if has_price => self.drop_held_prices(),
+            None => {}
+        }
+        outcome.event = self.announce(before, context.at);
         outcome
     }
 
-    /// Applies the detail.
-    pub fn observe_detail(
-        &mut self,
-        reading: &DetailReading,
-        hash: DataHash,
-        purpose: ReadPurpose,
-        found_by: ListingKind,
-        at: Time,
-    ) -> Outcome {
-        const PART: TaskType = TaskType::ProductDetail;
-        if !self.accepts(PART, at) {
+    pub fn observe_detail(&mut self, reading: &DetailReading, hash: DataHash, context: &ReadContext) -> Outcome {
+        if !self.accepts(DETAIL, context.at) {
             return Outcome::default();
         }
         if !self.seller_id.is_named(&reading.seller) {
-            return self.observe_other_owner(&reading.seller, purpose, found_by, at);
+            return self.observe_other_owner(&reading.seller, context);
         }
-        let before = self.snapshot();
-        let sold_out = |parts: &Parts| parts.detail.as_ref().map(|part| part.value.sold_out);
-        let was_sold_out = sold_out(&self.parts);
-        let mut outcome = merge_part(&mut self.0.parts.detail, hash, |merge, stored| merge.detail(reading, stored));
-        let stock_moved = was_sold_out.is_some() && was_sold_out != sold_out(&self.parts);
-        self.0.entry.note_read(PART, StockRead::moved_if(stock_moved), at);
-        if stock_moved && self.entry.has_options {
-            self.0.entry.want(TaskType::ProductOption);
+        let before = self.before();
+        let old = current(&self.parts.detail).map(|detail| (detail.sold_out, detail.stock));
+        let mut outcome = self.merge_detail(reading, hash, context);
+        let new = current(&self.parts.detail).map(|detail| (detail.sold_out, detail.stock));
+        let has_flipped = old.zip(new).is_some_and(|(old, new)| old.0 != new.0);
+        let had_a_count = old.is_some_and(|(_, stock)| stock.is_some());
+        outcome.is_unconfirmed |= !self.entry.has_options && had_a_count && reading.stock.value().is_none();
+        let stock = StockRead::moved_if(has_flipped || (had_a_count && old != new));
+        self.0.entry.note_answer(DETAIL, &outcome.quality(stock), context.at);
+        if has_flipped && self.entry.has_options {
+            self.0.entry.want(OPTIONS);
         }
-        if purpose == ReadPurpose::ConfirmAbsence {
-            self.0.entry.unlist_if_missing_twice();
-        }
-        outcome.event = self.announce(before, at);
+        outcome.event = self.announce(before, context.at);
         outcome
     }
 
-    pub fn observe_options(&mut self, readings: &[OptionReading], hash: DataHash, at: Time) -> Outcome {
-        const PART: TaskType = TaskType::ProductOption;
-        if !self.accepts(PART, at) {
+    pub fn observe_options(&mut self, readings: &[OptionReading], hash: DataHash, context: &ReadContext) -> Outcome {
+        if !self.accepts(OPTIONS, context.at) {
             return Outcome::default();
         }
-        let before = self.snapshot();
-        let was_read = self.parts.options.as_ref().is_some_and(|part| part.hash.is_some());
+        let before = self.before();
+        let stocks = |parts: &Parts| -> Option<Vec<_>> {
+            Some(current(&parts.options)?.iter().map(|option| (option.option_no, option.stock)).collect())
+        };
+        let old = stocks(&self.parts);
+        let has_emptied = readings.is_empty() && old.as_ref().is_some_and(|options| !options.is_empty());
+        if has_emptied && self.entry.options_emptied_in.is_none_or(|run| run == context.run) {
+            self.0.entry.doubt_empty_options(context.run, context.at);
+            let conflict = "its option list is empty; the stored options stay until a later run reads it so again";
+            let event = self.announce(before, context.at);
+            return Outcome { event, conflict: Some(conflict.to_owned()), is_unconfirmed: true, ..Outcome::default() };
+        }
         let mut outcome = merge_part(&mut self.0.parts.options, hash, |merge, stored| merge.options(readings, stored));
-        self.0.entry.note_read(PART, StockRead::moved_if(was_read && outcome.stored), at);
-        let had_options = self.entry.has_options;
+        let stock = StockRead::moved_if(old.is_some() && old != stocks(&self.parts));
+        self.0.entry.note_answer(OPTIONS, &outcome.quality(stock), context.at);
         self.0.entry.note_option_count(self.parts.options.as_ref().map(|part| part.value.len()));
         // With its last option gone, `soldOut` falls to the detail, which may be days old.
-        if was_read && had_options && !self.entry.has_options {
-            self.0.entry.want(TaskType::ProductDetail);
+        if has_emptied {
+            self.0.entry.want(DETAIL);
         }
-        outcome.event = self.announce(before, at);
+        outcome.event = self.announce(before, context.at);
         outcome
     }
 
     /// The marketplace answered 404 or 410 for a part.
-    pub fn observe_gone(&mut self, part: TaskType, purpose: ReadPurpose, at: Time) -> Outcome {
-        if !self.accepts(part, at) {
+    pub fn observe_gone(&mut self, part: TaskType, context: &ReadContext) -> Outcome {
+        if !self.accepts(part, context.at) {
             return Outcome::default();
         }
         let is_missing = self.entry.absences > 0;
-        if part == TaskType::ProductDetail && purpose == ReadPurpose::ConfirmAbsence && is_missing {
-            return Outcome { event: self.remove(Standing::Removed, at), ..Outcome::default() };
+        if part == DETAIL && context.purpose == ReadPurpose::ConfirmAbsence && is_missing {
+            return Outcome { event: self.remove(Standing::Removed, context.at), ..Outcome::default() };
         }
-        self.note_unconfirmed_read(part, at);
+        self.note_contradicting_read(part, context.at);
         if is_missing {
-            self.0.entry.want(TaskType::ProductDetail);
+            self.0.entry.want(DETAIL);
         }
-        let name = if part == TaskType::ProductDetail { "detail" } else { "options" };
-        Outcome {
-            conflict: (!is_missing).then(|| format!("it is listed, but a request for its {name} found nothing")),
-            ..Outcome::default()
+        let name = if part == DETAIL { "detail" } else { "options" };
+        let conflict = (!is_missing).then(|| format!("it is listed, but a request for its {name} found nothing"));
+        Outcome { conflict, is_unconfirmed: true, ..Outcome::default() }
+    }
+
+    /// Every attempt at a part has failed.
+    pub fn note_failed_read(&mut self, part: TaskType, now: Time) {
+        if self.accepts(part, now) {
+            self.0.entry.note_failure(part, now);
         }
     }
 
-    pub fn note_absence(&mut self, absence: Absence) {
-        self.0.entry.note_absence(absence);
+    /// A complete listing lacked it. The second in a row unlists it, whatever its detail answers.
+    pub fn note_absence(&mut self, absence: Absence, context: &ListingContext) -> Option<ProductEvent> {
+        let before = self.before();
+        self.0.entry.note_absence(absence, context);
+        if self.entry.price_hold.is_none() {
+            self.0.parts.held_prices = None;
+        }
+        if self.is_announced() { self.announce(before, context.at) } else { None }
+    }
+
+    /// Settles a steep fall that this listing showed.
+    pub fn judge_price(&mut self, verdict: PriceVerdict, now: Time) -> Option<ProductEvent> {
+        if self.entry.price_hold != Some(PriceHold::Suspected) {
+            return None;
+        }
+        match verdict {
+            PriceVerdict::Pass => self.apply_held_prices(now),
+            PriceVerdict::Hold => {
+                self.0.entry.set_price_hold(PriceHold::Held, now);
+                None
+            }
+        }
+    }
+
+    pub fn confirm_price(&mut self, now: Time) -> Result<Option<ProductEvent>, IllegalTransition> {
+        if self.entry.price_hold != Some(PriceHold::Held) {
+            return Err(IllegalTransition::new("confirm the price", "it is not held"));
+        }
+        Ok(self.apply_held_prices(now))
     }
 
     pub fn confirm_removal(&mut self, now: Time) -> Result<Option<ProductEvent>, IllegalTransition> {
@@ -146,51 +219,111 @@ impl Product {
     pub fn resync(&mut self, id: EventId, min_version: u64, now: Time) -> Option<ProductEvent> {
         let lineage = self.own_lineage()?;
         let kind = if lineage.removed { ProductEventType::Removed } else { ProductEventType::Created };
-        let version = lineage.version.max(min_version) + 1;
+        let version = lineage.version.max(min_version).max(self.version_floor) + 1;
         let event = ProductEvent { id, version, ..self.next_event(kind, now)? };
         Some(self.record(event))
     }
 
-    fn observe_other_owner(&mut self, owner: &str, purpose: ReadPurpose, found_by: ListingKind, at: Time) -> Outcome {
-        let event = if found_by == ListingKind::Search {
-            self.0.entry.note_owner_checked(at);
-            // One that was this seller's is asked about once more before it is ignored for weeks.
-            self.remove(if self.is_announced() { Standing::Removed } else { Standing::Foreign }, at)
-        } else if purpose == ReadPurpose::ConfirmAbsence && self.entry.absences > 0 {
-            self.remove(Standing::Removed, at)
-        } else {
-            self.note_unconfirmed_read(TaskType::ProductDetail, at);
-            let conflict = Some(format!("it is listed, but its detail names the seller {owner:.49}"));
-            return Outcome { conflict, ..Outcome::default() };
-        };
-        Outcome { event, ..Outcome::default() }
+    /// The selling price waits with a held price. One that falls steeply before the listing has shown any such fall is
+    /// not believed either.
+    fn merge_detail(&mut self, reading: &DetailReading, hash: DataHash, context: &ReadContext) -> Outcome {
+        let Parts { listing, detail, held_prices, .. } = &mut self.0.parts;
+        merge_part(detail, hash, |merge, stored| {
+            let detail = merge.detail(reading, stored)?;
+            let Some((old, new)) = stored.and_then(|old| old.selling_price).zip(detail.selling_price) else {
+                return Some(detail);
+            };
+            let is_steep = |from| context.price_guard.is_some_and(|guard| guard.is_steep(from, new));
+            if let Some(held) = held_prices {
+                held.selling_price = Some(new).filter(|&new| new != old);
+                merge.has_withheld = new != old;
+            } else if is_steep(old) && current(listing).is_some_and(|listing| is_steep(listing.price)) {
+                merge.unreadable_fields.push(format!("sellingPrice {} is far below the listing's price", new.get()));
+            } else {
+                return Some(detail);
+            }
+            Some(Detail { selling_price: Some(old), ..detail })
+        })
     }
 
-    /// The read counts as made, but must not pass for a confirmation of the detail that an unannounced product holds.
-    fn note_unconfirmed_read(&mut self, part: TaskType, at: Time) {
-        self.0.entry.note_read(part, StockRead::Unchanged, at);
-        if part == TaskType::ProductDetail && !self.is_announced() {
+    fn keep_prices_aside(&mut self, listing: Prices, at: Time) {
+        let earlier = self.parts.held_prices;
+        if earlier.is_none_or(|earlier| earlier.listing != listing) {
+            let selling_price = earlier.and_then(|earlier| earlier.selling_price);
+            self.0.parts.held_prices = Some(HeldPrices { listing, selling_price });
+            self.0.entry.set_price_hold(self.entry.price_hold.unwrap_or(PriceHold::Suspected), at);
+        }
+    }
+
+    /// The marketplace has taken the fall back.
+    fn drop_held_prices(&mut self) {
+        if self.0.parts.held_prices.take().is_some_and(|held| held.selling_price.is_some()) {
+            self.0.entry.want(DETAIL);
+        }
+        self.0.entry.end_price_hold();
+    }
+
+    fn apply_held_prices(&mut self, now: Time) -> Option<ProductEvent> {
+        let before = self.before();
+        self.0.parts.apply_held_prices();
+        self.0.entry.accept_held_price();
+        self.announce(before, now)
+    }
+
+    fn observe_other_owner(&mut self, owner: &str, context: &ReadContext) -> Outcome {
+        self.note_contradicting_read(DETAIL, context.at);
+        let standing = if context.found_by == ListingKind::Search {
+            // One that was this seller's is asked about once more before it is ignored for weeks.
+            if self.is_announced() { Standing::Removed } else { Standing::Foreign }
+        } else if context.purpose == ReadPurpose::ConfirmAbsence && self.entry.absences > 0 {
+            Standing::Removed
+        } else {
+            let conflict = Some(format!("it is listed, but its detail names the seller {owner:.49}"));
+            return Outcome { conflict, is_unconfirmed: true, ..Outcome::default() };
+        };
+        Outcome { event: self.remove(standing, context.at), ..Outcome::default() }
+    }
+
+    /// The marketplace denies that this seller has the product, so an earlier detail must not complete it.
+    fn note_contradicting_read(&mut self, part: TaskType, at: Time) {
+        self.0.entry.note_failure(part, at);
+        if part == DETAIL && !self.is_announced() {
             self.0.parts.detail.iter_mut().for_each(|detail| detail.hash = None);
         }
     }
 
     /// An older response never overwrites a newer one, and none revives a removed product: only a listing does.
     fn accepts(&self, part: TaskType, at: Time) -> bool {
-        self.entry.is_counted() && self.entry.checked_at(part).is_none_or(|checked| checked <= at)
+        self.entry.is_counted() && self.entry.last_read_at(part).is_none_or(|last| last <= at)
     }
 
     fn remove(&mut self, standing: Standing, at: Time) -> Option<ProductEvent> {
         let event = self.next_event(ProductEventType::Removed, at).filter(|_| self.is_announced());
         self.0.entry.stop_following(standing);
         self.0.parts.clear_hashes();
+        self.0.parts.held_prices = None;
         event.map(|event| self.record(event))
     }
 
-    fn announce(&mut self, before: Option<Snapshot>, at: Time) -> Option<ProductEvent> {
+    fn before(&self) -> Before {
+        Before {
+            snapshot: self.snapshot(),
+            availability: Availability::shown(&self.entry, &self.parts),
+            detail_parser: self.parts.detail.as_ref().map(|part| part.parser_version),
+            options_parser: self.parts.options.as_ref().map(|part| part.parser_version),
+        }
+    }
+
+    fn announce(&mut self, before: Before, at: Time) -> Option<ProductEvent> {
+        let kept_sold_out_at = before.availability.kept_sold_out_at(&self.entry, &self.parts);
+        self.0.entry.keep_sold_out(kept_sold_out_at.filter(|_| self.parts.is_complete()));
         if !self.is_announced() {
             return self.claim(at);
         }
-        let changes = compare(&before?, &self.snapshot()?);
+        let after = self.snapshot()?;
+        let mut old = before.snapshot?;
+        old.adopt_fields_new_since(before.detail_parser?, before.options_parser?, &after);
+        let changes = compare(&old, &after);
         if changes.is_empty() {
             return None;
         }
@@ -198,23 +331,32 @@ impl Product {
         Some(self.record(event))
     }
 
-    /// Announces a complete product as created, unless another seller has the later word on who owns it.
+    /// Announces a complete product as created, unless another seller has the later word on it.
     fn claim(&mut self, at: Time) -> Option<ProductEvent> {
-        let rival = self.lineage.as_ref().filter(|lineage| lineage.seller_id != self.seller_id);
-        // Two ids that differ only in case are one seller to the marketplace, so a later detail settles nothing.
-        let is_outranked = rival.is_some_and(|rival| {
-            self.entry.detail_checked_at <= Some(rival.owned_since)
-                || (!rival.removed && self.seller_id.is_named(rival.seller_id.as_str()))
-        });
-        if is_outranked || !self.parts.is_complete() {
+        if !self.parts.is_complete() {
             return None;
+        }
+        if let Some(lineage) = self.lineage.as_ref().filter(|lineage| lineage.seller_id != self.seller_id) {
+            match Claim::judge(&self.seller_id, &self.entry, lineage, self.rival.as_ref()) {
+                Claim::Good => {}
+                Claim::Refused => return None,
+                Claim::Early { needs_listing, needs_options } => {
+                    if needs_listing {
+                        self.0.entry.want(TaskType::Minishop);
+                    }
+                    if needs_options {
+                        self.0.entry.want(OPTIONS);
+                    }
+                    return None;
+                }
+            }
         }
         let event = self.next_event(ProductEventType::Created, at)?;
         Some(self.record(event))
     }
 
     fn next_event(&self, kind: ProductEventType, at: Time) -> Option<ProductEvent> {
-        let version = self.lineage.as_ref().map_or(0, |lineage| lineage.version) + 1;
+        let version = self.lineage.as_ref().map_or(self.version_floor, |lineage| lineage.version) + 1;
         // The time sets this id apart from one issued for the same version before a backup was restored.
         let id = EventId::derive(format_args!("{}/{version}/{}", self.entry.item_no, at.timestamp_micros()));
         let previous = self.lineage.as_ref().map(|lineage| lineage.last_event);

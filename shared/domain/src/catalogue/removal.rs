@@ -30,9 +30,4 @@ impl<'a> Absences<'a> {
             Some(Absence::Suspected)
         }
     }
-
-    /// Whether this run should read the product. After a broken listing it reads only what the listing showed.
-    pub fn is_readable(&self, entry: &CatalogueEntry) -> bool {
-        entry.is_read() && (!matches!(self.end, ListingEnd::Broken(_)) || self.seen.contains(entry.item_no))
-    }
 }

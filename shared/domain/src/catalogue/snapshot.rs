@@ -32,7 +32,25 @@ pub struct Listing {
     pub discount_rate: Option<u8>,
 }
 
+/// The three fields of a listing entry that move together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Prices {
+    pub price: Won,
+    pub original_price: Option<Won>,
+    pub discount_rate: Option<u8>,
+}
+
 impl Listing {
+    pub(super) fn prices(&self) -> Prices {
+        Prices { price: self.price, original_price: self.original_price, discount_rate: self.discount_rate }
+    }
+
+    pub(super) fn set_prices(&mut self, prices: Prices) {
+        self.price = prices.price;
+        self.original_price = prices.original_price;
+        self.discount_rate = prices.discount_rate;
+    }
+
     /// Stands in for the fields in the catalogue, so that a sweep compares them without loading each product.
     pub(crate) fn digest(&self) -> DataHash {
         let Self { name, brand, url, price, original_price, discount_rate } = self;
@@ -51,10 +69,18 @@ pub struct Category {
 pub struct Shipping {
     pub kind: Option<String>,
     pub fee: Option<u64>,
+    pub fee_type: Option<String>,
+    pub customs_duty: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Detail {
+    pub brand_code: Option<u64>,
+    pub brand_name_kr: Option<String>,
+    /// Before coupons. The listing's price is after them.
+    pub selling_price: Option<Won>,
+    /// It counts only for a product without options.
+    pub stock: Option<u32>,
     pub categories: Vec<Category>,
     pub images: Vec<String>,
     /// The text is stored once, under this hash.
@@ -70,6 +96,7 @@ pub struct ProductOption {
     pub option_no: u64,
     pub color: Option<String>,
     pub size: Option<String>,
+    pub size_guide: Option<String>,
     pub stock: u32,
 }
 
@@ -79,6 +106,8 @@ pub struct Snapshot {
     pub item_no: ItemNo,
     pub seller_id: SellerId,
     pub listed: bool,
+    /// A response newer than its stock said that it is sold out.
+    pub kept_sold_out: bool,
     pub listing: Listing,
     pub detail: Detail,
     /// In order of option number.
@@ -91,6 +120,37 @@ impl Snapshot {
     }
 
     pub fn sold_out(&self) -> bool {
-        if self.options.is_empty() { self.detail.sold_out } else { self.options.iter().all(|option| option.stock == 0) }
+        let by_stock = if self.options.is_empty() {
+            self.detail.sold_out
+        } else {
+            self.options.iter().all(|option| option.stock == 0)
+        };
+        by_stock || self.kept_sold_out
+    }
+
+    /// The options' sum, or the detail's figure if there are none.
+    pub fn total_stock(&self) -> Option<u64> {
+        let of_options = self.options.iter().map(|option| u64::from(option.stock)).reduce(|sum, stock| sum + stock);
+        of_options.or(self.detail.stock.map(u64::from))
+    }
+
+    /// Takes from `newer` the fields that the parsers of these versions could not read, so that they are no change.
+    pub(super) fn adopt_fields_new_since(&mut self, detail_parser: u32, options_parser: u32, newer: &Self) {
+        if detail_parser < 2 {
+            let (old, new) = (&mut self.detail, &newer.detail);
+            old.brand_code = new.brand_code;
+            old.brand_name_kr.clone_from(&new.brand_name_kr);
+            old.selling_price = new.selling_price;
+            old.stock = new.stock;
+            old.shipping.fee_type.clone_from(&new.shipping.fee_type);
+            old.shipping.customs_duty = new.shipping.customs_duty;
+        }
+        if options_parser < 2 {
+            for old in &mut self.options {
+                if let Ok(place) = newer.options.binary_search_by_key(&old.option_no, |new| new.option_no) {
+                    old.size_guide.clone_from(&newer.options[place].size_guide);
+                }
+            }
+        }
     }
 }

@@ -78,6 +78,10 @@ pub struct ListingWalkState {
     pub planned_through: Option<ItemNo>,
     /// An admin retried it, so some product tasks may exist already.
     pub reopened: bool,
+    /// The mini-shop paths that have answered 404 at first contact, in the order tried.
+    pub missing_paths: Vec<String>,
+    /// How many of `pages` were asked of those paths.
+    pub wasted_pages: u32,
 }
 
 /// How far a listing has been read, and then planned.
@@ -98,6 +102,8 @@ impl ListingWalk {
             end: None,
             planned_through: None,
             reopened: false,
+            missing_paths: Vec::new(),
+            wasted_pages: 0,
         })
     }
 
@@ -122,7 +128,7 @@ impl ListingWalk {
     /// count from 1, or one past the last.
     pub fn may_be_out_of_range(&self, status: u16, seen: &Sightings) -> bool {
         match self.cursor {
-            PageCursor::Minishop(0) => matches!(status, 400 | 404 | 422),
+            PageCursor::Minishop(0) => matches!(status, 400 | 404 | 410 | 422),
             PageCursor::Minishop(1) if self.announced_total == Some(0) => matches!(status, 400 | 404 | 422),
             PageCursor::Minishop(_) => status == 404 && seen.count() > 0 && !self.is_far_short(seen.count()),
             PageCursor::Search(_) => false,
@@ -136,6 +142,26 @@ impl ListingWalk {
             self.0.cursor = PageCursor::Minishop(1);
         }
         is_at_page_zero
+    }
+
+    pub fn kind(&self) -> ListingKind {
+        match self.cursor {
+            PageCursor::Minishop(_) => ListingKind::Minishop,
+            PageCursor::Search(_) => ListingKind::Search,
+        }
+    }
+
+    /// Whether page 0 has shown nothing, so that a 404 for page 1 means that the mini-shop is not at this path.
+    pub fn is_at_last_chance(&self, seen: &Sightings) -> bool {
+        self.cursor == PageCursor::Minishop(1) && seen.count() == 0 && self.announced_total.is_none()
+    }
+
+    /// Starts again: at another mini-shop path, or with the search if `next` says that none is left.
+    pub fn give_up_path(&mut self, path: &str, next: ListingKind) {
+        self.0.missing_paths.push(path.to_owned());
+        self.0.cursor = Self::begin(next).0.cursor;
+        self.0.wasted_pages = self.pages;
+        self.0.pages_without_news = 0;
     }
 
     pub fn give_up(&mut self, cause: &str) {
@@ -164,7 +190,7 @@ impl ListingWalk {
         let ran_out = page.items.is_empty() || self.pages_without_news >= MAX_MINISHOP_PAGES_WITHOUT_NEWS;
         // An empty page 0 proves nothing, not even with a total of 0: pages may count from 1.
         let is_inconclusive = number == 0 && page.items.is_empty();
-        let has_skipped_a_page = self.pages <= number;
+        let has_skipped_a_page = self.pages - self.wasted_pages <= number;
         if has_skipped_a_page && ran_out && (distinct == 0 || !has_all) {
             self.give_up("page 0 failed, and the pages after it do not hold every product");
         } else if (has_all || ran_out) && !is_inconclusive {

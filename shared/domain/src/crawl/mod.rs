@@ -14,7 +14,7 @@ mod task_type;
 pub use allowance::{Allowance, Credit, Workload};
 pub use listing_walk::{ListingEnd, ListingWalk, ListingWalkState, PageCursor, PageSummary, Sightings};
 pub use planned_read::{PlannedRead, Priority, ReadPurpose};
-pub use planning::{plan_adaptive, plan_full};
+pub use planning::{plan_adaptive, plan_full, plan_scheduled};
 pub use request_url::RequestUrl;
 pub use run::{Cancellation, ListingReport, Run, RunKind, RunState, RunStatus};
 pub use tally::Tally;

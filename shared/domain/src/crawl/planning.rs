@@ -1,7 +1,7 @@
 //! Which products a run reads once its listing is in.
 
 use crate::{
-    Allowance, CatalogueEntry, PlannedRead, Priority, ReadPurpose, TaskType, Time,
+    Allowance, CatalogueEntry, Interval, PlannedRead, Priority, ReadPurpose, TaskType, Time,
     crawl::allowance::{DETAIL_AT_LEAST_EVERY, OPTIONS_AT_LEAST_EVERY},
     time::in_days,
 };
@@ -13,10 +13,25 @@ pub fn plan_full(catalogue: &[CatalogueEntry]) -> Vec<PlannedRead> {
     catalogue.iter().flat_map(|entry| PARTS.map(|kind| read_of(entry, kind))).collect()
 }
 
+/// Both parts of every product, but for those that are resting.
+pub fn plan_scheduled(catalogue: &[CatalogueEntry], interval: Interval, now: Time) -> Vec<PlannedRead> {
+    let parts = catalogue.iter().flat_map(|entry| PARTS.map(|kind| (entry, kind)));
+    parts
+        .filter(|&(entry, kind)| !entry.is_resting(kind, interval, now))
+        .map(|(entry, kind)| read_of(entry, kind))
+        .collect()
+}
+
 /// The `budget` most useful reads for one sweep, in item order: what would otherwise starve, then what is new or
 /// changed, then the stock most likely to be wrong.
 pub fn plan_adaptive(catalogue: &[CatalogueEntry], allowance: Allowance, budget: u32, now: Time) -> Vec<PlannedRead> {
-    let mut plan = Plan { catalogue, chosen: vec![[false; 2]; catalogue.len()], left: budget as usize, now };
+    let mut plan = Plan {
+        catalogue,
+        chosen: vec![[false; 2]; catalogue.len()],
+        left: budget as usize,
+        interval: allowance.interval(),
+        now,
+    };
     let (sweep_days, interval_days) = (in_days(allowance.sweep_every()), f64::from(allowance.interval().days()));
     plan.keep_from_starving(TaskType::ProductOption, OPTIONS_AT_LEAST_EVERY * interval_days, sweep_days);
     plan.keep_from_starving(TaskType::ProductDetail, DETAIL_AT_LEAST_EVERY * interval_days, sweep_days);
@@ -37,6 +52,7 @@ struct Plan<'a> {
     catalogue: &'a [CatalogueEntry],
     chosen: Vec<[bool; 2]>,
     left: usize,
+    interval: Interval,
     now: Time,
 }
 
@@ -73,7 +89,12 @@ impl Plan<'_> {
             let is_new_or_missing =
                 entry.detail_checked_at.is_none() || entry.options_checked_at.is_none() || entry.absences > 0;
             let worth = f64::from(u8::from(is_new_or_missing));
-            candidates.extend(PARTS.into_iter().filter(|&part| entry.wants(part)).map(|part| (worth, place, part)));
+            candidates.extend(
+                PARTS
+                    .into_iter()
+                    .filter(|&part| entry.wants(part) && !self.is_resting(entry, part))
+                    .map(|part| (worth, place, part)),
+            );
         }
         self.take_best(candidates, usize::MAX);
     }
@@ -89,8 +110,13 @@ impl Plan<'_> {
         self.take_best(candidates.collect(), usize::MAX);
     }
 
+    fn is_resting(&self, entry: &CatalogueEntry, part: TaskType) -> bool {
+        entry.is_resting(part, self.interval, self.now)
+    }
+
+    /// Days since the last read, unless there was none or the part is resting.
     fn age(&self, entry: &CatalogueEntry, part: TaskType) -> Option<f64> {
-        entry.checked_at(part).map(|checked| in_days(self.now - checked))
+        entry.last_read_at(part).filter(|_| !self.is_resting(entry, part)).map(|read_at| in_days(self.now - read_at))
     }
 
     fn take_best(&mut self, mut candidates: Vec<Candidate>, max: usize) {

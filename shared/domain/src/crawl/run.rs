@@ -2,7 +2,8 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    IllegalTransition, InvalidValue, ListingEnd, ListingKind, RunId, ScheduleId, Seller, SellerId, Tally, Time,
+    IllegalTransition, InvalidValue, ListingEnd, ListingKind, PriceGuard, RunId, ScheduleId, Seller, SellerId, Tally,
+    Time,
     error::{require_status, shorten, unknown_status, unknown_type},
 };
 
@@ -40,6 +41,8 @@ pub struct ListingReport {
     pub end: ListingEnd,
     pub pages: u32,
     pub items: u32,
+    /// It may differ from the kind that the run began with.
+    pub kind: ListingKind,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +52,7 @@ pub struct RunState {
     pub seller_id: SellerId,
     pub kind: RunKind,
     pub listing_kind: ListingKind,
+    pub price_guard: Option<PriceGuard>,
     pub listing: Option<ListingReport>,
     pub status: RunStatus,
     pub skipped_firings: u32,
@@ -80,6 +84,7 @@ impl Run {
             seller_id: seller.id.clone(),
             kind,
             listing_kind: seller.listing,
+            price_guard: seller.price_guard,
             listing: None,
             status: RunStatus::Started,
             skipped_firings: 0,
@@ -92,6 +97,11 @@ impl Run {
 
     pub fn is_open(&self) -> bool {
         OPEN.contains(&self.status)
+    }
+
+    /// The kind of listing that its products came from.
+    pub fn found_by(&self) -> ListingKind {
+        self.listing.as_ref().map_or(self.listing_kind, |report| report.kind)
     }
 
     pub fn mark_in_progress(&mut self) -> Result<(), IllegalTransition> {
@@ -144,6 +154,9 @@ impl Run {
 
     fn cause_of_failure(&self, tally: &Tally) -> Option<String> {
         let product_tasks = match (self.kind, self.listing.as_ref().map(|report| &report.end)) {
+            (RunKind::Refresh, _) if (1..tally.total).contains(&tally.failed) || tally.unconfirmed > 0 => {
+                return Some("the product could not be read as it is now, so its stored values stay".to_owned());
+            }
             (RunKind::Refresh, _) => tally.total,
             (_, None) => return Some("the listing could not be read to the end: its task failed".to_owned()),
             (_, Some(ListingEnd::Broken(cause))) => {

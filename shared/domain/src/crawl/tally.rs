@@ -4,9 +4,13 @@ use crate::rate::percent;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::Add)]
 pub struct Tally {
     pub total: i64,
-    /// Every ended task, failed ones included.
+    /// Every ended task, failed and cancelled ones included.
     pub completed: i64,
     pub failed: i64,
+    /// Tasks that ended unread because their run had.
+    pub cancelled: i64,
+    /// Reads that completed without showing the product's stock.
+    pub unconfirmed: i64,
     pub requests: i64,
     pub warnings: i64,
     /// Listing entries and responses that held a value that could not be read.
@@ -19,7 +23,8 @@ impl Tally {
     }
 
     pub fn success_rate(&self) -> f64 {
-        percent(self.completed - self.failed, self.completed)
+        let tried = self.completed - self.cancelled;
+        percent(tried - self.failed, tried)
     }
 
     pub fn unfinished(&self) -> i64 {

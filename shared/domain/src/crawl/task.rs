@@ -4,13 +4,15 @@ use strum::{EnumString, VariantArray};
 
 use crate::{
     Backoff, IllegalTransition, InvalidValue, ListingEnd, ListingWalk, PlannedRead, Priority, ReadPurpose, RequestUrl,
-    Run, SellerId, Setback, TaskId, Time,
+    Run, SellerId, Setback, Tally, TaskId, Time,
     error::{require_status, shorten, unknown_status},
 };
 
 const MAX_RETRIES: u32 = 2;
 /// Once pauses are at their longest, a task that keeps failing as the probe may be the trouble itself.
 const MAX_FREE_PROBES: u32 = 2;
+/// Past this, whatever keeps putting the task off is taken to be about the task.
+const MAX_FREE_DEFERRALS: u32 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_status::<Self>)]
@@ -35,6 +37,10 @@ pub struct TaskState {
     pub purpose: ReadPurpose,
     pub retry_count: u32,
     pub failed_probes: u32,
+    /// Requests that were answered, and had to be made again through no fault of their own.
+    pub deferrals: u32,
+    /// It is `FAILED` because its run ended first.
+    pub cancelled: bool,
     pub error: Option<String>,
     /// When to look at it again: the end of its backoff, or the earliest that its lease may have run out.
     /// A claim leaves this alone, because it is indexed and moving it would cost two more write units.
@@ -70,6 +76,8 @@ impl Task {
             purpose: ReadPurpose::Update,
             retry_count: 0,
             failed_probes: 0,
+            deferrals: 0,
+            cancelled: false,
             error: None,
             review_at: run.started_at,
             lease_until: run.started_at,
@@ -79,6 +87,21 @@ impl Task {
 
     pub fn has_ended(&self) -> bool {
         matches!(self.status, TaskStatus::Completed | TaskStatus::Failed)
+    }
+
+    /// Whether it has used up its attempts.
+    pub fn has_failed(&self) -> bool {
+        self.status == TaskStatus::Failed && !self.cancelled
+    }
+
+    /// What its end adds to its run's tally.
+    pub fn ending(&self) -> Tally {
+        Tally {
+            completed: self.has_ended().into(),
+            failed: self.has_failed().into(),
+            cancelled: self.cancelled.into(),
+            ..Tally::default()
+        }
     }
 
     pub fn can_retry(&self) -> bool {
@@ -119,6 +142,7 @@ impl Task {
         self.require_in_progress("advance the task")?;
         if !matches!(walk.end, Some(ListingEnd::Broken(_))) {
             self.0.retry_count = 0;
+            self.0.deferrals = 0;
         }
         self.0.walk = Some(walk);
         Ok(())
@@ -136,6 +160,11 @@ impl Task {
         match (setback, self.cause_of_spent_attempt(setback)) {
             (_, Some(cause)) => self.fail(cause, backoff, now),
             (Setback::FailedProbe(cause) | Setback::FailedProbeAtMaxPause(cause), _) => self.fail_as_probe(cause, now),
+            (Setback::Deferred(_), _) => {
+                self.hand_back()?;
+                self.0.deferrals += 1;
+                Ok(())
+            }
             _ => self.hand_back(),
         }
     }
@@ -145,13 +174,18 @@ impl Task {
         match setback {
             Setback::Failed(cause) => Some(cause),
             Setback::FailedProbeAtMaxPause(cause) if self.failed_probes >= MAX_FREE_PROBES => Some(cause),
-            Setback::Postponed | Setback::FailedProbe(_) | Setback::FailedProbeAtMaxPause(_) => None,
+            Setback::Deferred(cause) if self.deferrals >= MAX_FREE_DEFERRALS => Some(cause),
+            Setback::Postponed | Setback::Deferred(_) | Setback::FailedProbe(_) | Setback::FailedProbeAtMaxPause(_) => {
+                None
+            }
         }
     }
 
     /// Ends it without a request, because its run has ended.
     pub fn cancel(&mut self) -> Result<(), IllegalTransition> {
-        self.abandon("its run ended first")
+        self.abandon("its run ended first")?;
+        self.0.cancelled = true;
+        Ok(())
     }
 
     /// Spends an attempt: `RETRY` after a backoff, or `FAILED` on the third.
@@ -211,7 +245,10 @@ impl Task {
                 "its run has ended; refresh the product or start a run instead",
             ));
         }
-        (self.0.status, self.0.priority, self.0.retry_count) = (TaskStatus::Waiting, Priority::Urgent, 0);
+        self.0.status = TaskStatus::Waiting;
+        self.0.priority = Priority::Urgent;
+        self.0.retry_count = 0;
+        self.0.deferrals = 0;
         if let Some(walk) = &mut self.0.walk {
             walk.reopen();
         }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod agent_id;
+mod known_good;
 mod outcome;
 mod pause;
 mod token;
@@ -9,6 +10,7 @@ mod usage;
 
 pub use agent::{AgentStatus, Health, PoolStats, UserAgent, UserAgentState};
 pub use agent_id::AgentId;
+pub use known_good::KnownGood;
 pub use outcome::{RequestOutcome, RequestRole, Setback};
 pub use pause::{Admission, Pause, Pool, PoolState, RequesterId};
 pub use token::{SealedToken, Token};

@@ -30,6 +30,8 @@ pub enum RequestOutcome {
     TooManyRequests(Option<Time>),
     /// A 403, likewise.
     Forbidden(Option<Time>),
+    /// A 503 that names when to come back.
+    Maintenance(Time),
 }
 
 /// Why a read brought no answer, by what it costs whoever asked.
@@ -37,6 +39,8 @@ pub enum RequestOutcome {
 pub enum Setback {
     /// No budget, a pause, a 429 or too little time. It costs no attempt.
     Postponed,
+    /// The request must be made again through no fault of its own. It costs no attempt, unless it keeps happening.
+    Deferred(String),
     /// The outage goes on. It costs no attempt.
     FailedProbe(String),
     /// Likewise, but the pause cannot grow any longer, so this requester may be the trouble itself.
@@ -45,12 +49,13 @@ pub enum Setback {
 }
 
 impl RequestOutcome {
-    /// The outcome that the agent is judged by. A failed probe is the outage's fault, not the agent's.
+    /// The outcome that an agent is judged by when a failure is known not to be its fault: during an outage, or when
+    /// what it asked for is broken.
     #[must_use]
-    pub fn for_agent(self, role: RequestRole) -> Self {
-        match (role, self) {
-            (RequestRole::Probe, Self::TokenRefused) => Self::TokenExpired,
-            (RequestRole::Probe, _) if self.is_failure() => Self::Intermediate,
+    pub fn excused(self) -> Self {
+        match self {
+            Self::TokenRefused => Self::TokenExpired,
+            _ if self.is_failure() => Self::Intermediate,
             _ => self,
         }
     }
@@ -64,7 +69,7 @@ impl RequestOutcome {
     pub fn is_sign_of_outage(self, role: RequestRole) -> bool {
         match self {
             Self::Unreadable => role == RequestRole::Probe,
-            Self::TooManyRequests(_) | Self::Forbidden(_) => true,
+            Self::TooManyRequests(_) | Self::Forbidden(_) | Self::Maintenance(_) => true,
             _ => self.is_failure(),
         }
     }
@@ -74,7 +79,8 @@ impl RequestOutcome {
         let cause = cause.to_owned();
         match (self, role) {
             (Self::TooManyRequests(_), RequestRole::Ordinary) => Some(Setback::Postponed),
-            (Self::TooManyRequests(_), RequestRole::Probe) => Some(Setback::FailedProbe(cause)),
+            (Self::Maintenance(_), RequestRole::Ordinary) => Some(Setback::Deferred(cause)),
+            (Self::TooManyRequests(_) | Self::Maintenance(_), RequestRole::Probe) => Some(Setback::FailedProbe(cause)),
             (Self::Forbidden(_), _) => Some(Setback::Failed(cause)),
             _ if !self.is_failure() => None,
             (_, RequestRole::Ordinary) => Some(Setback::Failed(cause)),
@@ -86,7 +92,7 @@ impl RequestOutcome {
     pub(super) fn health_change(self) -> i64 {
         match self {
             Self::Success | Self::TokenIssued => 5,
-            Self::NotFound | Self::Intermediate | Self::TokenExpired => 0,
+            Self::NotFound | Self::Intermediate | Self::TokenExpired | Self::Maintenance(_) => 0,
             Self::TokenRefused | Self::Unreadable | Self::OtherError | Self::Forbidden(_) => -5,
             Self::ServerTrouble => -10,
             Self::TooManyRequests(_) => -20,
@@ -98,7 +104,7 @@ impl RequestOutcome {
     }
 
     /// Something went wrong, other than being told to stop.
-    fn is_failure(self) -> bool {
+    pub fn is_failure(self) -> bool {
         matches!(self, Self::TokenRefused | Self::Unreadable | Self::ServerTrouble | Self::OtherError)
     }
 }

@@ -3,9 +3,13 @@
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
-use crate::{RequestOutcome, RequestRole, Time, error::shorten};
+use crate::{Health, KnownGood, RequestOutcome, RequestRole, Time, error::shorten};
 
 const MAX_FAILURES_IN_A_ROW: usize = 10;
+/// The healthiest agent is lent first, so one this weak shows that failures are wearing the whole pool down.
+const WEAK_HEALTH: u8 = 60;
+/// How long failures are put down to what was asked for, once the known-good request has been answered.
+const VOUCHED_FOR: TimeDelta = TimeDelta::minutes(5);
 const MAX_BACKOFF: TimeDelta = TimeDelta::hours(1);
 
 /// Who asks for a request. The pool only needs to tell one from another.
@@ -38,6 +42,13 @@ pub struct PoolState {
     pub pause: Option<Pause>,
     /// The different requesters that have failed since the last success.
     pub failing: Vec<RequesterId>,
+    pub known_good: Option<KnownGood>,
+    /// Who is asking the known-good request, and until when. Nobody else sends meanwhile.
+    pub outage_test: Option<(RequesterId, Time)>,
+    /// Until then, failures cost no health.
+    pub vouched_until: Option<Time>,
+    /// The gap between requests that robots.txt asks for.
+    pub crawl_delay: TimeDelta,
 }
 
 /// Whether requests may leave.
@@ -101,10 +112,78 @@ impl Pool {
             RequestOutcome::TooManyRequests(retry_at) | RequestOutcome::Forbidden(retry_at) => {
                 self.note_refusal(requester, cause, retry_at, first_pause, now);
             }
+            RequestOutcome::Maintenance(until) => self.note_refusal(requester, cause, Some(until), first_pause, now),
             _ if outcome.is_answer() => self.note_answer(requester, now),
             _ if outcome.is_sign_of_outage(role) => self.note_failure(requester, cause, first_pause, now),
             _ => {}
         }
+    }
+
+    /// Whether this failure should be followed by the known-good request before it is taken for an outage.
+    pub fn needs_outage_test(
+        &self,
+        requester: &RequesterId,
+        outcome: RequestOutcome,
+        health: Health,
+        now: Time,
+    ) -> bool {
+        if !outcome.is_failure() || self.known_good.is_none() {
+            return false;
+        }
+        let would_pause = outcome.is_sign_of_outage(RequestRole::Ordinary)
+            && !self.failing.contains(requester)
+            && self.failing.len() + 1 >= MAX_FAILURES_IN_A_ROW;
+        let is_wearing_down = health.get() <= WEAK_HEALTH && !self.is_vouched_for(now);
+        self.is_probe_held_by(requester) || (self.pause.is_none() && (would_pause || is_wearing_down))
+    }
+
+    /// Returns the request to ask, unless someone else is asking it already.
+    pub fn begin_outage_test(&mut self, requester: &RequesterId, lease: TimeDelta, now: Time) -> Option<KnownGood> {
+        if self.is_tested_by_another(requester, now) {
+            return None;
+        }
+        self.0.outage_test = Some((requester.clone(), now + lease));
+        self.known_good.clone()
+    }
+
+    /// The marketplace works, so it is what was asked for that is broken.
+    pub fn pass_outage_test(&mut self, requester: &RequesterId, now: Time) {
+        self.0.outage_test = None;
+        self.0.vouched_until = Some(now + VOUCHED_FOR);
+        self.note_answer(requester, now);
+    }
+
+    pub fn fail_outage_test(&mut self, requester: &RequesterId, cause: &str, first_pause: TimeDelta, now: Time) {
+        self.0.outage_test = None;
+        self.0.vouched_until = None;
+        if self.is_probe_held_by(requester) {
+            self.note_refusal(requester, cause, None, first_pause, now);
+        } else if self.pause.is_none() {
+            let cause = format!("tasks keep failing, as does a request that worked before; the last: {cause}");
+            self.note_refusal(requester, &cause, None, first_pause, now);
+        }
+    }
+
+    pub fn is_tested_by_another(&self, requester: &RequesterId, now: Time) -> bool {
+        self.outage_test.as_ref().is_some_and(|(tester, until)| tester != requester && now < *until)
+    }
+
+    pub fn is_vouched_for(&self, now: Time) -> bool {
+        self.vouched_until.is_some_and(|until| now < until)
+    }
+
+    pub fn would_remember(&self, request: &KnownGood) -> bool {
+        request.should_replace(self.known_good.as_ref())
+    }
+
+    pub fn remember(&mut self, request: &KnownGood) {
+        if self.would_remember(request) {
+            self.0.known_good = Some(request.clone());
+        }
+    }
+
+    pub fn set_crawl_delay(&mut self, delay: TimeDelta) {
+        self.0.crawl_delay = delay;
     }
 
     /// Only a probe ends a pause: any other answer belongs to a request that left before it began.
@@ -116,7 +195,7 @@ impl Pool {
         self.give_up_probe(requester);
     }
 
-    /// A 429 or a 403. `retry_at` is the marketplace's own word, which no later refusal shortens.
+    /// A 429, a 403, or a 503 that names its end. `retry_at` is the marketplace's own word, which no later refusal shortens.
     pub fn note_refusal(
         &mut self,
         requester: &RequesterId,

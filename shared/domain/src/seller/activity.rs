@@ -2,11 +2,12 @@ use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
 use crate::{
-    Allowance, CatalogueEntry, CrawlMode, Credit, IllegalTransition, ListingEnd, Run, RunId, RunKind, RunStatus,
-    Schedule, Seller, SellerId, Standing, Tally, Time,
+    Affected, Allowance, CatalogueEntry, CrawlMode, Credit, HoldCounts, IllegalTransition, ListingEnd, Run, RunId,
+    RunKind, RunStatus, Schedule, Seller, SellerId, Standing, StockAge, Tally, Time,
 };
 
 const MAX_FIRINGS_KEPT: usize = 8;
+const SHORT_LISTINGS_THAT_ARE_A_PROBLEM: u32 = 2;
 /// Sweeps start on a one-minute tick, and one that is a moment early should not wait for the next.
 const TICK_SLACK: TimeDelta = TimeDelta::seconds(5);
 
@@ -22,11 +23,11 @@ pub struct RunSummary {
     pub degraded: bool,
 }
 
-/// When the stock of a seller's products was last read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct StockAge {
-    pub mean_checked_at: Time,
-    pub oldest_checked_at: Time,
+/// A mini-shop path that worked where the configured one did not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PathDetour {
+    pub configured: String,
+    pub working: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +42,16 @@ pub struct SellerActivityState {
     pub listing_read_at: Option<Time>,
     pub listing_pages: Option<u32>,
     pub held_removals: u32,
+    pub held_prices: u32,
+    /// Listings in a row that were read to the end and fell short.
+    pub short_listings: u32,
+    pub never_listed: bool,
+    pub failing: Affected,
+    /// Products with a stored value that the latest answer left unconfirmed.
+    pub stale: Affected,
+    pub detour: Option<PathDetour>,
+    /// When the last resync that finished began.
+    pub resynced_at: Option<Time>,
     pub stock_age: Option<StockAge>,
     pub credit: Credit,
 }
@@ -60,6 +71,13 @@ impl SellerActivity {
             listing_read_at: None,
             listing_pages: None,
             held_removals: 0,
+            held_prices: 0,
+            short_listings: 0,
+            never_listed: false,
+            failing: Affected::default(),
+            stale: Affected::default(),
+            detour: None,
+            resynced_at: None,
             stock_age: None,
             credit: Credit::empty(now),
         })
@@ -139,26 +157,64 @@ impl SellerActivity {
         }
     }
 
-    pub fn note_listing(&mut self, run: &Run, held_removals: u32) {
-        self.0.held_removals = held_removals;
+    pub fn note_listing(&mut self, run: &Run, holds: HoldCounts) {
+        self.note_holds(holds);
         let Some(report) = &run.listing else { return };
         // A first listing counts even if it broke, or each sweep of one that always breaks would be a full read.
         if !matches!(report.end, ListingEnd::Broken(_)) || (self.listing_pages.is_none() && report.items > 0) {
             self.0.listing_pages = Some(report.pages);
         }
-        if report.end == ListingEnd::Complete {
-            self.0.listing_read_at = Some(run.started_at);
+        match report.end {
+            ListingEnd::Complete => {
+                self.0.listing_read_at = Some(run.started_at);
+                self.0.short_listings = 0;
+            }
+            ListingEnd::Short(_) => self.0.short_listings += 1,
+            ListingEnd::Broken(_) => {}
         }
     }
 
     pub fn note_catalogue(&mut self, catalogue: &[CatalogueEntry]) {
-        self.0.held_removals = catalogue.iter().filter(|entry| entry.standing == Standing::Held).count() as u32;
-        let checks = || catalogue.iter().filter(|entry| entry.is_read()).filter_map(CatalogueEntry::stock_checked_at);
-        self.0.stock_age = checks().min().map(|oldest| {
-            let since_oldest: i64 = checks().map(|checked| (checked - oldest).num_seconds()).sum();
-            let mean_checked_at = oldest + TimeDelta::seconds(since_oldest / checks().count() as i64);
-            StockAge { mean_checked_at, oldest_checked_at: oldest }
-        });
+        self.note_holds(HoldCounts::of(catalogue));
+        self.0.stock_age = StockAge::of(catalogue);
+        self.0.failing = Affected::among(catalogue, CatalogueEntry::is_failing);
+        self.0.stale = Affected::among(catalogue, CatalogueEntry::has_stale_value);
+        self.0.never_listed = catalogue.iter().all(|entry| entry.standing == Standing::Foreign);
+    }
+
+    pub fn note_resync(&mut self, started_at: Time) {
+        self.0.resynced_at = self.resynced_at.max(Some(started_at));
+    }
+
+    /// Until a complete listing has shown a product, a mini-shop that is not found is looked for elsewhere.
+    pub fn is_first_contact(&self) -> bool {
+        self.listing_read_at.is_none() || self.never_listed
+    }
+
+    /// Its listing has been read to the end and has never shown a product, so its id may be mistyped.
+    pub fn is_empty(&self) -> bool {
+        self.listing_read_at.is_some() && self.never_listed
+    }
+
+    /// Products that its listings keep leaving out have no fresh price, and none can be removed.
+    pub fn keeps_falling_short(&self) -> bool {
+        self.short_listings >= SHORT_LISTINGS_THAT_ARE_A_PROBLEM
+    }
+
+    /// A detour holds only while the setting that it replaced is unchanged.
+    pub fn minishop_path<'a>(&'a self, configured: &'a str) -> &'a str {
+        let detour = self.detour.as_ref().filter(|detour| detour.configured == configured);
+        detour.map_or(configured, |detour| &detour.working)
+    }
+
+    pub fn remember_path(&mut self, configured: &str, working: &str) {
+        let detour = PathDetour { configured: configured.to_owned(), working: working.to_owned() };
+        self.0.detour = (working != configured).then_some(detour);
+    }
+
+    fn note_holds(&mut self, holds: HoldCounts) {
+        self.0.held_removals = holds.removals;
+        self.0.held_prices = holds.prices;
     }
 
     /// A scheduled seller whose listing has not been read in full for two intervals.

@@ -6,7 +6,7 @@ mod profile;
 mod schedule;
 mod schedule_status;
 
-pub use activity::{RunSummary, SellerActivity, SellerActivityState, StockAge};
+pub use activity::{PathDetour, RunSummary, SellerActivity, SellerActivityState};
 pub use interval::Interval;
 pub use profile::{CrawlMode, Seller, SellerName, SellerState, SellerStatus};
 pub use schedule::{RuleName, Schedule, ScheduleEvent, ScheduleState};

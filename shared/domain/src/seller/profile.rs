@@ -6,7 +6,8 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, ScheduleStatus, SellerId, Time, Workload,
+    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, ScheduleStatus, SellerId, Time,
+    Workload,
     error::{require_status, unknown_mode, unknown_status},
 };
 
@@ -47,7 +48,9 @@ pub struct SellerState {
     pub listing: ListingKind,
     pub mode: CrawlMode,
     pub daily_requests: Option<u32>,
+    pub price_guard: Option<PriceGuard>,
     pub status: SellerStatus,
+    /// The products that it has to follow, read whole or not, as of its last run.
     pub total_product_count: u32,
     pub created_at: Time,
     pub updated_at: Time,
@@ -66,6 +69,7 @@ impl Seller {
             listing: ListingKind::Minishop,
             mode: CrawlMode::Full,
             daily_requests: None,
+            price_guard: Some(PriceGuard::default()),
             status: SellerStatus::Active,
             total_product_count: 0,
             created_at: now,
@@ -103,6 +107,17 @@ impl Seller {
         }
         *self = configured;
         Ok(())
+    }
+
+    pub fn guard_prices(&mut self, guard: Option<PriceGuard>, now: Time) {
+        self.0.price_guard = guard;
+        self.0.updated_at = now;
+    }
+
+    /// Its mini-shop was nowhere to be found, and the search worked.
+    pub fn switch_to_search(&mut self, now: Time) {
+        self.0.listing = ListingKind::Search;
+        self.0.updated_at = now;
     }
 
     pub fn activate(&mut self, now: Time) -> Result<(), IllegalTransition> {

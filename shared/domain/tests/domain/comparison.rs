@@ -47,10 +47,10 @@ fn an_option_is_reported_under_its_number() {
 
 #[test]
 fn an_option_that_comes_or_goes_is_reported_whole() {
-    let gone = json!({"optionNo": 2, "color": null, "size": "M", "stock": 0});
+    let gone = json!({"optionNo": 2, "color": null, "size": "M", "sizeGuide": null, "stock": 0});
     check(|p| p.options.truncate(1), "options.2", gone, Value::Null);
-    let added = ProductOption { option_no: 5_000_000_000, color: None, size: None, stock: 2 };
-    let shown = json!({"optionNo": 5_000_000_000_u64, "color": null, "size": null, "stock": 2});
+    let added = ProductOption { option_no: 5_000_000_000, color: None, size: None, size_guide: None, stock: 2 };
+    let shown = json!({"optionNo": 5_000_000_000_u64, "color": null, "size": null, "sizeGuide": null, "stock": 2});
     check(|p| p.options.push(added), "options.5000000000", Value::Null, shown);
 }
 
@@ -62,7 +62,7 @@ fn snapshots() -> impl Strategy<Value = Snapshot> {
         snapshot.listing.price = won(price);
         snapshot.detail.sold_out = sold_out;
         for (option_no, (stock, size)) in options {
-            snapshot.options.push(ProductOption { option_no, color: None, size, stock });
+            snapshot.options.push(ProductOption { option_no, color: None, size, size_guide: None, stock });
         }
         snapshot
     })
@@ -90,6 +90,8 @@ proptest! {
 
     #[test]
     fn comparing_backwards_swaps_from_and_to(a in snapshots(), b in snapshots()) {
+        // `totalStock` is listed only when the later side has no options.
+        prop_assume!(a.options.is_empty() == b.options.is_empty());
         let swap = |change: Change| Change { field: change.field, from: change.to, to: change.from };
         assert_eq!(compare(&a, &b), compare(&b, &a).into_iter().map(swap).collect::<Vec<_>>());
     }

@@ -104,7 +104,7 @@ pub(crate) fn a_run(kind: RunKind) -> Run {
 }
 
 pub(crate) fn a_report(end: ListingEnd) -> ListingReport {
-    ListingReport { end, pages: 2, items: 100 }
+    ListingReport { end, pages: 2, items: 100, kind: ListingKind::Minishop }
 }
 
 pub(crate) fn counts(total: i64, completed: i64, failed: i64) -> Tally {
@@ -161,6 +161,10 @@ pub(crate) fn priced(price: u64) -> ListingReading {
 pub(crate) fn owned_by(seller: &str) -> DetailReading {
     DetailReading {
         seller: seller.to_owned(),
+        brand_code: Reading::Value(Some(153)),
+        brand_name_kr: given("막스마라"),
+        selling_price: Reading::Value(Some(won(45_000))),
+        stock: Reading::Value(Some(1)),
         categories: Reading::Value(vec![Category { code: "W".to_owned(), name: Some("여성".to_owned()) }]),
         images: Reading::Value(vec!["https://images.example/a.jpeg".to_owned()]),
         description: given("<p>Warm</p>"),
@@ -168,6 +172,8 @@ pub(crate) fn owned_by(seller: &str) -> DetailReading {
         condition: given("새상품"),
         shipping_type: given("DOMESTIC"),
         shipping_fee: Reading::Value(Some(3000)),
+        shipping_fee_type: given("PAID"),
+        customs_duty: Reading::Value(Some(false)),
         sold_out: Reading::Value(false),
     }
 }
@@ -178,6 +184,7 @@ pub(crate) fn stocked(stocks: &[u32]) -> Vec<OptionReading> {
         option_no,
         color: Reading::Value(None),
         size: given("M"),
+        size_guide: Reading::Value(None),
         stock: Reading::Value(stock),
     };
     stocks.iter().zip(1u64..).map(option).collect()
@@ -188,16 +195,29 @@ pub(crate) fn hash_of(reading: impl Debug) -> DataHash {
     DataHash::of(format!("{reading:?}").as_bytes())
 }
 
+pub(crate) fn listing_at(second: i64) -> ListingContext {
+    ListingContext::unguarded(at(second))
+}
+
+/// A read in a run of its own.
+pub(crate) fn read_at(purpose: ReadPurpose, found_by: ListingKind, second: i64) -> ReadContext {
+    ReadContext { run: RunId::derive(second), found_by, purpose, price_guard: None, at: at(second) }
+}
+
+pub(crate) fn update_at(second: i64) -> ReadContext {
+    read_at(ReadPurpose::Update, ListingKind::Minishop, second)
+}
+
 pub(crate) fn see_listing(product: &mut Product, reading: &ListingReading, second: i64) -> Outcome {
-    product.observe_listing(reading, hash_of(reading), at(second))
+    product.observe_listing(reading, hash_of(reading), &listing_at(second))
 }
 
 pub(crate) fn see_detail(product: &mut Product, reading: &DetailReading, second: i64) -> Outcome {
-    product.observe_detail(reading, hash_of(reading), ReadPurpose::Update, ListingKind::Minishop, at(second))
+    product.observe_detail(reading, hash_of(reading), &read_at(ReadPurpose::Update, ListingKind::Minishop, second))
 }
 
 pub(crate) fn see_options(product: &mut Product, readings: &[OptionReading], second: i64) -> Outcome {
-    product.observe_options(readings, hash_of(readings), at(second))
+    product.observe_options(readings, hash_of(readings), &update_at(second))
 }
 
 /// Item 7, of which nothing has been read.
@@ -207,6 +227,8 @@ pub(crate) fn an_unread_product(seller: &str, lineage: Option<Lineage>) -> Produ
         entry: CatalogueEntry::discovered(item(7)),
         parts: Parts::default(),
         lineage,
+        rival: None,
+        version_floor: 0,
     })
 }
 

@@ -64,7 +64,7 @@ fn a_changed_listing_entry_asks_for_the_other_parts() {
 
 #[test]
 fn an_equal_hash_ends_the_check() {
-    let outcome = a_product().observe_listing(&priced(35_000), hash_of(priced(39_000)), at(5));
+    let outcome = a_product().observe_listing(&priced(35_000), hash_of(priced(39_000)), &listing_at(5));
     assert_eq!(outcome, Outcome::default());
 }
 
@@ -72,19 +72,19 @@ fn an_equal_hash_ends_the_check() {
 fn a_new_parser_version_checks_an_equal_hash_again() {
     let mut state = ProductState::clone(&a_product());
     state.parts.listing.as_mut().unwrap().parser_version = 0;
-    let outcome = Product::from(state).observe_listing(&priced(35_000), hash_of(priced(39_000)), at(5));
+    let outcome = Product::from(state).observe_listing(&priced(35_000), hash_of(priced(39_000)), &listing_at(5));
     assert_eq!(changed_fields(&outcome), ["price"]);
 }
 
 #[test]
 fn a_different_hash_with_the_same_fields_is_no_change() {
     let (mut product, noise) = (a_product(), DataHash::of(b"seller statistics moved"));
-    assert_eq!(product.observe_listing(&priced(39_000), noise, at(5)), Outcome::default());
+    assert_eq!(product.observe_listing(&priced(39_000), noise, &listing_at(5)), Outcome::default());
     assert_eq!(
-        product.observe_detail(&owned_by("shop"), noise, ReadPurpose::Update, ListingKind::Minishop, at(5)),
+        product.observe_detail(&owned_by("shop"), noise, &read_at(ReadPurpose::Update, ListingKind::Minishop, 5)),
         Outcome::default()
     );
-    assert_eq!(product.observe_options(&stocked(&[1, 0]), noise, at(5)), Outcome::default());
+    assert_eq!(product.observe_options(&stocked(&[1, 0]), noise, &update_at(5)), Outcome::default());
     assert_eq!(product.parts, a_product().parts, "each hash is still that of the JSON its part came from");
 }
 
@@ -116,10 +116,11 @@ fn sold_out_follows_the_options_when_there_are_any() {
 #[test]
 fn sold_out_follows_the_detail_when_there_are_no_options() {
     let mut product = a_product();
-    assert_eq!(changed_fields(&see_options(&mut product, &[], 1)), ["options.1", "options.2"]);
+    assert_eq!(see_options(&mut product, &[], 1).event, None, "one run's word is not enough");
+    assert_eq!(changed_fields(&see_options(&mut product, &[], 2)), ["options.1", "options.2"]);
     assert!(product.entry.detail_wanted, "the stored detail may be days old");
     let detail = DetailReading { sold_out: Reading::Value(true), ..owned_by("shop") };
-    assert_eq!(changed_fields(&see_detail(&mut product, &detail, 2)), ["soldOut"]);
+    assert_eq!(changed_fields(&see_detail(&mut product, &detail, 3)), ["soldOut"]);
 }
 
 #[test]
@@ -148,7 +149,7 @@ fn a_key_that_disappears_leaves_the_stored_value_and_warns() {
 #[test]
 fn a_product_with_an_unreadable_price_is_still_listed_and_its_other_fields_move() {
     let mut product = a_product();
-    product.note_absence(Absence::Suspected);
+    product.note_absence(Absence::Suspected, &listing_at(1));
     let listing = ListingReading { price: unreadable(), brand: given("Prada"), ..priced(39_000) };
     assert_eq!(changed_fields(&see_listing(&mut product, &listing, 5)), ["brand"]);
     assert_eq!((product.entry.listed, product.entry.absences), (true, 0));
@@ -179,7 +180,10 @@ fn an_older_response_never_overwrites_a_newer_one() {
     assert_eq!(see_listing(&mut product, &priced(35_000), -1), Outcome::default());
     assert_eq!(see_detail(&mut product, &detail, -1), Outcome::default());
     assert_eq!(see_options(&mut product, &stocked(&[0, 0]), -1), Outcome::default());
-    assert_eq!(product.observe_gone(TaskType::ProductDetail, ReadPurpose::ConfirmAbsence, at(-1)), Outcome::default());
+    assert_eq!(
+        product.observe_gone(TaskType::ProductDetail, &read_at(ReadPurpose::ConfirmAbsence, ListingKind::Minishop, -1)),
+        Outcome::default()
+    );
     assert_eq!(product, a_product());
 }
 
@@ -212,4 +216,25 @@ fn an_item_passes_to_another_seller_only_on_a_later_detail() {
         let mut rival = an_unread_product("other", ProductState::clone(&a_product()).lineage);
         assert_eq!(kind_and_version(read_whole(&mut rival, second)), expected);
     }
+}
+
+#[test]
+fn fields_that_an_upgrade_learns_to_read_are_filled_in_without_an_event() {
+    let mut state = ProductState::clone(&a_product());
+    let detail = state.parts.detail.as_mut().unwrap();
+    detail.parser_version = 1;
+    (detail.value.brand_code, detail.value.selling_price, detail.value.shipping.fee_type) = (None, None, None);
+    let mut product = Product::from(state);
+    let moved = DetailReading { origin: given("France"), ..owned_by("shop") };
+    assert_eq!(changed_fields(&see_detail(&mut product, &moved, 1)), ["origin"]);
+    assert_eq!(product.snapshot().unwrap().detail.selling_price, Some(won(45_000)));
+    let recoded = DetailReading { brand_code: Reading::Value(Some(7)), ..moved };
+    assert_eq!(changed_fields(&see_detail(&mut product, &recoded, 2)), ["brandCode"]);
+}
+
+#[test]
+fn a_list_price_is_not_kept_beside_a_new_price_that_came_without_it() {
+    let mut product = a_product();
+    let bare = ListingReading { original_price: Reading::Missing, discount_rate: Reading::Missing, ..priced(120_000) };
+    assert_eq!(changed_fields(&see_listing(&mut product, &bare, 1)), ["price", "originalPrice", "discountRate"]);
 }

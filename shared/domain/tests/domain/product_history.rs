@@ -13,15 +13,22 @@ fn apply(product: &mut Product, step: u8, value: u32, purpose: ReadPurpose, seco
     match step {
         0..=3 => see_listing(product, &priced(1000 + u64::from(value)), second).event,
         4 => see_listing(product, &ListingReading { price: Reading::Missing, ..priced(1) }, second).event,
-        5..=8 => product.observe_detail(&detail("shop"), hash_of(detail("shop")), purpose, found_by, at(second)).event,
-        9 => product.observe_detail(&detail("other"), hash_of(detail("other")), purpose, found_by, at(second)).event,
+        5..=8 => {
+            product.observe_detail(&detail("shop"), hash_of(detail("shop")), &read_at(purpose, found_by, second)).event
+        }
+        9 => {
+            product
+                .observe_detail(&detail("other"), hash_of(detail("other")), &read_at(purpose, found_by, second))
+                .event
+        }
         10..=12 => see_options(product, &stocked(&[value, 0]), second).event,
         13 => see_options(product, &[], second).event,
-        14..=15 => product.observe_gone(TaskType::ProductDetail, purpose, at(second)).event,
-        16 => product.observe_gone(TaskType::ProductOption, purpose, at(second)).event,
+        14..=15 => {
+            product.observe_gone(TaskType::ProductDetail, &read_at(purpose, ListingKind::Minishop, second)).event
+        }
+        16 => product.observe_gone(TaskType::ProductOption, &read_at(purpose, ListingKind::Minishop, second)).event,
         17..=19 => {
-            product.note_absence(if step == 19 { Absence::Held } else { Absence::Suspected });
-            None
+            product.note_absence(if step == 19 { Absence::Held } else { Absence::Suspected }, &listing_at(second))
         }
         _ => product.confirm_removal(at(second)).ok().flatten(),
     }

@@ -20,7 +20,7 @@ fn verdicts(catalogue: &[CatalogueEntry], seen: &Sightings, end: &ListingEnd) ->
 
 fn absent(absence: Absence) -> Product {
     let mut product = a_product();
-    product.note_absence(absence);
+    product.note_absence(absence, &listing_at(1));
     product
 }
 
@@ -28,7 +28,9 @@ fn absent(absence: Absence) -> Product {
 fn removed() -> Product {
     let mut product = absent(Suspected);
     assert_eq!(
-        kind_and_version(product.observe_gone(ProductDetail, ReadPurpose::ConfirmAbsence, at(10)).event),
+        kind_and_version(
+            product.observe_gone(ProductDetail, &read_at(ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10)).event
+        ),
         Some((Removed, 2))
     );
     product
@@ -41,7 +43,7 @@ fn detail_names(
     found_by: ListingKind,
     second: i64,
 ) -> Outcome {
-    product.observe_detail(&owned_by(owner), hash_of(owned_by(owner)), purpose, found_by, at(second))
+    product.observe_detail(&owned_by(owner), hash_of(owned_by(owner)), &read_at(purpose, found_by, second))
 }
 
 #[test]
@@ -86,25 +88,16 @@ fn products_already_unlisted_or_removed_do_not_make_a_mass_absence() {
 }
 
 #[test]
-fn after_a_broken_listing_only_what_it_showed_is_read() {
-    let (mut catalogue, seen) = (a_catalogue(3), sighted([1]));
-    edit_entry(&mut catalogue[2], |state| state.standing = Standing::Held);
-    for (end, expected) in
-        [(ListingEnd::Complete, [true, true, false]), (ListingEnd::Broken("HTTP 500".to_owned()), [true, false, false])]
-    {
-        let absences = Absences::judge(&catalogue, &seen, &end);
-        assert_eq!(catalogue.iter().map(|entry| absences.is_readable(entry)).collect::<Vec<_>>(), expected);
-    }
-}
-
-#[test]
 fn an_absence_changes_nothing_for_a_product_that_is_not_followed() {
     for standing in [Standing::Held, Standing::Removed, Standing::Foreign] {
         let mut entry = CatalogueEntry::from(CatalogueEntryState {
             standing,
             ..CatalogueEntryState::clone(&an_entry_read_at(1, 0))
         });
-        assert!(!entry.note_absence(Suspected) && !entry.note_absence(Held), "{standing}");
+        assert!(
+            !entry.note_absence(Suspected, &listing_at(1)) && !entry.note_absence(Held, &listing_at(1)),
+            "{standing}"
+        );
     }
 }
 
@@ -119,7 +112,7 @@ fn missing_from_a_listing_is_only_a_suspicion() {
 #[test]
 fn a_missing_product_whose_detail_is_gone_is_removed_and_loses_its_hashes() {
     let product = removed();
-    let Parts { listing, detail, options } = &product.parts;
+    let Parts { listing, detail, options, .. } = &product.parts;
     let hashes = [listing.as_ref().unwrap().hash, detail.as_ref().unwrap().hash, options.as_ref().unwrap().hash];
     assert!(hashes.iter().all(Option::is_none));
     assert!(!product.is_announced() && !product.entry.is_counted());
@@ -138,7 +131,7 @@ fn a_missing_product_whose_detail_names_another_seller_is_removed() {
 fn only_the_detail_asked_in_the_same_run_confirms_a_removal() {
     for (part, purpose) in [(Options, ReadPurpose::ConfirmAbsence), (ProductDetail, ReadPurpose::Update)] {
         let mut product = absent(Suspected);
-        assert_eq!(product.observe_gone(part, purpose, at(10)), Outcome::default());
+        assert_eq!(product.observe_gone(part, &read_at(purpose, ListingKind::Minishop, 10)).event, None);
         assert!(product.is_announced() && product.entry.detail_wanted);
     }
 }
@@ -147,7 +140,7 @@ fn only_the_detail_asked_in_the_same_run_confirms_a_removal() {
 fn a_listed_product_that_is_not_found_is_a_warning() {
     for part in [ProductDetail, Options] {
         let mut product = a_product();
-        let outcome = product.observe_gone(part, ReadPurpose::Update, at(10));
+        let outcome = product.observe_gone(part, &read_at(ReadPurpose::Update, ListingKind::Minishop, 10));
         assert!(outcome.event.is_none() && outcome.conflict.is_some() && product.is_announced(), "{part}");
     }
 }
@@ -164,7 +157,7 @@ fn a_detail_that_has_since_gone_does_not_complete_a_product() {
     let mut product = an_unread_product("shop", None);
     see_listing(&mut product, &priced(39_000), 0);
     see_detail(&mut product, &owned_by("shop"), 0);
-    product.observe_gone(ProductDetail, ReadPurpose::Update, at(1));
+    product.observe_gone(ProductDetail, &read_at(ReadPurpose::Update, ListingKind::Minishop, 1));
     assert_eq!(see_options(&mut product, &stocked(&[1]), 2).event, None);
 }
 
@@ -183,19 +176,19 @@ fn a_foreign_search_result_raises_nothing_and_is_not_fetched_in_every_run() {
 fn a_product_that_was_never_announced_produces_no_removal() {
     let mut product = an_unread_product("shop", None);
     see_listing(&mut product, &priced(39_000), 0);
-    product.note_absence(Suspected);
-    assert_eq!(product.observe_gone(ProductDetail, ReadPurpose::ConfirmAbsence, at(10)).event, None);
+    product.note_absence(Suspected, &listing_at(1));
+    assert_eq!(
+        product.observe_gone(ProductDetail, &read_at(ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10)).event,
+        None
+    );
     assert_eq!(product.entry.standing, Standing::Removed);
 }
 
 #[test]
-fn two_absences_in_a_row_with_a_live_detail_unlist_it_until_it_is_listed_again() {
+fn two_absences_in_a_row_unlist_it_until_it_is_listed_again() {
     let mut product = absent(Suspected);
-    product.note_absence(Suspected);
-    assert_eq!(
-        changed_fields(&detail_names(&mut product, "shop", ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10)),
-        ["listed"]
-    );
+    let changes = product.note_absence(Suspected, &listing_at(2)).unwrap().changes;
+    assert_eq!(changes, [Change { field: "listed".to_owned(), from: true.into(), to: false.into() }]);
     assert!(!product.entry.listed && product.entry.is_read() && product.is_announced());
     assert_eq!(changed_fields(&see_listing(&mut product, &priced(39_000), 20)), ["listed"]);
     assert!(product.entry.listed);
@@ -206,7 +199,7 @@ fn a_sighting_between_two_absences_breaks_the_row() {
     let mut product = absent(Suspected);
     assert!(!product.entry.already_knows(priced(39_000).alone().0.as_ref(), ListingKind::Search, at(5)));
     see_listing(&mut product, &priced(39_000), 5);
-    product.note_absence(Suspected);
+    product.note_absence(Suspected, &listing_at(1));
     assert_eq!(detail_names(&mut product, "shop", ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10).event, None);
 }
 
@@ -221,7 +214,10 @@ fn an_admin_can_confirm_only_a_held_removal() {
 #[test]
 fn a_held_product_is_not_removed_by_a_404() {
     let mut product = absent(Held);
-    assert_eq!(product.observe_gone(ProductDetail, ReadPurpose::Update, at(10)).event, None);
+    assert_eq!(
+        product.observe_gone(ProductDetail, &read_at(ReadPurpose::Update, ListingKind::Minishop, 10)).event,
+        None
+    );
     assert_eq!(product.entry.standing, Standing::Held);
 }
 

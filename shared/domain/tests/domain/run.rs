@@ -74,8 +74,12 @@ fn a_run_fails_if_its_listing_could_not_be_read_to_the_end() {
 fn a_run_fails_only_if_all_its_product_tasks_failed() {
     check_end(RunKind::Full, Some(ListingEnd::Complete), 5, 4, Failed);
     check_end(RunKind::Full, Some(ListingEnd::Complete), 5, 3, Completed);
-    check_end(RunKind::Refresh, None, 2, 2, Failed);
-    check_end(RunKind::Refresh, None, 2, 1, Completed);
+}
+
+#[test]
+fn a_refresh_fails_if_either_of_its_reads_did() {
+    check_end(RunKind::Refresh, None, 2, 1, Failed);
+    check_end(RunKind::Refresh, None, 2, 0, Completed);
 }
 
 #[test]
@@ -105,9 +109,39 @@ fn rates_count_failed_tasks_as_ended_and_are_zero_without_a_divisor() {
 
 #[test]
 fn a_step_adds_to_each_count_and_may_be_negative() {
-    let tally = Tally { total: 10, completed: 5, failed: 2, requests: 20, warnings: 3, unreadable: 1 };
-    let step = Tally { total: 2, completed: -1, failed: -2, requests: 4, warnings: 5, unreadable: 6 };
-    assert_eq!(tally + step, Tally { total: 12, completed: 4, failed: 0, requests: 24, warnings: 8, unreadable: 7 });
+    let tally = Tally {
+        total: 10,
+        completed: 5,
+        failed: 2,
+        requests: 20,
+        warnings: 3,
+        unreadable: 1,
+        cancelled: 1,
+        unconfirmed: 2,
+    };
+    let step = Tally {
+        total: 2,
+        completed: -1,
+        failed: -2,
+        requests: 4,
+        warnings: 5,
+        unreadable: 6,
+        cancelled: -1,
+        unconfirmed: 3,
+    };
+    assert_eq!(
+        tally + step,
+        Tally {
+            total: 12,
+            completed: 4,
+            failed: 0,
+            requests: 24,
+            warnings: 8,
+            unreadable: 7,
+            cancelled: 0,
+            unconfirmed: 5
+        }
+    );
 }
 
 proptest! {

@@ -11,7 +11,7 @@ fn after_run(seller: &Seller, kind: RunKind, end: ListingEnd, tally: &Tally, sec
     let mut activity = idle();
     let mut run = activity.start_run(seller, kind, None, at(second)).unwrap();
     run.report_listing(a_report(end));
-    activity.note_listing(&run, 0);
+    activity.note_listing(&run, HoldCounts::default());
     activity.close_run(&run, tally, at(second));
     activity
 }

@@ -22,11 +22,6 @@ pub struct EventCommands {
 }
 
 impl EventCommands {
-    pub async fn confirm_removals(&self, seller: &SellerId) -> Result<Job> {
-        SellerRecords::load(&self.context.store, seller).await?;
-        self.jobs.start(JobKind::ConfirmRemovals { seller_id: seller.clone() }).await
-    }
-
     /// Announces every product of the seller again, with new ids and with versions above `min_version`.
     pub async fn resync(&self, seller: &SellerId, min_version: u64) -> Result<Job> {
         if min_version > MIN_VERSION_LIMIT {

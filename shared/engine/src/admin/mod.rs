@@ -1,20 +1,24 @@
 //! What an admin can ask to be done.
 
 mod events;
+mod holds;
 mod runs;
 mod sellers;
 mod switches;
 
 use std::sync::Arc;
 
-pub use self::sellers::SellerChanges;
-use self::{events::EventCommands, runs::RunCommands, sellers::SellerCommands, switches::Switches};
+pub use self::sellers::{GuardChanges, SellerChanges};
+use self::{
+    events::EventCommands, holds::HoldCommands, runs::RunCommands, sellers::SellerCommands, switches::Switches,
+};
 use crate::{Context, Destination, JobRunner, Limiter, RunStarter};
 
 pub struct Admin {
     pub sellers: SellerCommands,
     pub runs: RunCommands,
     pub events: EventCommands,
+    pub holds: HoldCommands,
     pub switches: Switches,
 }
 
@@ -25,6 +29,7 @@ impl Admin {
             sellers: SellerCommands { context: context.clone(), starter: starter.clone() },
             runs: RunCommands { context: context.clone(), starter },
             events: EventCommands { context: context.clone(), jobs: JobRunner::new(context.clone()), destination },
+            holds: HoldCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
             switches: Switches { context, limiter },
         }
     }

@@ -1,10 +1,11 @@
 //! Sellers and their schedules.
 
 use crawler_domain::{
-    Cancellation, CrawlMode, IllegalTransition, Interval, InvalidValue, ListingKind, RuleName, Schedule, ScheduleEvent,
-    ScheduleStatus, SchedulerOutbox, Seller, SellerActivity, SellerId, SellerName, SellerStatus, Time,
+    Cancellation, CrawlMode, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, ProductCounts,
+    RuleName, Schedule, ScheduleEvent, ScheduleStatus, SchedulerOutbox, Seller, SellerActivity, SellerId, SellerName,
+    SellerStatus, Time,
 };
-use crawler_store::{Stored, Transaction};
+use crawler_store::{Stored, StoredCounts, Transaction};
 
 use crate::{
     Context, EngineError, RunStarter,
@@ -22,13 +23,35 @@ pub struct SellerChanges {
     pub mode: Option<CrawlMode>,
     /// `Some(None)` returns to the default allowance.
     pub daily_requests: Option<Option<u32>>,
+    /// `Some(None)` turns the guard off.
+    pub price_guard: Option<Option<GuardChanges>>,
     pub status: Option<SellerStatus>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GuardChanges {
+    pub drop_percent: Option<i64>,
+    pub allowed_per_listing: Option<i64>,
+}
+
+impl GuardChanges {
+    fn applied_to(self, guard: PriceGuard) -> Result<PriceGuard, InvalidValue> {
+        PriceGuard::new(
+            self.drop_percent.unwrap_or(guard.drop_percent().into()),
+            self.allowed_per_listing.unwrap_or(guard.allowed_per_listing().into()),
+        )
+    }
 }
 
 impl SellerChanges {
     fn configure(&self, seller: &mut Seller, now: Time) -> Result<(), InvalidValue> {
         if let Some(name) = &self.name {
             seller.rename(name.clone(), now);
+        }
+        if let Some(changes) = self.price_guard {
+            let guard =
+                changes.map(|changes| changes.applied_to(seller.price_guard.unwrap_or_default())).transpose()?;
+            seller.guard_prices(guard, now);
         }
         if self.interval.is_none() && self.listing.is_none() && self.mode.is_none() && self.daily_requests.is_none() {
             return Ok(());
@@ -62,6 +85,7 @@ impl SellerCommands {
         let mut activity = Stored::new(SellerActivity::idle(id.clone(), now));
         let mut transaction = Transaction::default();
         transaction.insert(seller.clone());
+        transaction.set_product_counts(id, ProductCounts::default(), StoredCounts::default());
         if scheduled {
             self.add_schedule(&mut transaction, &seller, &mut activity)?;
         } else {

@@ -1,15 +1,15 @@
 //! What the fetcher is given, and what it gives back.
 
 use bytes::Bytes;
-use crawler_domain::{RequesterId, Setback, Time};
+use crawler_domain::{RequesterId, Setback, TaskType, Time};
 use crawler_store::{Found, Reads, StoreError};
 
 use crate::{Deadline, EngineError};
 
 pub struct Caller<'a> {
     pub id: RequesterId,
-    /// What is being read, for the start of an error.
-    pub subject: String,
+    /// The endpoint that it reads.
+    pub kind: TaskType,
     pub deadline: &'a Deadline,
     pub guard: Option<&'a dyn Guard>,
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use crawler_domain::{AgentId, RequestOutcome, Setback, Token};
-use crawler_marketplace::{Marketplace, Reply, TOKEN_PATH, Transport, Unreadable};
+use crawler_marketplace::{Marketplace, Reply, TOKEN_PATH, Transport, Unreadable, check_readable};
 
 pub use call::{Answer, Caller, FetchError, Fetched, Guard};
 pub use vault::Vault;
@@ -23,7 +23,7 @@ use self::{
     token::obtain_token,
     turns::{Turn, Turns},
 };
-use crate::{Context, Limiter};
+use crate::{Context, EngineError, Limiter};
 
 /// Agents can change during a read, each one needing a token. It gives up after this many requests.
 const MAX_ROUNDS: u32 = 10;
@@ -58,8 +58,23 @@ impl Fetcher {
         parse: impl Fn(&[u8]) -> Result<T, Unreadable>,
     ) -> Fetched<T> {
         let mut session = Session::new(&self.context, &self.marketplace, &self.turns, caller);
-        let result = Box::pin(self.read(&mut session, path, absent, parse)).await;
+        let mut result = Box::pin(self.read(&mut session, path, absent, parse)).await;
+        if let Some(verdict) = Box::pin(self.test_for_outage(&mut session)).await {
+            result = Err(match (verdict, result) {
+                (Ok(setback), Err(FetchError::Unreadable(_, body))) => FetchError::Unreadable(setback, body),
+                (Ok(setback), _) => setback.into(),
+                (Err(error), _) => error.into(),
+            });
+        }
         Fetched { requests: session.close().await, result }
+    }
+
+    /// Asks the request that is known to be good, if the read's failure calls for it. Returns what that failure costs.
+    async fn test_for_outage(&self, session: &mut Session<'_>) -> Option<Result<Setback, EngineError>> {
+        let role = session.role();
+        let (request, cause) = session.begin_outage_test()?;
+        let answer = self.read(session, &request.path, &[404, 410], |body| check_readable(request.kind, body)).await;
+        Some(session.end_outage_test(answer.is_ok(), role, &cause).await)
     }
 
     async fn read<T>(
@@ -88,7 +103,7 @@ impl Fetcher {
             };
             match session.send(&turn, &path, Some(&token)).await {
                 Reply::Ok(response) => {
-                    let content = parse_body(session, turn, without_token(response.body, &token), parse).await?;
+                    let content = parse_body(session, turn, &path, without_token(response.body, &token), parse).await?;
                     return Ok(Answer { content: Some(content), asked_at });
                 }
                 Reply::Unauthorized(_) if has_new_token != Some(agent) => {
@@ -111,10 +126,10 @@ impl Fetcher {
                     redirects += 1;
                     session.record(turn, RequestOutcome::Intermediate).await?;
                 }
-                reply => return Err(session.reject(turn, &reply, session.subject()).await),
+                reply => return Err(session.reject(turn, &reply, &session.subject()).await),
             }
         }
-        Err(Setback::Postponed.into())
+        Err(Setback::Deferred(format!("{}: {MAX_ROUNDS} requests brought no answer", session.subject())).into())
     }
 }
 
@@ -122,11 +137,12 @@ impl Fetcher {
 async fn parse_body<T>(
     session: &mut Session<'_>,
     turn: Turn,
+    path: &str,
     body: Bytes,
     parse: impl Fn(&[u8]) -> Result<T, Unreadable>,
 ) -> Result<(T, Bytes), FetchError> {
     match parse(&body) {
-        Ok(value) => session.record(turn, RequestOutcome::Success).await.map(|()| (value, body)),
+        Ok(value) => session.record_success(turn, path).await.map(|()| (value, body)),
         Err(cause) => Err(match session.fail(turn, RequestOutcome::Unreadable, &cause.to_string()).await {
             FetchError::Setback(setback) => FetchError::Unreadable(setback, body),
             other => other,

@@ -1,7 +1,11 @@
 //! The requests of one read. Each takes a turn, is sent, and has its outcome recorded.
 
-use crawler_domain::{AgentId, Pool, RequestOutcome, RequestRole, SealedToken, Setback, Time, Token, UserAgent};
-use crawler_marketplace::{Marketplace, Reply};
+use chrono::TimeDelta;
+use crawler_domain::{
+    AgentId, KnownGood, Pool, RequestOutcome, RequestRole, SealedToken, Setback, Time, Token, UserAgent,
+};
+use crawler_marketplace::{Marketplace, Reply, RobotsReply};
+use url::Url;
 
 use super::{
     call::{Caller, FetchError},
@@ -15,6 +19,14 @@ use crate::{
 
 pub(super) const MAX_REDIRECTS: u32 = 3;
 
+/// A failure that might be an outage is followed by a request that is known to be good.
+enum OutageTest {
+    NotNeeded,
+    /// With the failure's cause.
+    Due(KnownGood, String),
+    Running,
+}
+
 pub(super) struct Session<'a> {
     context: &'a Context,
     marketplace: &'a Marketplace,
@@ -22,6 +34,8 @@ pub(super) struct Session<'a> {
     caller: &'a Caller<'a>,
     role: RequestRole,
     requests: u32,
+    crawl_delay: TimeDelta,
+    outage_test: OutageTest,
 }
 
 impl<'a> Session<'a> {
@@ -31,24 +45,90 @@ impl<'a> Session<'a> {
         turns: &'a Turns,
         caller: &'a Caller<'a>,
     ) -> Self {
-        Self { context, marketplace, turns, caller, role: RequestRole::Ordinary, requests: 0 }
+        Self {
+            context,
+            marketplace,
+            turns,
+            caller,
+            role: RequestRole::Ordinary,
+            requests: 0,
+            crawl_delay: TimeDelta::zero(),
+            outage_test: OutageTest::NotNeeded,
+        }
     }
 
     pub(super) fn now(&self) -> Time {
         self.context.now()
     }
 
-    pub(super) fn subject(&self) -> &'a str {
-        &self.caller.subject
+    pub(super) fn subject(&self) -> String {
+        self.caller.kind.to_string()
+    }
+
+    pub(super) fn set_crawl_delay(&mut self, delay: TimeDelta) {
+        self.crawl_delay = delay;
     }
 
     pub(super) async fn take_turn(&mut self, preferred: Option<AgentId>) -> Result<Turn, FetchError> {
-        self.turns.take(self.caller, preferred, &mut self.role).await
+        self.turns.take(self.caller, preferred, self.crawl_delay, &mut self.role).await
     }
 
     pub(super) async fn send(&mut self, turn: &Turn, path: &str, token: Option<&Token>) -> Reply {
         self.requests += 1;
         self.marketplace.get(path, turn.grant.agent, token).await
+    }
+
+    pub(super) async fn send_for_robots(&mut self, turn: &Turn, moved_to: Option<Url>) -> RobotsReply {
+        self.requests += 1;
+        self.marketplace.get_robots(moved_to, turn.grant.agent).await
+    }
+
+    /// Ends a turn whose request was answered, and keeps the request as one known to be good.
+    pub(super) async fn record_success(&mut self, turn: Turn, path: &str) -> Result<(), FetchError> {
+        let request = KnownGood { path: path.to_owned(), kind: self.caller.kind, at: self.now() };
+        let is_worth_keeping = !self.is_testing() && turn.pool.would_remember(&request);
+        self.record(turn, RequestOutcome::Success).await?;
+        if is_worth_keeping
+            && let Err(error) = self.context.store.update(&(), |pool: &mut Pool| pool.remember(&request)).await
+        {
+            tracing::warn!(%error, "an older request stays the one known to be good");
+        }
+        Ok(())
+    }
+
+    /// The request to ask and the cause of the failure before it, if that failure calls for a test.
+    pub(super) fn begin_outage_test(&mut self) -> Option<(KnownGood, String)> {
+        let OutageTest::Due(request, cause) = &self.outage_test else { return None };
+        let due = (request.clone(), cause.clone());
+        self.outage_test = OutageTest::Running;
+        Some(due)
+    }
+
+    /// Returns what the failure before the test costs the caller. `role` is the one that it failed in.
+    pub(super) async fn end_outage_test(
+        &mut self,
+        has_passed: bool,
+        role: RequestRole,
+        cause: &str,
+    ) -> Result<Setback> {
+        let id = &self.caller.id;
+        let now = self.now();
+        let conclude = |pool: &mut Pool| {
+            if has_passed {
+                pool.pass_outage_test(id, now);
+            } else {
+                pool.fail_outage_test(id, cause, self.context.settings.first_pause, now);
+            }
+            pool.is_at_max_pause()
+        };
+        let is_at_max_pause = self.context.store.update(&(), conclude).await?;
+        self.role = RequestRole::Ordinary;
+        let role = if has_passed { RequestRole::Ordinary } else { role };
+        Ok(RequestOutcome::OtherError.setback(role, is_at_max_pause, cause).unwrap_or(Setback::Postponed))
+    }
+
+    pub(super) fn role(&self) -> RequestRole {
+        self.role
     }
 
     /// Ends a turn whose outcome lets the read go on.
@@ -67,6 +147,9 @@ impl<'a> Session<'a> {
         let outcome = match reply {
             Reply::TooManyRequests(after) => RequestOutcome::TooManyRequests(after.resolve(self.now())),
             Reply::Forbidden(after) => RequestOutcome::Forbidden(after.resolve(self.now())),
+            Reply::Maintenance(after) => {
+                after.resolve(self.now()).map_or(RequestOutcome::ServerTrouble, RequestOutcome::Maintenance)
+            }
             Reply::ServerTrouble(_) => RequestOutcome::ServerTrouble,
             Reply::Unauthorized(_) => RequestOutcome::TokenRefused,
             _ => RequestOutcome::OtherError,
@@ -75,7 +158,7 @@ impl<'a> Session<'a> {
     }
 
     pub(super) async fn fail(&mut self, turn: Turn, outcome: RequestOutcome, cause: &str) -> FetchError {
-        if matches!(outcome, RequestOutcome::TooManyRequests(_)) {
+        if matches!(outcome, RequestOutcome::TooManyRequests(_) | RequestOutcome::Maintenance(_)) {
             tracing::warn!(%cause, "the pool is paused");
         }
         match self.end_turn(turn, outcome, cause, None).await {
@@ -105,7 +188,9 @@ impl<'a> Session<'a> {
     ) -> Result<Option<Setback>> {
         let role = self.role;
         let is_at_max_pause = self.update_pool(&turn, outcome, cause).await;
-        let agent_updated = self.update_agent(&mut turn, outcome.for_agent(role), token).await;
+        let is_excused = role == RequestRole::Probe || self.is_testing() || turn.pool.is_vouched_for(self.now());
+        let for_agent = if is_excused { outcome.excused() } else { outcome };
+        let agent_updated = self.update_agent(&mut turn, for_agent, token).await;
         let (barred_until, health) = turn.agent.availability();
         self.turns.give_back(turn.grant, Receipt { sent: true, health, barred_until }).await;
         let setback = outcome.setback(role, is_at_max_pause?, cause);
@@ -114,18 +199,39 @@ impl<'a> Session<'a> {
 
     /// Says whether the pause is now at its longest.
     async fn update_pool(&mut self, turn: &Turn, outcome: RequestOutcome, cause: &str) -> Result<bool> {
-        let is_news = outcome.is_sign_of_outage(self.role) || (outcome.is_answer() && turn.pool_is_troubled);
+        let id = &self.caller.id;
+        let settings = &self.context.settings;
+        let now = self.now();
+        let needs_test = |pool: &Pool| pool.needs_outage_test(id, outcome, turn.grant.health, now);
+        let is_news = if self.is_testing() {
+            // A test's result is recorded at its end, but being told to stop cannot wait.
+            outcome.is_sign_of_outage(self.role) && !outcome.is_failure()
+        } else {
+            outcome.is_sign_of_outage(self.role)
+                || needs_test(&turn.pool)
+                || (outcome.is_answer() && turn.pool.is_troubled())
+        };
         if !is_news {
             return Ok(false);
         }
-        let now = self.now();
         let record = |pool: &mut Pool| {
-            pool.record(&self.caller.id, self.role, outcome, cause, self.context.settings.first_pause, now);
-            pool.is_at_max_pause()
+            if needs_test(pool) {
+                // Long enough for two requests, since the test may need a token first.
+                return (pool.begin_outage_test(id, settings.lease.min(settings.limits.lease * 2), now), false);
+            }
+            pool.record(id, self.role, outcome, cause, settings.first_pause, now);
+            (None, pool.is_at_max_pause())
         };
-        let is_at_max_pause = self.context.store.update(&(), record).await?;
-        self.role = RequestRole::Ordinary;
+        let (test, is_at_max_pause) = self.context.store.update(&(), record).await?;
+        match test {
+            Some(request) => self.outage_test = OutageTest::Due(request, cause.to_owned()),
+            None => self.role = RequestRole::Ordinary,
+        }
         Ok(is_at_max_pause)
+    }
+
+    fn is_testing(&self) -> bool {
+        matches!(self.outage_test, OutageTest::Running)
     }
 
     /// Health alone lives in the limiter. A new token or status is written to the table.

@@ -13,6 +13,8 @@ use crate::{
 
 /// A read that gets no turn in this time is postponed, so that nothing waits for budget inside a function.
 pub(super) const MAX_WAIT: TimeDelta = TimeDelta::seconds(3);
+/// Without this further wait, a listing would get through one page for each tick of the relay.
+const MAX_WAIT_FOR_CRAWL_DELAY: TimeDelta = TimeDelta::seconds(30);
 /// An older grant is dropped, or requests that were held up could leave in a bunch.
 const MAX_GRANT_AGE: TimeDelta = TimeDelta::milliseconds(500);
 /// A lent agent usually comes back long before the limiter's estimate.
@@ -24,8 +26,8 @@ const TIME_TO_COMMIT: TimeDelta = TimeDelta::seconds(5);
 pub(super) struct Turn {
     pub(super) grant: Grant,
     pub(super) agent: Stored<UserAgent>,
-    /// An answer would end a pause or a run of failures.
-    pub(super) pool_is_troubled: bool,
+    /// As it was just before the request.
+    pub(super) pool: Pool,
 }
 
 pub(super) struct Turns {
@@ -45,20 +47,21 @@ impl Turns {
         &self,
         caller: &Caller<'_>,
         mut preferred: Option<AgentId>,
+        crawl_delay: TimeDelta,
         role: &mut RequestRole,
     ) -> Result<Turn, FetchError> {
         let settings = &self.context.settings;
-        let mut wait_ends = self.context.now() + MAX_WAIT;
+        let mut wait_ends = self.context.now() + MAX_WAIT + crawl_delay.min(MAX_WAIT_FOR_CRAWL_DELAY);
         if preferred.is_some() {
             // However slow the limits, a token just issued gets its try, or a refusal of every token would never count.
-            wait_ends += settings.limits.agent_gap().max(settings.limits.pool_gap());
+            wait_ends += settings.limits.agent_gap().max(settings.limits.slowed_by(crawl_delay).pool_gap());
         }
         loop {
             let now = self.context.now();
             if now > wait_ends || !caller.deadline.is_after(now + settings.request_timeout + TIME_TO_COMMIT) {
                 return Err(Setback::Postponed.into());
             }
-            match self.limiter.acquire(preferred, now).await? {
+            match self.limiter.acquire(preferred, crawl_delay, now).await? {
                 Acquired::Granted(grant) => match self.use_or_return(caller, grant, now, role).await? {
                     Some(turn) => return Ok(turn),
                     None => preferred = None,
@@ -126,17 +129,19 @@ impl Turns {
             return Err(FetchError::Withdrawn);
         }
         let pool = found.get::<Pool>(&())?.unwrap_or_default();
-        let pool_is_troubled = pool.is_troubled();
-        *role = self.admit(caller, pool).await?;
+        *role = self.admit(caller, pool.clone()).await?;
         let now = self.context.now();
         let mut agent = found.get(&grant.agent)?.unwrap_or_else(|| Stored::new(UserAgent::register(grant.agent, now)));
         agent.catch_up(Some(grant.health), now);
-        Ok(Turn { grant, agent, pool_is_troubled })
+        Ok(Turn { grant, agent, pool: pool.into_inner() })
     }
 
     async fn admit(&self, caller: &Caller<'_>, mut pool: Stored<Pool>) -> Result<RequestRole, FetchError> {
         let Context { store, settings, .. } = &self.context;
         let now = self.context.now();
+        if pool.is_tested_by_another(&caller.id, now) {
+            return Err(Setback::Postponed.into());
+        }
         if pool.admission(now) == Admission::Open {
             return Ok(RequestRole::Ordinary);
         }

@@ -51,7 +51,11 @@ mod tests {
 
     #[test]
     fn a_token_opens_only_with_its_own_key_and_agent() {
-        let guest = GuestToken { token: Token::new("secret-bearer", "nid=1").unwrap(), expires_at: Time::UNIX_EPOCH };
+        let guest = GuestToken {
+            token: Token::new("secret-bearer", "nid=1").unwrap(),
+            expires_at: Time::UNIX_EPOCH,
+            missing_cookies: Vec::new(),
+        };
         let vault = Vault::from_hex(&"0f".repeat(32)).unwrap();
         let sealed = vault.seal(AgentId::FIRST, &guest, Time::UNIX_EPOCH).unwrap();
 

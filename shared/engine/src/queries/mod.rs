@@ -1,5 +1,6 @@
 //! What an admin can look at, in the contract's types. It is read through a view of the store that cannot write.
 
+mod advice;
 mod agents;
 mod concurrent;
 mod events;
@@ -15,7 +16,7 @@ use self::{
     agents::AgentQueries, events::EventQueries, products::ProductQueries, runs::RunQueries, sellers::SellerQueries,
     status::StatusQueries,
 };
-use crate::{Context, Limiter, agents::AgentReports};
+use crate::{Context, Limiter, StorageWatch, agents::AgentReports};
 
 pub struct Queries {
     pub sellers: SellerQueries,
@@ -30,7 +31,7 @@ impl Queries {
     pub fn new(context: &Context, limiter: Arc<dyn Limiter>, has_destination: bool) -> Self {
         let store = context.store.reader();
         let clock = context.clock.clone();
-        let limits = context.settings.limits;
+        let settings = context.settings.clone();
         let agents = AgentReports::new(store.clone(), limiter);
         Self {
             sellers: SellerQueries { store: store.clone(), clock: clock.clone() },
@@ -38,7 +39,13 @@ impl Queries {
             products: ProductQueries { store: store.clone() },
             events: EventQueries { store: store.clone() },
             agents: AgentQueries { reports: agents.clone(), clock: clock.clone() },
-            status: StatusQueries { store, clock, agents, limits, has_destination },
+            status: StatusQueries { store, clock, agents, settings, has_destination, storage: None },
         }
+    }
+
+    #[must_use]
+    pub fn watching(mut self, storage: Arc<dyn StorageWatch>) -> Self {
+        self.status.storage = Some(storage);
+        self
     }
 }

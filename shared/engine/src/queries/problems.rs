@@ -2,17 +2,47 @@
 
 use std::collections::BTreeMap;
 
-use chrono::TimeDelta;
+use chrono::{SecondsFormat, TimeDelta};
 use crawler_contract::{PoolPause, Problem, ProblemKind, Status};
 use crawler_domain::{
-    CrawlMode, RunStatus, Schedule, ScheduleStatus, Seller, SellerActivity, SellerStatus, Time, Usage,
+    Affected, CrawlMode, RunStatus, Schedule, ScheduleStatus, Seller, SellerActivity, SellerId, SellerStatus, Time,
+    Usage,
 };
-use crawler_store::Reader;
+use crawler_store::{Reader, Reads, Restoration};
 
+use super::advice::{advice, severity};
 use crate::{ServiceError, error::Result};
 
 const LONG_PAUSE: TimeDelta = TimeDelta::minutes(15);
 const LONG_SILENCE: TimeDelta = TimeDelta::minutes(5);
+
+/// The problems of one seller, or of the whole system.
+struct Findings<'a> {
+    seller: Option<&'a SellerId>,
+    problems: Vec<Problem>,
+}
+
+impl Findings<'_> {
+    /// `command` is what follows `crawlctl`.
+    fn add(&mut self, kind: ProblemKind, message: String, command: impl AsRef<str>) {
+        self.problems.push(problem(kind, self.seller, message, command.as_ref()));
+    }
+}
+
+fn problem(kind: ProblemKind, seller: Option<&SellerId>, message: String, command: &str) -> Problem {
+    Problem {
+        kind,
+        severity: severity(kind),
+        seller_id: seller.map(SellerId::to_string),
+        message,
+        advice: advice(kind).to_owned(),
+        action: format!("crawlctl {command}"),
+    }
+}
+
+pub(super) fn storage_problem(cause: &str) -> Problem {
+    problem(ProblemKind::StorageTrouble, None, format!("The crawler's own storage is failing: {cause}"), "status")
+}
 
 pub(super) async fn find_problems(
     store: &Reader,
@@ -20,34 +50,48 @@ pub(super) async fn find_problems(
     limiter_failure: Option<ServiceError>,
     now: Time,
 ) -> Result<Vec<Problem>> {
-    let last_relay = store.get::<Usage>(&()).await?.map(|usage| usage.as_of);
-    let mut problems = system_problems(status, limiter_failure, last_relay, now);
+    let found = store.fetch(Reads::default().and::<Usage>(&()).and::<Restoration>(&())).await?;
+    let last_relay = found.get::<Usage>(&())?.map(|usage| usage.as_of);
+    let restored_at = found.get::<Restoration>(&())?.map(|restoration| restoration.at);
+    let mut system = Findings { seller: None, problems: Vec::new() };
+    check_crawling(&mut system, status, limiter_failure, last_relay, now);
+    check_deliveries(&mut system, status);
+    let mut problems = system.problems;
+
+    let sellers = store.sellers();
     let schedules: BTreeMap<_, _> =
-        store.sellers().schedules().await?.into_iter().map(|schedule| (schedule.seller_id.clone(), schedule)).collect();
+        sellers.schedules().await?.into_iter().map(|schedule| (schedule.seller_id.clone(), schedule)).collect();
     let activities: BTreeMap<_, _> =
-        store.sellers().activity().await?.into_iter().map(|activity| (activity.seller_id.clone(), activity)).collect();
-    for seller in store.sellers().all().await? {
-        if let Some(activity) = activities.get(&seller.id).filter(|_| seller.status == SellerStatus::Active) {
-            problems.extend(seller_problems(&seller, schedules.get(&seller.id), activity, now));
+        sellers.activity().await?.into_iter().map(|activity| (activity.seller_id.clone(), activity)).collect();
+    for seller in sellers.all().await? {
+        let Some(activity) = activities.get(&seller.id) else { continue };
+        let mut findings = Findings { seller: Some(&seller.id), problems: Vec::new() };
+        if let Some(at) = restored_at.filter(|&at| seller.created_at < at && activity.resynced_at < Some(at)) {
+            let message =
+                format!("The data was restored at {}, and {} has not been resynced since", shown(at), seller.id);
+            findings.add(ProblemKind::Restored, message, format!("sellers resync {}", seller.id));
         }
+        if seller.status == SellerStatus::Active {
+            check_last_run(&mut findings, activity);
+            check_catalogue(&mut findings, activity);
+            check_schedule(&mut findings, &seller, schedules.get(&seller.id), activity, now);
+        }
+        problems.extend(findings.problems);
     }
     Ok(problems)
 }
 
-fn system_problems(
+fn check_crawling(
+    findings: &mut Findings,
     status: &Status,
     limiter_failure: Option<ServiceError>,
     last_relay: Option<Time>,
     now: Time,
-) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    let mut report = |kind, message, action: &str| {
-        problems.push(Problem { kind, seller_id: None, message, action: format!("crawlctl {action}") });
-    };
+) {
     if let Some(failure) = limiter_failure {
-        report(ProblemKind::LimiterUnreachable, format!("No request can leave, because {failure}"), "status");
+        findings.add(ProblemKind::LimiterUnreachable, format!("No request can leave, because {failure}"), "status");
     } else if let Some(last) = last_relay.filter(|&last| now - last > LONG_SILENCE) {
-        report(ProblemKind::SilentRelay, format!("The relay has not run since {}", shown(last)), "status");
+        findings.add(ProblemKind::SilentRelay, format!("The relay has not run since {}", shown(last)), "status");
     }
     let is_long = |pause: &&PoolPause| {
         // With nothing left to probe with, a pause that has run out holds nothing up.
@@ -56,73 +100,108 @@ fn system_problems(
     if let Some(pause) = status.pool_pause.as_ref().filter(is_long) {
         let message =
             format!("Requests are paused from {} until {}: {}", shown(pause.since), shown(pause.until), pause.cause);
-        report(ProblemKind::LongPause, message, "agents stats");
+        findings.add(ProblemKind::LongPause, message, "agents stats");
     }
     if status.budget.per_hour == 0 {
-        report(ProblemKind::NoAgents, "Every agent is suspended or blocked".to_owned(), "agents list");
+        findings.add(ProblemKind::NoAgents, "Every agent is suspended or blocked".to_owned(), "agents list");
     }
-    let deliveries = &status.deliveries;
+}
+
+fn check_deliveries(findings: &mut Findings, Status { deliveries, .. }: &Status) {
+    const KIND: ProblemKind = ProblemKind::FailingDeliveries;
     let cause = deliveries.last_error.as_deref().unwrap_or_default();
     if let Some(since) = deliveries.down_since {
-        report(
-            ProblemKind::FailingDeliveries,
-            format!("No event has gone out since {}: {cause}", shown(since)),
-            "webhook test",
-        );
+        findings.add(KIND, format!("No event has gone out since {}: {cause}", shown(since)), "webhook test");
     } else if deliveries.failed > 0 {
         let message =
             format!("{} events were refused five times and will not be sent again unasked", deliveries.failed);
-        report(ProblemKind::FailingDeliveries, message, "events replay --status FAILED");
+        findings.add(KIND, message, "events replay --status FAILED");
     } else if deliveries.waiting > 0 && !cause.is_empty() {
-        report(ProblemKind::FailingDeliveries, format!("The last delivery failed: {cause}"), "webhook test");
+        findings.add(KIND, format!("The last delivery failed: {cause}"), "webhook test");
     }
-    problems
 }
 
-fn seller_problems(seller: &Seller, schedule: Option<&Schedule>, activity: &SellerActivity, now: Time) -> Vec<Problem> {
-    let (id, mut problems) = (&seller.id, Vec::new());
-    let mut report = |kind, message, action: String| {
-        problems.push(Problem { kind, seller_id: Some(id.to_string()), message, action: format!("crawlctl {action}") });
+fn check_last_run(findings: &mut Findings, activity: &SellerActivity) {
+    let id = &activity.seller_id;
+    let Some(run) = activity.last_run.as_ref().filter(|run| run.status == RunStatus::Failed && !run.cancelled) else {
+        return;
     };
-    if let Some(run) = &activity.last_run {
-        let cause = run.error.as_deref().unwrap_or_default();
-        match run.status {
-            RunStatus::Failed if run.cancelled => {}
-            RunStatus::Failed => {
-                report(
-                    ProblemKind::FailedRun,
-                    format!("The last run of {id} failed: {cause}"),
-                    format!("crawl {id} --wait"),
-                );
-            }
-            _ if run.degraded => {
-                let message = format!("Much of the last run of {id} could not be read; stored values were kept");
-                report(ProblemKind::UnreadableData, message, format!("runs show {}", run.id));
-            }
-            _ => {}
-        }
+    let cause = run.error.as_deref().unwrap_or_default();
+    findings.add(ProblemKind::FailedRun, format!("The last run of {id} failed: {cause}"), format!("crawl {id} --wait"));
+}
+
+fn check_catalogue(findings: &mut Findings, activity: &SellerActivity) {
+    let id = &activity.seller_id;
+    let last_run = activity.last_run.as_ref();
+    let show_run = last_run.map_or_else(|| format!("runs list {id}"), |run| format!("runs show {}", run.id));
+    if activity.stale.count > 0 {
+        let message = format!(
+            "Stored values were kept for {} of {id}, whose latest answers could not be read or believed",
+            named(&activity.stale)
+        );
+        findings.add(ProblemKind::UnreadableData, message, show_run);
+    } else if last_run.is_some_and(|run| run.degraded && run.status == RunStatus::Completed)
+        && activity.failing.count == 0
+    {
+        let message = format!("Much of the last run of {id} could not be read; stored values were kept");
+        findings.add(ProblemKind::UnreadableData, message, show_run);
+    }
+    if let Some(first) = activity.failing.examples.first() {
+        let message = format!("Reads keep failing for {} of {id}", named(&activity.failing));
+        findings.add(ProblemKind::FailingProducts, message, format!("products refresh {first} --wait"));
     }
     if activity.held_removals > 0 {
-        let message =
-            format!("{} products of {id} went missing at once; their removal is held", activity.held_removals);
-        report(ProblemKind::HeldRemovals, message, format!("sellers removals {id} --confirm"));
+        let count = activity.held_removals;
+        let message = format!("{count} products of {id} went missing at once; their removal is held");
+        findings.add(ProblemKind::HeldRemovals, message, format!("sellers removals {id} --confirm --expected {count}"));
     }
-    let Some(schedule) = schedule else { return problems };
-    if schedule.status == ScheduleStatus::Failed {
+    if activity.held_prices > 0 {
+        let message = format!("{} prices of {id} fell steeply; they are held", activity.held_prices);
+        findings.add(ProblemKind::HeldPrices, message, format!("sellers held-prices {id}"));
+    }
+    if activity.is_empty() {
+        findings.add(ProblemKind::EmptySeller, format!("{id} has never listed a product"), format!("probe {id}"));
+    }
+}
+
+fn check_schedule(
+    findings: &mut Findings,
+    seller: &Seller,
+    schedule: Option<&Schedule>,
+    activity: &SellerActivity,
+    now: Time,
+) {
+    let id = &seller.id;
+    if let Some(schedule) = schedule.filter(|schedule| schedule.status == ScheduleStatus::Failed) {
         let message = format!("The schedule of {id} failed: {}", schedule.error.as_deref().unwrap_or_default());
-        report(ProblemKind::FailedSchedule, message, format!("schedules activate {id}"));
+        findings.add(ProblemKind::FailedSchedule, message, format!("schedules activate {id}"));
     }
-    if activity.is_stale(schedule, now) {
+    if schedule.is_some_and(|schedule| activity.is_stale(schedule, now)) {
         let message = format!("The listing of {id} has not been read in full for two intervals");
-        report(ProblemKind::StaleSeller, message, format!("crawl {id} --wait"));
+        findings.add(ProblemKind::StaleSeller, message, format!("crawl {id} --wait"));
+    } else if activity.keeps_falling_short() {
+        let message = format!("The last {} listings of {id} were incomplete", activity.short_listings);
+        findings.add(ProblemKind::StaleSeller, message, format!("crawl {id} --wait"));
     }
-    if let Some(smallest) = activity.allowance(seller).outgrown().filter(|_| seller.mode == CrawlMode::Adaptive) {
+    let is_watched = schedule.is_some() && seller.mode == CrawlMode::Adaptive;
+    if let Some(smallest) = activity.allowance(seller).outgrown().filter(|_| is_watched) {
         let message = format!("{id} has outgrown its dailyRequests; the smallest that would do is {smallest}");
-        report(ProblemKind::AllowanceTooSmall, message, format!("sellers update {id} --daily-requests {smallest}"));
+        findings.add(
+            ProblemKind::AllowanceTooSmall,
+            message,
+            format!("sellers update {id} --daily-requests {smallest}"),
+        );
     }
-    problems
+}
+
+/// Such as `7 products (1, 2, 3, 4, 5 and more)`.
+fn named(affected: &Affected) -> String {
+    let items: Vec<_> = affected.examples.iter().map(ToString::to_string).collect();
+    let noun = if affected.count == 1 { "product" } else { "products" };
+    let rest = if affected.count as usize > items.len() { " and more" } else { "" };
+    format!("{} {noun} ({}{rest})", affected.count, items.join(", "))
 }
 
 fn shown(time: Time) -> String {
-    time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)
+    time.to_rfc3339_opts(SecondsFormat::Secs, true)
 }

@@ -1,4 +1,4 @@
-use crawler_contract::{HeldRemoval, StoredProduct};
+use crawler_contract::{HeldPrice, HeldRemoval, StoredProduct};
 use crawler_domain::{ItemNo, Product, SellerActivity, SellerId};
 use crawler_store::{Page, PageRequest, Reader};
 
@@ -37,6 +37,21 @@ impl ProductQueries {
                 name: listing.map(|listing| listing.name.clone()),
                 price: listing.map(|listing| listing.price.get()),
             }
+        });
+        Ok(page.with_items(held.collect()))
+    }
+
+    pub async fn held_prices(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<HeldPrice>> {
+        let page = self.store.products().held_price_items(seller, request).await?;
+        let held = self.store.products().load(seller, &page.items).await?.into_iter().filter_map(|stored| {
+            let parts = &stored.product.parts;
+            let listing = &parts.listing.as_ref()?.value;
+            Some(HeldPrice {
+                item_no: stored.product.entry.item_no.get(),
+                name: listing.name.clone(),
+                from: listing.price.get(),
+                to: parts.held_prices?.listing.price.get(),
+            })
         });
         Ok(page.with_items(held.collect()))
     }

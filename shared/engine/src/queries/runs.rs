@@ -72,6 +72,8 @@ pub(super) async fn run_view(store: &Reader, RunReport { run, tally }: RunReport
         seller_id: run.seller_id.to_string(),
         kind: run.kind,
         status: run.status,
+        cancelled: run.cancelled,
+        cancelled_tasks: tally.cancelled,
         total_tasks_created: tally.total,
         completed_tasks: tally.completed,
         failed_tasks: tally.failed,

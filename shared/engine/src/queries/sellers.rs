@@ -40,7 +40,7 @@ impl SellerQueries {
         let id = &seller.id;
         let today = self.clock.now().date_naive();
         let days = [today, today - Days::new(1)].map(|day| (day, id.clone()));
-        let reads = Reads::default().and::<Schedule>(id).and::<SellerActivity>(id);
+        let reads = Reads::default().and::<Schedule>(id).and::<SellerActivity>(id).and_product_counts(id);
         let found = self.store.fetch(reads.and::<DailyStats>(&days[0]).and::<DailyStats>(&days[1])).await?;
         let activity = found.require::<SellerActivity>(id)?;
         let latest_id = activity.open_run.or(activity.last_run.as_ref().map(|run| run.id));
@@ -51,6 +51,8 @@ impl SellerQueries {
             let ended = found.get::<DailyStats>(day)?.map_or(0, |stats| stats.tally.requests);
             Ok::<_, EngineError>(ended + open.map(|open| open.tally.requests).sum::<i64>())
         };
+        let stored = found.product_counts(id);
+        let before_upgrade = if stored.is_exact { 0 } else { i64::from(seller.total_product_count) };
         let allowance = activity.allowance(seller);
         Ok(contract::Seller {
             seller_id: id.to_string(),
@@ -60,7 +62,13 @@ impl SellerQueries {
             mode: seller.mode,
             daily_requests: seller.daily_requests,
             status: seller.status,
-            total_product_count: seller.total_product_count,
+            price_guard: seller.price_guard.map(|guard| contract::PriceGuard {
+                drop_percent: Some(guard.drop_percent().into()),
+                allowed_per_listing: Some(guard.allowed_per_listing().into()),
+            }),
+            total_product_count: u32::try_from(before_upgrade + stored.counts.announced).unwrap_or(0),
+            unread_product_count: u32::try_from(stored.counts.unread).unwrap_or(0),
+            held_prices: activity.held_prices,
             held_removals: activity.held_removals,
             schedule: found.get::<Schedule>(id)?.map(|schedule| contract::Schedule::from(&*schedule)),
             freshness: Freshness {

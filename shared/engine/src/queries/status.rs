@@ -7,9 +7,9 @@ use crawler_contract::{Backlog, Budget, Deliveries, Hour, PoolPause, Status};
 use crawler_domain::{AgentStatus, DestinationHealth, Pool, Time, Usage};
 use crawler_store::{Reader, Reads};
 
-use super::problems::find_problems;
+use super::problems::{find_problems, storage_problem};
 use crate::{
-    Clock, Limits,
+    Clock, EngineError, Settings, StorageWatch,
     agents::{AgentReports, LiveUsage},
     error::Result,
     runs::UnsettledRun,
@@ -22,17 +22,30 @@ pub struct StatusQueries {
     pub(super) store: Reader,
     pub(super) clock: Arc<dyn Clock>,
     pub(super) agents: AgentReports,
-    pub(super) limits: Limits,
+    pub(super) settings: Arc<Settings>,
+    pub(super) storage: Option<Arc<dyn StorageWatch>>,
     pub(super) has_destination: bool,
 }
 
 impl StatusQueries {
+    /// A store so damaged that the status cannot be read still gives one, whose only content is that problem.
     pub async fn get(&self) -> Result<Status> {
+        let (mut status, damage) = match self.read().await {
+            Err(EngineError::Store(error)) if error.is_damage() => (Status::default(), Some(error.to_string())),
+            status => (status?, None),
+        };
+        if let Some(cause) = self.storage.as_ref().and_then(|storage| storage.trouble()).or(damage) {
+            status.problems.insert(0, storage_problem(&cause));
+        }
+        Ok(status)
+    }
+
+    async fn read(&self) -> Result<Status> {
         let found = self.store.fetch(Reads::default().and::<Pool>(&()).and::<DestinationHealth>(&())).await?;
         let pool = found.get::<Pool>(&())?.unwrap_or_default();
         let health = found.get::<DestinationHealth>(&())?.unwrap_or_default();
         let LiveUsage { usage, limiter_failure } = self.agents.live_usage(&*self.clock).await?;
-        let budget = self.budget(&usage).await?;
+        let budget = self.budget(&usage, &pool).await?;
         let mut status = Status {
             crawl_paused: pool.paused_by_admin,
             delivery_paused: health.paused_by_admin,
@@ -50,12 +63,12 @@ impl StatusQueries {
         Ok(status)
     }
 
-    async fn budget(&self, usage: &Usage) -> Result<Budget> {
+    async fn budget(&self, usage: &Usage, pool: &Pool) -> Result<Budget> {
         let now = self.clock.now();
         let agents = self.agents.with(usage, now).await?;
         let in_service = agents.iter().filter(|report| report.agent.status == AgentStatus::Active).count();
         Ok(Budget {
-            per_hour: self.limits.hourly_budget(in_service as u32),
+            per_hour: self.settings.limits_for(pool).hourly_budget(in_service as u32),
             used_last_hour: usage.agents.iter().map(|agent| u64::from(agent.meter.used_in_hour)).sum(),
             hours: usage.last_day(now).map(|(start, requests)| Hour { start, requests }).collect(),
         })
@@ -85,7 +98,7 @@ impl StatusQueries {
         }
         let tasks = tasks as f64;
         let left = budget.per_hour.saturating_sub(budget.used_last_hour) as f64;
-        let at_full_speed = tasks / self.limits.pool_per_second;
+        let at_full_speed = tasks / self.settings.limits_for(pool).pool_per_second;
         let at_hourly_budget = tasks * 3600.0 / budget.per_hour as f64;
         let seconds = if tasks <= left { at_full_speed } else { at_full_speed.max(at_hourly_budget) };
         let now = self.clock.now();

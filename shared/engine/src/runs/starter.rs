@@ -1,4 +1,5 @@
 use crawler_domain::{CrawlMode, ListingWalk, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId, Task, Time};
+use crawler_marketplace::Paths;
 use crawler_store::{Stored, Transaction};
 
 use super::reports::load_run;
@@ -126,7 +127,8 @@ impl RunStarter {
         schedule: Option<&Schedule>,
     ) -> Result<RunId> {
         let run = activity.start_run(seller, kind, schedule, self.context.now())?;
-        let url = self.context.settings.paths.listing_url(&seller.id, &ListingWalk::begin(run.listing_kind).cursor)?;
+        let minishop_path = activity.minishop_path(&self.context.settings.paths.minishop_path).to_owned();
+        let url = Paths { minishop_path }.listing_url(&seller.id, &ListingWalk::begin(run.listing_kind).cursor)?;
         transaction.insert(Task::for_listing(&run, url));
         transaction.open_run(&run, 1);
         transaction.put(activity);

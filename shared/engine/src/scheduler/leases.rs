@@ -1,11 +1,12 @@
 //! Takes back tasks that have outlived their lease.
 
-use crawler_domain::{Tally, Task, Time};
+use crawler_domain::{Task, Time};
 use crawler_store::{Stored, Transaction};
 
 use crate::{
     Context,
     error::{Result, unless_conflict},
+    products::note_if_failed,
 };
 
 const MAX_PER_TICK: usize = 1_000;
@@ -39,8 +40,9 @@ impl LeaseRecovery {
         let mut transaction = Transaction::default();
         transaction.put(&task);
         if task.has_ended() {
-            transaction.count(task.id.run(), Tally { completed: 1, failed: 1, ..Tally::default() });
+            transaction.count(task.id.run(), task.ending());
         }
+        note_if_failed(&self.context.store, &mut transaction, &task, self.context.now()).await?;
         if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
             tracing::warn!(sellerId = %task.seller_id, taskId = %task.id, status = %task.status, "a lease ran out");
         }

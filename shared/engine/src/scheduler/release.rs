@@ -51,7 +51,7 @@ impl Releaser {
                 let max = if admission == Admission::OneProbe { 1 } else { pace.max_in_flight };
                 self.context
                     .settings
-                    .limits
+                    .limits_for(&pool)
                     .allowance(&self.limiter.meters().await?, pace.window, self.context.now())
                     .min(max)
             }

@@ -5,7 +5,7 @@ use crawler_domain::{Run, RunId, RunKind, RunStatus, Tally, Task, TaskStatus};
 use crawler_store::{DailyStats, Stored, Transaction};
 
 use crate::{
-    Context, Deadline,
+    Context, Deadline, EngineError,
     error::{Result, unless_conflict},
     runs::UnsettledRun,
     seller_records::SellerRecords,
@@ -30,8 +30,13 @@ impl Settler {
         let mut run = run.clone();
         let mut transaction = Transaction::default();
         if run.is_open() {
-            self.complete(&mut transaction, &mut run, tally).await?;
+            if run.status == RunStatus::Started {
+                run.mark_in_progress()?;
+            }
+            run.complete(tally, self.context.now())?;
+            transaction.put(&run);
         }
+        self.update_seller(&mut transaction, &run, tally).await?;
         self.add_to_daily_stats(&mut transaction, &run, *tally).await?;
         transaction.settle_run(&run, *tally);
         if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
@@ -41,18 +46,24 @@ impl Settler {
         Ok(())
     }
 
-    async fn complete(&self, transaction: &mut Transaction, run: &mut Stored<Run>, tally: &Tally) -> Result<()> {
-        if run.status == RunStatus::Started {
-            run.mark_in_progress()?;
+    /// Frees the seller, and brings what is known of its catalogue up to date.
+    async fn update_seller(&self, transaction: &mut Transaction, run: &Run, tally: &Tally) -> Result<()> {
+        let store = &self.context.store;
+        let mut records = SellerRecords::load(store, &run.seller_id).await?;
+        // Reading a whole catalogue is worth it for a refresh only if that may have raised or ended a problem.
+        let is_uneventful = run.status == RunStatus::Completed && tally.unreadable == 0;
+        let has_problems = records.activity.failing.count + records.activity.stale.count > 0;
+        if run.kind == RunKind::Refresh && is_uneventful && !has_problems {
+            return Ok(());
         }
-        run.complete(tally, self.context.now())?;
-        transaction.put(run);
-        if run.kind != RunKind::Refresh {
-            let mut records = SellerRecords::load(&self.context.store, &run.seller_id).await?;
-            records.recount(&self.context.store, transaction).await?;
-            records.activity.close_run(run, tally, self.context.now());
-            transaction.put(&records.activity);
+        match records.recount(store, transaction).await {
+            Err(EngineError::Store(error)) if error.is_damage() => {
+                tracing::error!(%error, sellerId = %run.seller_id, "the run ends with its seller's counts as they were");
+            }
+            recounted => recounted?,
         }
+        records.activity.close_run(run, tally, self.context.now());
+        transaction.put(&records.activity);
         Ok(())
     }
 
@@ -79,7 +90,7 @@ impl Settler {
             transaction.put(task);
         }
         let count = tasks.len() as i64;
-        transaction.count(run, Tally { completed: count, failed: count, ..Tally::default() });
+        transaction.count(run, Tally { completed: count, cancelled: count, ..Tally::default() });
         Ok(unless_conflict(self.context.store.commit(transaction).await)?.is_some() && count > 0)
     }
 }

@@ -7,13 +7,15 @@ use crawler_store::{Reads, RunWarnings, StoreError, Stored, Transaction};
 use crate::{
     Context, Deadline, EngineError,
     error::{Result, unless_conflict},
+    products::note_if_failed,
     runs::load_run,
 };
 
 /// How often a step is read and decided again after another writer got in first.
 pub(super) const MAX_COMMIT_TRIES: u32 = 12;
-/// What a commit may add to a step's own actions: the task, the run, the tally, the warnings and a listing page.
-pub(super) const OVERHEAD_ACTIONS: usize = 5;
+/// What a commit may add to a step's own actions: the task, the run, the tally, the warnings, a listing page and the
+/// seller's counts.
+pub(super) const OVERHEAD_ACTIONS: usize = 6;
 /// A listing of renamed fields would otherwise warn once for each product.
 const MAX_WARNINGS_KEPT: usize = 10;
 const TIME_FOR_A_STEP: TimeDelta = TimeDelta::seconds(2);
@@ -33,6 +35,11 @@ pub(super) enum Interruption {
 
 impl Interruption {
     pub(super) const POSTPONED: Self = Self::Setback(Setback::Postponed);
+
+    /// Every try at a commit met another writer.
+    pub(super) fn contended() -> Self {
+        Self::Setback(Setback::Deferred(StoreError::Conflict.to_string()))
+    }
 }
 
 impl<E: Into<EngineError>> From<E> for Interruption {
@@ -105,12 +112,7 @@ impl<'a> Lease<'a> {
     pub(super) async fn commit(&mut self, new_state: Task, step: Step) -> Result<Commit, Interruption> {
         let Step { mut transaction, tally, warnings } = step;
         let messages = [self.warnings.clone(), warnings].concat();
-        let ending = Tally {
-            completed: new_state.has_ended().into(),
-            failed: (new_state.status == TaskStatus::Failed).into(),
-            warnings: messages.len() as i64,
-            ..Tally::default()
-        };
+        let ending = Tally { warnings: messages.len() as i64, ..new_state.ending() };
         let mut task = self.task.clone();
         *task = new_state;
         transaction.put(&task);
@@ -180,21 +182,30 @@ impl<'a> Lease<'a> {
                 }
                 task.set_back(&setback, backoff, now)?;
             }
-            Interruption::Error(EngineError::Store(StoreError::Unavailable(_) | StoreError::Conflict)) => {
-                task.hand_back()?;
-            }
-            Interruption::Error(EngineError::Service(error)) => {
+            Interruption::Error(
+                error @ (EngineError::Store(StoreError::Unavailable(_) | StoreError::Conflict)
+                | EngineError::Service(_)),
+            ) => {
                 tracing::warn!(%error, "the task goes back to the backlog");
-                task.hand_back()?;
+                // A request that was sent will be sent again, and that must not go on without end.
+                let setback =
+                    if self.uncounted.requests > 0 { Setback::Deferred(error.to_string()) } else { Setback::Postponed };
+                task.set_back(&setback, backoff, now)?;
             }
             Interruption::Error(error) => {
                 tracing::error!(%error, "an attempt failed");
                 task.fail(&error.to_string(), backoff, now)?;
             }
         }
-        match self.commit(task, Step::default()).await {
-            Err(Interruption::Error(error)) => Err(error),
-            _ => Ok(()),
+        for _ in 0..MAX_COMMIT_TRIES {
+            let mut step = Step::default();
+            note_if_failed(&self.context.store, &mut step.transaction, &task, now).await?;
+            match self.commit(task.clone(), step).await {
+                Ok(Commit::Conflict) => {}
+                Err(Interruption::Error(error)) => return Err(error),
+                _ => break,
+            }
         }
+        Ok(())
     }
 }

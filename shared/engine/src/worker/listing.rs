@@ -1,7 +1,7 @@
 //! A task that walks a seller's listing, page by page, saving its place after each.
 
-use crawler_domain::{ListingWalk, Sightings};
-use crawler_marketplace::{ListingPage, parse_listing};
+use crawler_domain::{ListingContext, ListingKind, ListingWalk, SellerActivity, Sightings, Time};
+use crawler_marketplace::{ListingPage, Paths, parse_listing};
 use crawler_store::ListingPageRecord;
 
 use super::{
@@ -10,10 +10,12 @@ use super::{
     planning::Planner,
     requests::TaskRequests,
 };
+use crate::seller_records::SellerRecords;
 
 pub(super) struct ListingRead<'a, 'b> {
     requests: &'a TaskRequests,
     lease: &'a mut Lease<'b>,
+    activity: SellerActivity,
     walk: ListingWalk,
     seen: Sightings,
     /// Loaded with the first page, so that a task that gets no turn costs no read of it.
@@ -35,7 +37,8 @@ impl<'a, 'b> ListingRead<'a, 'b> {
                 walk.give_up("it was held up for so long that its first pages have expired");
             }
         }
-        Ok(Self { requests, lease, walk, seen, catalogue: None, last_page: None })
+        let activity = SellerRecords::load(&lease.context.store, &lease.run().seller_id).await?.activity.into_inner();
+        Ok(Self { requests, lease, activity, walk, seen, catalogue: None, last_page: None })
     }
 
     pub(super) async fn run(mut self) -> Result<(), Interruption> {
@@ -46,7 +49,9 @@ impl<'a, 'b> ListingRead<'a, 'b> {
             }
         }
         let catalogue = self.take_catalogue().await?.into_values().collect();
-        Planner::new(self.lease, self.walk, self.last_page).run(&self.seen, catalogue).await
+        let listing = self.context(self.lease.context.now());
+        let paths = self.paths();
+        Planner::new(self.lease, self.walk, self.last_page, listing, paths).run(&self.seen, catalogue).await
     }
 
     /// The cause, if this was the page's last attempt.
@@ -77,16 +82,24 @@ impl<'a, 'b> ListingRead<'a, 'b> {
     }
 
     async fn read_page(&mut self) -> Result<(), Interruption> {
-        let url = self.lease.context.settings.paths.listing_url(&self.lease.task().seller_id, &self.walk.cursor)?;
-        let mut absent = vec![400, 404, 422];
+        let url = self.paths().listing_url(&self.lease.task().seller_id, &self.walk.cursor)?;
+        let mut absent = vec![400, 404, 410, 422];
         absent.retain(|&status| self.walk.may_be_out_of_range(status, &self.seen));
-        let kind = self.lease.run().listing_kind;
+        let may_be_elsewhere = self.activity.is_first_contact() && self.walk.is_at_last_chance(&self.seen);
+        if may_be_elsewhere {
+            absent = vec![404, 410];
+        }
+        let kind = self.walk.kind();
         let answer = self.requests.fetch(self.lease, url.as_str(), &absent, |body| parse_listing(kind, body)).await?;
+        if may_be_elsewhere && answer.content.is_none() {
+            return self.look_elsewhere().await;
+        }
         let (page, body) = answer.content.unzip();
         let page: ListingPage = page.unwrap_or_default();
         if let Some(body) = body {
             let mut catalogue = self.take_catalogue().await?;
-            PageUpdate::new(self.lease, &mut catalogue, answer.asked_at)
+            let context = self.context(answer.asked_at);
+            PageUpdate::new(self.lease, &mut catalogue, kind, context)
                 .apply(self.requests, &page.entries, body)
                 .await?;
             self.catalogue = Some(catalogue);
@@ -103,14 +116,39 @@ impl<'a, 'b> ListingRead<'a, 'b> {
             self.last_page = Some(record);
             return Ok(());
         }
-        self.save_place(record).await
+        self.save_place(Some(record)).await
     }
 
-    async fn save_place(&mut self, page: ListingPageRecord) -> Result<(), Interruption> {
+    /// The mini-shop is not at this path: on to its other spelling, and after that to the search.
+    async fn look_elsewhere(&mut self) -> Result<(), Interruption> {
+        let path = self.paths().minishop_path;
+        let tried = [self.walk.missing_paths.as_slice(), std::slice::from_ref(&path)].concat();
+        let next = Paths::minishop_among(&path, &tried).map_or(ListingKind::Search, |_| ListingKind::Minishop);
+        self.walk.give_up_path(&path, next);
+        self.save_place(None).await
+    }
+
+    fn paths(&self) -> Paths {
+        let configured = &self.lease.context.settings.paths;
+        let first = self.activity.minishop_path(&configured.minishop_path);
+        Paths::minishop_among(first, &self.walk.missing_paths).unwrap_or_else(|| configured.clone())
+    }
+
+    fn context(&self, at: Time) -> ListingContext {
+        ListingContext {
+            price_guard: self.lease.run().price_guard,
+            previous_listing_at: self.activity.listing_read_at,
+            at,
+        }
+    }
+
+    async fn save_place(&mut self, page: Option<ListingPageRecord>) -> Result<(), Interruption> {
         let mut task = self.lease.task().clone();
         task.advance(self.walk.clone())?;
         let mut step = Step::default();
-        step.transaction.insert(page);
+        if let Some(page) = page {
+            step.transaction.insert(page);
+        }
         match self.lease.commit(task, step).await? {
             Commit::Done => Ok(()),
             Commit::Conflict => Err(Interruption::POSTPONED),

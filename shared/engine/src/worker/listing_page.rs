@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use crawler_domain::{CatalogueEntry, ItemNo, Tally, Time};
+use crawler_domain::{CatalogueEntry, ItemNo, ListingContext, ListingKind, Tally};
 use crawler_marketplace::ListingEntry;
 use crawler_store::{MAX_ACTIONS, StoredProduct};
 
@@ -19,13 +19,19 @@ pub(super) type Catalogue = BTreeMap<ItemNo, CatalogueEntry>;
 pub(super) struct PageUpdate<'a, 'b> {
     lease: &'a mut Lease<'b>,
     catalogue: &'a mut Catalogue,
-    asked_at: Time,
+    found_by: ListingKind,
+    context: ListingContext,
     unreadable_fields: BTreeMap<ItemNo, Vec<String>>,
 }
 
 impl<'a, 'b> PageUpdate<'a, 'b> {
-    pub(super) fn new(lease: &'a mut Lease<'b>, catalogue: &'a mut Catalogue, asked_at: Time) -> Self {
-        Self { lease, catalogue, asked_at, unreadable_fields: BTreeMap::new() }
+    pub(super) fn new(
+        lease: &'a mut Lease<'b>,
+        catalogue: &'a mut Catalogue,
+        found_by: ListingKind,
+        context: ListingContext,
+    ) -> Self {
+        Self { lease, catalogue, found_by, context, unreadable_fields: BTreeMap::new() }
     }
 
     pub(super) async fn apply(
@@ -52,12 +58,12 @@ impl<'a, 'b> PageUpdate<'a, 'b> {
 
     /// An entry that says nothing new costs neither a read nor a write.
     fn entries_with_news<'e>(&mut self, entries: &'e [ListingEntry]) -> Vec<&'e ListingEntry> {
-        let found_by = self.lease.run().listing_kind;
         let mut news = Vec::new();
         for entry in entries {
             let (listing, unreadable) = entry.reading.alone();
+            let listing = listing.filter(|_| unreadable.is_empty());
             let known = self.catalogue.get(&entry.item);
-            if !known.is_some_and(|known| known.already_knows(listing.as_ref(), found_by, self.asked_at)) {
+            if !known.is_some_and(|known| known.already_knows(listing.as_ref(), self.found_by, self.context.at)) {
                 news.push(entry);
             }
             if !unreadable.is_empty() {
@@ -74,7 +80,7 @@ impl<'a, 'b> PageUpdate<'a, 'b> {
             let products = self.lease.context.store.products().load(&self.lease.task().seller_id, &items).await?;
             let mut step = Step::default();
             for (entry, mut stored) in entries.iter().zip(products) {
-                let outcome = stored.product.observe_listing(&entry.reading, entry.hash, self.asked_at);
+                let outcome = stored.product.observe_listing(&entry.reading, entry.hash, &self.context);
                 if !outcome.unreadable_fields.is_empty() {
                     self.unreadable_fields.insert(entry.item, outcome.unreadable_fields);
                 }
@@ -91,6 +97,6 @@ impl<'a, 'b> PageUpdate<'a, 'b> {
             }
             self.lease.reload_run().await?;
         }
-        Err(Interruption::POSTPONED)
+        Err(Interruption::contended())
     }
 }

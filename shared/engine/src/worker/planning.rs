@@ -1,26 +1,43 @@
-//! What a listing task does once its pages are in: note who is missing, and make the product tasks.
+//! What a listing task does once its pages are in: note who is missing, judge steep price falls, and
+//! make the product tasks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_domain::{
-    Absence, Absences, CatalogueEntry, ItemNo, ListingEnd, ListingReport, ListingWalk, PlannedRead, ReadPurpose,
-    RunKind, Sightings, Standing, Tally, Task, TaskId, plan_adaptive, plan_full,
+    Absence, Absences, CatalogueEntry, HoldCounts, ItemNo, ListingContext, ListingEnd, ListingKind, ListingReport,
+    ListingWalk, PlannedRead, PriceHold, PriceVerdict, ReadPurpose, RunKind, Sightings, Tally, Task, TaskId,
+    plan_adaptive, plan_full, plan_scheduled,
 };
-use crawler_store::{ListingPageRecord, MAX_ACTIONS};
+use crawler_marketplace::Paths;
+use crawler_store::{ListingPageRecord, MAX_ACTIONS, StoredProduct};
 
 use super::lease::{Commit, Interruption, Lease, MAX_COMMIT_TRIES, OVERHEAD_ACTIONS, Step};
 use crate::{Context, error::Result, runs::load_tally, seller_records::SellerRecords};
 
+/// What the end of a listing does to one product.
+#[derive(Clone, Copy)]
+enum Finding {
+    Absence(Absence),
+    /// Its second absence, which raises an event.
+    Unlisting,
+    SteepFall(PriceVerdict),
+}
+
 /// What is to be written for one product.
 #[derive(Default)]
 struct ProductPlan {
-    absence: Option<Absence>,
+    finding: Option<Finding>,
     reads: Vec<PlannedRead>,
 }
 
 impl ProductPlan {
     fn actions(&self) -> usize {
-        usize::from(self.absence.is_some()) + self.reads.len()
+        let for_finding = match self.finding {
+            None => 0,
+            Some(Finding::Absence(_)) => StoredProduct::MAX_ACTIONS_WITHOUT_EVENT,
+            Some(Finding::Unlisting | Finding::SteepFall(_)) => StoredProduct::MAX_ACTIONS,
+        };
+        for_finding + self.reads.len()
     }
 }
 
@@ -29,11 +46,20 @@ pub(super) struct Planner<'a, 'b> {
     lease: &'a mut Lease<'b>,
     walk: ListingWalk,
     unsaved_page: Option<ListingPageRecord>,
+    listing: ListingContext,
+    /// Where the mini-shop was read.
+    paths: Paths,
 }
 
 impl<'a, 'b> Planner<'a, 'b> {
-    pub(super) fn new(lease: &'a mut Lease<'b>, walk: ListingWalk, unsaved_page: Option<ListingPageRecord>) -> Self {
-        Self { lease, walk, unsaved_page }
+    pub(super) fn new(
+        lease: &'a mut Lease<'b>,
+        walk: ListingWalk,
+        unsaved_page: Option<ListingPageRecord>,
+        listing: ListingContext,
+        paths: Paths,
+    ) -> Self {
+        Self { lease, walk, unsaved_page, listing, paths }
     }
 
     pub(super) async fn run(
@@ -48,13 +74,15 @@ impl<'a, 'b> Planner<'a, 'b> {
         for entry in catalogue.iter_mut().filter(|entry| self.is_unplanned(entry.item_no)) {
             let Some(absence) = absences.of(entry) else { continue };
             missing.insert(entry.item_no);
-            if entry.note_absence(absence) {
-                plans.entry(entry.item_no).or_default().absence = Some(absence);
+            let was_listed = entry.listed;
+            if entry.note_absence(absence, &self.listing) {
+                let finding = if was_listed && !entry.listed { Finding::Unlisting } else { Finding::Absence(absence) };
+                plans.entry(entry.item_no).or_default().finding = Some(finding);
             }
         }
-        let held = catalogue.iter().filter(|entry| entry.standing == Standing::Held).count() as u32;
+        let holds = self.judge_prices(&mut catalogue, seen, &mut plans);
 
-        catalogue.retain(|entry| absences.is_readable(entry));
+        catalogue.retain(CatalogueEntry::is_read);
         let tally = load_tally(&self.lease.context.store, self.lease.run().id).await?;
         for mut read in self.choose_reads(&catalogue, tally).await? {
             if missing.contains(&read.item) {
@@ -69,8 +97,32 @@ impl<'a, 'b> Planner<'a, 'b> {
         while !plans.is_empty() {
             next_place += self.commit_chunk(&take_chunk(&mut plans), next_place).await?;
         }
-        let report = ListingReport { end, pages: self.walk.pages, items: seen.count() };
-        self.finish(report, held).await
+        let pages = self.walk.pages - self.walk.wasted_pages;
+        let report = ListingReport { end, pages, items: seen.count(), kind: self.walk.kind() };
+        self.finish(report, holds).await
+    }
+
+    /// Plans the verdict on this listing's steep falls, and returns what will be held once it is written.
+    fn judge_prices(
+        &self,
+        catalogue: &mut [CatalogueEntry],
+        seen: &Sightings,
+        plans: &mut BTreeMap<ItemNo, ProductPlan>,
+    ) -> HoldCounts {
+        let mut holds = HoldCounts::of(catalogue);
+        let mut suspects: Vec<_> = catalogue
+            .iter_mut()
+            .filter(|entry| entry.price_hold == Some(PriceHold::Suspected) && seen.contains(entry.item_no))
+            .collect();
+        let verdict = PriceVerdict::judge(self.listing.price_guard, suspects.len(), holds.prices);
+        match verdict {
+            PriceVerdict::Hold => holds.prices += suspects.len() as u32,
+            PriceVerdict::Pass => suspects.iter_mut().for_each(|entry| entry.want_both()),
+        }
+        for entry in suspects.into_iter().filter(|entry| self.is_unplanned(entry.item_no)) {
+            plans.entry(entry.item_no).or_default().finding = Some(Finding::SteepFall(verdict));
+        }
+        holds
     }
 
     fn is_unplanned(&self, item: ItemNo) -> bool {
@@ -79,11 +131,15 @@ impl<'a, 'b> Planner<'a, 'b> {
 
     async fn choose_reads(&self, catalogue: &[CatalogueEntry], tally: Tally) -> Result<Vec<PlannedRead>> {
         let run = self.lease.run();
-        if run.kind != RunKind::Sweep {
+        // An admin who starts a run gets everything read, resting or not.
+        if run.schedule_id.is_none() {
             return Ok(plan_full(catalogue));
         }
         let SellerRecords { seller, activity, .. } =
             SellerRecords::load(&self.lease.context.store, &run.seller_id).await?;
+        if run.kind != RunKind::Sweep {
+            return Ok(plan_scheduled(catalogue, seller.interval, self.lease.context.now()));
+        }
         let spent = u32::try_from(tally.requests + self.lease.uncounted().requests).unwrap_or(0);
         let budget = activity.credit.less(spent).whole_requests();
         Ok(plan_adaptive(catalogue, activity.allowance(&seller), budget, self.lease.context.now()))
@@ -92,8 +148,8 @@ impl<'a, 'b> Planner<'a, 'b> {
     /// Returns how many tasks it made.
     async fn commit_chunk(&mut self, chunk: &[(ItemNo, ProductPlan)], first_place: i64) -> Result<i64, Interruption> {
         let Context { store, settings, .. } = self.lease.context;
-        let (absent_items, absences): (Vec<_>, Vec<_>) =
-            chunk.iter().filter_map(|(item, plan)| Some((*item, plan.absence?))).unzip();
+        let (items, findings): (Vec<_>, Vec<_>) =
+            chunk.iter().filter_map(|(item, plan)| Some((*item, plan.finding?))).unzip();
         let reads = self.reads_without_a_task(chunk).await?;
         if let Some(&(last, _)) = chunk.last() {
             self.walk.note_planned_through(last);
@@ -101,11 +157,16 @@ impl<'a, 'b> Planner<'a, 'b> {
         for _ in 0..MAX_COMMIT_TRIES {
             self.lease.renew_or_stop().await?;
             let run = self.lease.run();
+            let listing = ListingContext { at: self.lease.context.now(), ..self.listing };
             let mut step = self.new_step();
-            let products = store.products().load(&run.seller_id, &absent_items).await?;
-            for (mut stored, &absence) in products.into_iter().zip(&absences) {
-                stored.product.note_absence(absence);
-                stored.write_to(&mut step.transaction, None);
+            let products = store.products().load(&run.seller_id, &items).await?;
+            for (mut stored, &finding) in products.into_iter().zip(&findings) {
+                let event = match finding {
+                    Finding::Absence(absence) => stored.product.note_absence(absence, &listing),
+                    Finding::Unlisting => stored.product.note_absence(Absence::Suspected, &listing),
+                    Finding::SteepFall(verdict) => stored.product.judge_price(verdict, listing.at),
+                };
+                stored.write_to(&mut step.transaction, event);
             }
             for (place, read) in (first_place..).zip(&reads) {
                 let url = settings.paths.product_url(read.item, read.kind)?;
@@ -121,7 +182,7 @@ impl<'a, 'b> Planner<'a, 'b> {
             }
             self.lease.reload_run().await?;
         }
-        Err(Interruption::POSTPONED)
+        Err(Interruption::contended())
     }
 
     async fn reads_without_a_task(&self, chunk: &[(ItemNo, ProductPlan)]) -> Result<Vec<PlannedRead>> {
@@ -137,7 +198,7 @@ impl<'a, 'b> Planner<'a, 'b> {
         Ok(reads)
     }
 
-    async fn finish(self, report: ListingReport, held: u32) -> Result<(), Interruption> {
+    async fn finish(self, report: ListingReport, holds: HoldCounts) -> Result<(), Interruption> {
         let mut task = self.lease.task().clone();
         task.advance(self.walk.clone())?;
         match &report.end {
@@ -146,10 +207,25 @@ impl<'a, 'b> Planner<'a, 'b> {
         }
         for _ in 0..MAX_COMMIT_TRIES {
             let mut run = self.lease.run().clone();
-            let mut activity = SellerRecords::load(&self.lease.context.store, &run.seller_id).await?.activity;
+            let SellerRecords { mut seller, mut activity, .. } =
+                SellerRecords::load(&self.lease.context.store, &run.seller_id).await?;
             run.report_listing(report.clone());
-            activity.note_listing(&run, held);
-            let mut step = Step { warnings: warnings_about(&report, held), ..self.new_step() };
+            activity.note_listing(&run, holds);
+            let mut step = Step { warnings: warnings_about(&report, holds), ..self.new_step() };
+            if let Some(missing) = self.walk.missing_paths.first() {
+                let has_worked = report.items > 0;
+                let instead = if report.kind == ListingKind::Search {
+                    if has_worked {
+                        seller.switch_to_search(self.lease.context.now());
+                        step.transaction.put(&seller);
+                    }
+                    "the search listing"
+                } else {
+                    activity.remember_path(&self.lease.context.settings.paths.minishop_path, &self.paths.minishop_path);
+                    &self.paths.minishop_path
+                };
+                step.warnings.push(format!("the mini-shop at {missing} was not found, so {instead} was read instead"));
+            }
             step.transaction.put(&run);
             step.transaction.put(&activity);
             if self.lease.commit(task.clone(), step).await? == Commit::Done {
@@ -157,7 +233,7 @@ impl<'a, 'b> Planner<'a, 'b> {
             }
             self.lease.reload_run().await?;
         }
-        Err(Interruption::POSTPONED)
+        Err(Interruption::contended())
     }
 
     fn new_step(&self) -> Step {
@@ -169,13 +245,16 @@ impl<'a, 'b> Planner<'a, 'b> {
     }
 }
 
-fn warnings_about(report: &ListingReport, held: u32) -> Vec<String> {
+fn warnings_about(report: &ListingReport, holds: HoldCounts) -> Vec<String> {
     let mut warnings = Vec::new();
     if let ListingEnd::Short(cause) = &report.end {
         warnings.push(format!("the listing is incomplete, so nothing is removed: {cause}"));
     }
-    if held > 0 {
-        warnings.push(format!("{held} products are missing at once, so their removal is held"));
+    if holds.removals > 0 {
+        warnings.push(format!("{} products are missing at once, so their removal is held", holds.removals));
+    }
+    if holds.prices > 0 {
+        warnings.push(format!("{} prices have fallen steeply, so they are held", holds.prices));
     }
     warnings
 }

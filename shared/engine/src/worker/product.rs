@@ -1,6 +1,8 @@
 //! A task that reads one product's detail or options.
 
-use crawler_domain::{DataHash, DetailReading, ItemNo, OptionReading, Outcome, Product, Reading, TaskType, Time};
+use crawler_domain::{
+    DataHash, DetailReading, ItemNo, OptionReading, Outcome, Product, ReadContext, TaskType, Time, composed,
+};
 use crawler_marketplace::{Unreadable, parse_detail, parse_options};
 
 use super::{
@@ -25,20 +27,22 @@ impl Observation {
 
     fn description(&self) -> Option<&str> {
         let Self::Detail(reading, _) = self else { return None };
-        match &reading.description {
-            Reading::Value(text) => text.as_deref(),
-            _ => None,
-        }
+        reading.description.value()?.as_deref()
     }
 
     fn apply(&self, product: &mut Product, lease: &Lease<'_>, at: Time) -> Outcome {
-        let task = lease.task();
+        let (task, run) = (lease.task(), lease.run());
+        let context = ReadContext {
+            run: run.id,
+            found_by: run.found_by(),
+            purpose: task.purpose,
+            price_guard: run.price_guard,
+            at,
+        };
         match self {
-            Self::Detail(reading, hash) => {
-                product.observe_detail(reading, *hash, task.purpose, lease.run().listing_kind, at)
-            }
-            Self::Options(readings, hash) => product.observe_options(readings, *hash, at),
-            Self::Gone => product.observe_gone(task.id.kind(), task.purpose, at),
+            Self::Detail(reading, hash) => product.observe_detail(reading, *hash, &context),
+            Self::Options(readings, hash) => product.observe_options(readings, *hash, &context),
+            Self::Gone => product.observe_gone(task.id.kind(), &context),
         }
     }
 }
@@ -60,7 +64,7 @@ pub(super) async fn read_product(
         let mut stored = store.products().one(&lease.task().seller_id, item).await?;
         let outcome = observation.apply(&mut stored.product, lease, asked_at);
         if let Some(description) = observation.description().filter(|_| outcome.stored) {
-            store.put_text(description).await?;
+            store.put_text(&composed(description)).await?;
         }
         if let Some(evidence) = evidence_in(&outcome)
             && let Some(body) = unarchived.take()
@@ -70,6 +74,7 @@ pub(super) async fn read_product(
 
         let mut step = Step::default();
         step.tally.unreadable = (!outcome.unreadable_fields.is_empty()).into();
+        step.tally.unconfirmed = outcome.is_unconfirmed.into();
         let warnings = outcome.unreadable_fields.iter().chain(&outcome.conflict);
         step.warnings = warnings.map(|text| format!("item {item}: {text}")).collect();
         stored.write_to(&mut step.transaction, outcome.event);
@@ -79,7 +84,7 @@ pub(super) async fn read_product(
             return Ok(());
         }
     }
-    Err(Interruption::POSTPONED)
+    Err(Interruption::contended())
 }
 
 fn evidence_in(outcome: &Outcome) -> Option<Evidence> {

@@ -42,12 +42,8 @@ impl TaskRequests {
         lease.renew().await?;
         let id = lease.task().id;
         let guard = StillNeeded { task: id, seller: lease.task().seller_id.clone() };
-        let caller = Caller {
-            id: id.to_string().into(),
-            subject: id.kind().to_string(),
-            deadline: lease.deadline,
-            guard: Some(&guard),
-        };
+        let caller =
+            Caller { id: id.to_string().into(), kind: id.kind(), deadline: lease.deadline, guard: Some(&guard) };
         let fetched = renewing(lease, self.fetcher.fetch(&caller, path, absent, parse)).await;
         lease.count(Tally { requests: fetched.requests.into(), ..Tally::default() });
         match fetched.result {

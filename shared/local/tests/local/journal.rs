@@ -5,17 +5,24 @@ use crawler_domain::{Health, Meter, Time};
 use crawler_engine::{Acquired, Limiter, Limits, Receipt};
 use crawler_local::LocalLimiter;
 
-const LIMITS: Limits =
-    Limits { agent_per_hour: 300, agent_per_second: 1e6, pool_per_second: 1e6, lease: TimeDelta::seconds(25) };
+const LIMITS: Limits = Limits {
+    agent_per_hour: 300,
+    agent_per_second: 1e6,
+    pool_per_second: 1e6,
+    lease: TimeDelta::seconds(25),
+    crawl_delay: TimeDelta::zero(),
+};
 
 /// Starts a limiter on the journal, sends up to `max` requests, and drops it without warning.
 async fn send_and_die(path: &Path, minute: i64, max: i64) -> i64 {
     let start = Time::UNIX_EPOCH + TimeDelta::minutes(minute);
-    let limiter = LocalLimiter::with_journal(LIMITS, path, start).unwrap();
+    let limiter = LocalLimiter::with_journal(LIMITS, path, None, start).unwrap();
     limiter.load(&[Meter::UNUSED; 50], start, start).await.unwrap();
     for sent in 0..max {
         let now = start + TimeDelta::milliseconds(1 + sent);
-        let Acquired::Granted(grant) = limiter.acquire(None, now).await.unwrap() else { return sent };
+        let Acquired::Granted(grant) = limiter.acquire(None, TimeDelta::zero(), now).await.unwrap() else {
+            return sent;
+        };
         limiter.release(grant, Receipt { sent: true, health: Health::FULL, barred_until: start }, now).await.unwrap();
     }
     max

@@ -94,7 +94,7 @@ async fn a_table_of_a_newer_format_is_refused_and_left_as_it_is() {
         json!({"TableName": "crawler", "Item": {"pk": {"S": "SYSTEM"}, "sk": {"S": "FORMAT"}, "format": {"N": "3"}}});
     assert_eq!(wire.0.call("PutItem", marker.to_string().as_bytes()).status, 200);
     for _ in 0..2 {
-        let refusal = store.check_format().await.unwrap_err().to_string();
+        let refusal = store.check_format(Time::UNIX_EPOCH).await.unwrap_err().to_string();
         assert!(refusal.contains("format version 3") && refusal.contains("run a newer release"), "{refusal}");
     }
 }

@@ -32,6 +32,12 @@ fn expected() -> DetailReading {
         shipping_type: given("DOMESTIC"),
         shipping_fee: Reading::Value(Some(0)),
         sold_out: Reading::Value(false),
+        brand_code: Reading::Missing,
+        brand_name_kr: Reading::Missing,
+        selling_price: Reading::Value(crawler_domain::Won::new(41_000).ok()),
+        stock: Reading::Missing,
+        shipping_fee_type: Reading::Missing,
+        customs_duty: Reading::Missing,
     }
 }
 

@@ -51,7 +51,7 @@ fn a_price_is_the_same_as_a_number_or_as_text() {
 
 #[test]
 fn a_price_of_zero_or_of_doubtful_form_is_unreadable() {
-    let texts = ["0", "", "문의", "39.000", "3,90,00", "39,00", "-39,000", "39,000원", "99999999999999999999"];
+    let texts = ["0", "", "문의", "39.000", "3,90,00", "39,00", "-39,000", "39,000달러", "99999999999999999999"];
     let others = [json!(0), json!(-1), json!(39_000.5), Value::Null, json!(true), json!({"amount": 39_000})];
     for price in texts.map(Value::from).into_iter().chain(others) {
         let reading = first_with("price", price);
@@ -173,5 +173,30 @@ fn both_listings_give_a_product_the_same_address() {
         ("https://shop.example/1?from_keyword=shop&color=red", "https://shop.example/1?color=red"),
     ] {
         assert_eq!(first_with("landingUrl", json!(found)).url, given(expected));
+    }
+}
+
+#[test]
+fn a_price_may_have_its_unit() {
+    for text in ["88,000원", "88,000 원", "₩88,000", "88000"] {
+        assert_eq!(first_with("price", json!(text)).price, Reading::Value(won(88_000)), "{text}");
+    }
+}
+
+#[test]
+fn a_list_price_of_zero_is_none() {
+    for zero in [json!(0), json!("0"), json!("0원")] {
+        assert_eq!(first_with("originalPrice", zero).original_price, Reading::Value(None));
+    }
+}
+
+#[test]
+fn half_a_character_costs_only_that_character() {
+    let body = minishop_body().to_string();
+    let (before, after) = body.split_once("코트").unwrap();
+    for half in [&b"\xED\x95"[..], br"\ud83d"] {
+        let page = parse_listing(ListingKind::Minishop, &[before.as_bytes(), half, after.as_bytes()].concat()).unwrap();
+        assert_eq!(page.entries[0].reading.name, Reading::Value("울 \u{FFFD}".to_owned()));
+        assert_eq!(page.entries.len(), 2);
     }
 }

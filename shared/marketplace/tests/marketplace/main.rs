@@ -1,6 +1,7 @@
 //! The marketplace protocol: parsers on hand-written bodies, and the client against servers on the loopback interface.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod addresses;
 mod any_input;
 mod client;
 mod detail;

@@ -13,10 +13,17 @@ fn expected() -> Vec<OptionReading> {
         OptionReading {
             option_no: 5_000_000_001,
             color: Reading::Value(None),
+            size_guide: Reading::Value(None),
             size: given("S"),
             stock: Reading::Value(2),
         },
-        OptionReading { option_no: 5_000_000_002, color: given("Navy"), size: given("38"), stock: Reading::Value(0) },
+        OptionReading {
+            option_no: 5_000_000_002,
+            color: given("Navy"),
+            size_guide: Reading::Value(None),
+            size: given("38"),
+            stock: Reading::Value(0),
+        },
     ]
 }
 
@@ -58,7 +65,7 @@ fn other_spellings_of_a_value_change_nothing() {
 
 #[test]
 fn a_stock_that_cannot_be_read_is_not_zero() {
-    for stock in [Value::Null, json!(""), json!(-1), json!("many"), json!(5_000_000_000_u64)] {
+    for stock in [Value::Null, json!(""), json!("-"), json!("many"), json!(5_000_000_000_u64)] {
         assert_unreadable(&parse(&with(options_body(), "/0/stock", stock)).unwrap()[0].stock);
     }
     assert_eq!(parse(&renamed(options_body(), "/0/stock")).unwrap()[0].stock, Reading::Missing);
@@ -74,4 +81,18 @@ fn an_error_names_the_field() {
 #[test]
 fn two_different_rows_for_one_option_are_an_error() {
     assert_names(parse(&with(options_body(), "/1/optionNo", json!(5_000_000_001_u64))), "optionNo");
+}
+
+#[test]
+fn a_stock_below_zero_is_zero() {
+    for stock in [json!(-1), json!("-3")] {
+        assert_eq!(parse(&with(options_body(), "/0/stock", stock)).unwrap()[0].stock, Reading::Value(0));
+    }
+}
+
+#[test]
+fn twenty_thousand_options_without_a_key_are_read_and_one_more_is_refused() {
+    let options = |count: u64| (1..=count).map(|number| json!({"optionNo": number, "stock": 1})).collect();
+    assert_eq!(parse(&options(20_000)).unwrap().len(), 20_000);
+    assert!(parse(&options(20_001)).unwrap_err().to_string().contains("the limit is 20000"));
 }

@@ -1,4 +1,4 @@
-use crawler_domain::{CatalogueEntry, ItemNo, SellerId, Standing};
+use crawler_domain::{CatalogueEntry, ItemNo, PriceHold, ProductCounts, SellerId, Standing};
 
 use crate::{
     Page, PageRequest, Reads, StoreError, Stored, StoredProduct, layout,
@@ -8,6 +8,8 @@ use crate::{
     retry_conflicts,
     table::Table,
 };
+
+const LINEAGES_AT_ONCE: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct ProductLists<'a>(pub(crate) &'a Table);
@@ -21,15 +23,48 @@ impl ProductLists<'_> {
             let found = self.0.fetch(reads).await?;
             items.iter().map(|&item| StoredProduct::from_found(&found, seller, item)).collect()
         };
-        retry_conflicts(StoreError::is_conflict, read).await
+        let mut products: Vec<StoredProduct> = retry_conflicts(StoreError::is_conflict, read).await?;
+        self.add_rivals(&mut products).await?;
+        Ok(products)
     }
 
     pub async fn one(&self, seller: &SellerId, item: ItemNo) -> Result<StoredProduct, StoreError> {
-        let read = || async {
-            let found = self.0.fetch(StoredProduct::add_keys(Reads::default(), seller, item)).await?;
-            StoredProduct::from_found(&found, seller, item)
-        };
-        retry_conflicts(StoreError::is_conflict, read).await
+        self.load(seller, &[item]).await?.pop().ok_or_else(|| StoreError::corrupt(item, "it is missing"))
+    }
+
+    /// Counts the catalogue from each product's lineage.
+    pub async fn count(&self, seller: &SellerId, catalogue: &[CatalogueEntry]) -> Result<ProductCounts, StoreError> {
+        let mut counts = ProductCounts::default();
+        for entries in catalogue.chunks(LINEAGES_AT_ONCE) {
+            let reads = entries.iter().fold(Reads::default(), |reads, entry| reads.and::<LineageItem>(&entry.item_no));
+            let found = self.0.fetch(reads).await?;
+            for entry in entries {
+                let lineage = found.get::<LineageItem>(&entry.item_no)?.and_then(|row| row.into_inner().lineage);
+                let is_announced = lineage.is_some_and(|lineage| lineage.seller_id == *seller && !lineage.removed);
+                counts = counts + ProductCounts::of(entry, is_announced);
+            }
+        }
+        Ok(counts)
+    }
+
+    pub async fn held_price_items(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<ItemNo>, StoreError> {
+        let is_held = |row: &EntryItem| row.entry.price_hold == Some(PriceHold::Held);
+        let page = Pager(self.0).page(&Range::index(layout::held_prices(seller)), request, is_held).await?;
+        Ok(page.map(|row| row.entry.item_no))
+    }
+
+    /// Few products have one, and then this reads nothing.
+    async fn add_rivals(&self, products: &mut [StoredProduct]) -> Result<(), StoreError> {
+        let key_of = |stored: &StoredProduct| Some((stored.rival_seller()?.clone(), stored.product.entry.item_no));
+        let keys = products.iter().filter_map(key_of);
+        let found =
+            self.0.fetch(keys.fold(Reads::default(), |reads, (seller, item)| reads.and_entry(&seller, item))).await?;
+        for stored in products {
+            if let Some((seller, item)) = key_of(stored) {
+                stored.set_rival(found.entry(&seller, item)?);
+            }
+        }
+        Ok(())
     }
 
     /// The seller that last announced the item, or else one that is reading it.

@@ -1,6 +1,8 @@
 //! A product's catalogue entry and its lineage.
 
-use crawler_domain::{CatalogueEntry, CatalogueEntryState, InvalidValue, ItemNo, Lineage};
+use std::ops::Not;
+
+use crawler_domain::{CatalogueEntry, CatalogueEntryState, InvalidValue, ItemNo, Lineage, PriceHold, ReadFault};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -49,6 +51,24 @@ pub(crate) struct CatalogueEntryRecord {
     has_options: bool,
     stock_moves: f32,
     stock_watched_days: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unlisted_at: Option<Micros>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    price_frozen_at: Option<Micros>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    price_hold: Option<PriceHoldRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    held_at: Option<Micros>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    listing_is_stale: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    detail_fault: Option<ReadFaultRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    options_fault: Option<ReadFaultRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    options_emptied_in: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    kept_sold_out_at: Option<Micros>,
 }
 
 impl HasRecord for CatalogueEntry {
@@ -69,6 +89,15 @@ impl HasRecord for CatalogueEntry {
             has_options: self.has_options,
             stock_moves: self.stock_moves,
             stock_watched_days: self.stock_watched_days,
+            unlisted_at: self.unlisted_at.map(Micros),
+            price_frozen_at: self.price_frozen_at.map(Micros),
+            price_hold: self.price_hold.to_record(),
+            held_at: self.held_at.map(Micros),
+            listing_is_stale: self.listing_is_stale,
+            detail_fault: self.detail_fault.to_record(),
+            options_fault: self.options_fault.to_record(),
+            options_emptied_in: text_of(self.options_emptied_in.as_ref()),
+            kept_sold_out_at: self.kept_sold_out_at.map(Micros),
         }
     }
 
@@ -87,6 +116,15 @@ impl HasRecord for CatalogueEntry {
             has_options: record.has_options,
             stock_moves: record.stock_moves,
             stock_watched_days: record.stock_watched_days,
+            unlisted_at: time_of(record.unlisted_at),
+            price_frozen_at: time_of(record.price_frozen_at),
+            price_hold: Option::from_record(record.price_hold)?,
+            held_at: time_of(record.held_at),
+            listing_is_stale: record.listing_is_stale,
+            detail_fault: Option::from_record(record.detail_fault)?,
+            options_fault: Option::from_record(record.options_fault)?,
+            options_emptied_in: parse_optional(record.options_emptied_in)?,
+            kept_sold_out_at: time_of(record.kept_sold_out_at),
         }))
     }
 }
@@ -141,5 +179,49 @@ impl HasRecord for Lineage {
             removed: record.removed,
             owned_since: record.owned_since.0,
         })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum PriceHoldRecord {
+    Suspected,
+    Held,
+}
+
+impl HasRecord for PriceHold {
+    type Record = PriceHoldRecord;
+
+    fn to_record(&self) -> PriceHoldRecord {
+        match self {
+            Self::Suspected => PriceHoldRecord::Suspected,
+            Self::Held => PriceHoldRecord::Held,
+        }
+    }
+
+    fn from_record(record: PriceHoldRecord) -> Result<Self, InvalidValue> {
+        Ok(match record {
+            PriceHoldRecord::Suspected => Self::Suspected,
+            PriceHoldRecord::Held => Self::Held,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ReadFaultRecord {
+    failures: u8,
+    at: Micros,
+}
+
+impl HasRecord for ReadFault {
+    type Record = ReadFaultRecord;
+
+    fn to_record(&self) -> ReadFaultRecord {
+        ReadFaultRecord { failures: self.failures, at: Micros(self.at) }
+    }
+
+    fn from_record(record: ReadFaultRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { failures: record.failures, at: record.at.0 })
     }
 }

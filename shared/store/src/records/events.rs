@@ -1,5 +1,7 @@
 //! A product's history.
 
+use std::ops::Not;
+
 use crawler_domain::{Change, Detail, InvalidValue, ItemNo, Listing, ProductEvent, Snapshot};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -79,6 +81,8 @@ pub(crate) struct SnapshotRecord {
     listing: ListingRecord,
     detail: DetailRecord,
     options: Vec<ProductOptionRecord>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    kept_sold_out: bool,
 }
 
 impl HasRecord for Snapshot {
@@ -92,6 +96,7 @@ impl HasRecord for Snapshot {
             listing: self.listing.to_record(),
             detail: self.detail.to_record(),
             options: self.options.to_record(),
+            kept_sold_out: self.kept_sold_out,
         }
     }
 
@@ -103,6 +108,7 @@ impl HasRecord for Snapshot {
             listing: Listing::from_record(record.listing)?,
             detail: Detail::from_record(record.detail)?,
             options: Vec::from_record(record.options)?,
+            kept_sold_out: record.kept_sold_out,
         })
     }
 }

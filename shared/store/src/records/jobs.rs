@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     codec::HasRecord,
-    values::{Micros, parse_optional, text_of, time_of},
+    upgrade::{self, Upgrade},
+    values::{Micros, item_numbers, parse_items, parse_optional, text_of, time_of},
 };
 use crate::{Job, JobKind, ReplayFilter};
 
@@ -18,10 +19,14 @@ pub(crate) struct JobRecord {
     count: u64,
     done: bool,
     lease_until: Micros,
+    #[serde(default)]
+    started_at: Option<Micros>,
 }
 
 impl HasRecord for Job {
     type Record = JobRecord;
+
+    const UPGRADE: Upgrade = upgrade::job;
 
     fn to_record(&self) -> JobRecord {
         JobRecord {
@@ -31,6 +36,7 @@ impl HasRecord for Job {
             count: self.count,
             done: self.done,
             lease_until: Micros(self.lease_until),
+            started_at: self.started_at.map(Micros),
         }
     }
 
@@ -42,6 +48,7 @@ impl HasRecord for Job {
             count: record.count,
             done: record.done,
             lease_until: record.lease_until.0,
+            started_at: time_of(record.started_at),
         })
     }
 }
@@ -50,7 +57,8 @@ impl HasRecord for Job {
 #[serde(rename_all = "camelCase")]
 pub(crate) enum JobKindRecord {
     Resync(String, u64),
-    ConfirmRemovals(String),
+    ConfirmRemovals(String, Option<Micros>),
+    ConfirmPrices(String, Option<Micros>, Option<Vec<u64>>),
     Replay(ReplayFilterRecord),
 }
 
@@ -60,7 +68,14 @@ impl HasRecord for JobKind {
     fn to_record(&self) -> JobKindRecord {
         match self {
             Self::Resync { seller_id, min_version } => JobKindRecord::Resync(seller_id.to_string(), *min_version),
-            Self::ConfirmRemovals { seller_id } => JobKindRecord::ConfirmRemovals(seller_id.to_string()),
+            Self::ConfirmRemovals { seller_id, held_by } => {
+                JobKindRecord::ConfirmRemovals(seller_id.to_string(), held_by.map(Micros))
+            }
+            Self::ConfirmPrices { seller_id, held_by, items } => JobKindRecord::ConfirmPrices(
+                seller_id.to_string(),
+                held_by.map(Micros),
+                items.as_deref().map(item_numbers),
+            ),
             Self::Replay(filter) => JobKindRecord::Replay(filter.to_record()),
         }
     }
@@ -68,7 +83,14 @@ impl HasRecord for JobKind {
     fn from_record(record: JobKindRecord) -> Result<Self, InvalidValue> {
         Ok(match record {
             JobKindRecord::Resync(seller, min_version) => Self::Resync { seller_id: seller.parse()?, min_version },
-            JobKindRecord::ConfirmRemovals(seller) => Self::ConfirmRemovals { seller_id: seller.parse()? },
+            JobKindRecord::ConfirmRemovals(seller, held_by) => {
+                Self::ConfirmRemovals { seller_id: seller.parse()?, held_by: time_of(held_by) }
+            }
+            JobKindRecord::ConfirmPrices(seller, held_by, items) => Self::ConfirmPrices {
+                seller_id: seller.parse()?,
+                held_by: time_of(held_by),
+                items: items.map(parse_items).transpose()?,
+            },
             JobKindRecord::Replay(filter) => Self::Replay(ReplayFilter::from_record(filter)?),
         })
     }

@@ -2,8 +2,8 @@
 
 use chrono::TimeDelta;
 use crawler_domain::{
-    AgentUsage, Health, InvalidValue, Meter, Pause, Pool, PoolState, RequesterId, SealedToken, Usage, UsageState,
-    UserAgent, UserAgentState,
+    AgentUsage, Health, InvalidValue, KnownGood, Meter, Pause, Pool, PoolState, RequesterId, SealedToken, Usage,
+    UsageState, UserAgent, UserAgentState,
 };
 use serde::{Deserialize, Serialize};
 
@@ -83,6 +83,14 @@ pub(crate) struct PoolRecord {
     paused_by_admin: bool,
     pause: Option<PauseRecord>,
     failing: Vec<String>,
+    #[serde(default)]
+    known_good: Option<KnownGoodRecord>,
+    #[serde(default)]
+    outage_test: Option<(String, Micros)>,
+    #[serde(default)]
+    vouched_until: Option<Micros>,
+    #[serde(default)]
+    crawl_delay: i64,
 }
 
 impl HasRecord for Pool {
@@ -93,6 +101,10 @@ impl HasRecord for Pool {
             paused_by_admin: self.paused_by_admin,
             pause: self.pause.to_record(),
             failing: self.failing.iter().map(RequesterId::to_string).collect(),
+            known_good: self.known_good.to_record(),
+            outage_test: self.outage_test.as_ref().map(|(tester, until)| (tester.to_string(), Micros(*until))),
+            vouched_until: self.vouched_until.map(Micros),
+            crawl_delay: self.crawl_delay.num_microseconds().unwrap_or(i64::MAX),
         }
     }
 
@@ -101,6 +113,10 @@ impl HasRecord for Pool {
             paused_by_admin: record.paused_by_admin,
             pause: Option::from_record(record.pause)?,
             failing: record.failing.into_iter().map(RequesterId::from).collect(),
+            known_good: Option::from_record(record.known_good)?,
+            outage_test: record.outage_test.map(|(tester, until)| (tester.into(), until.0)),
+            vouched_until: time_of(record.vouched_until),
+            crawl_delay: TimeDelta::microseconds(record.crawl_delay),
         }))
     }
 }
@@ -148,6 +164,8 @@ pub(crate) struct RobotsFileRecord {
     text: String,
     read_at: Option<Micros>,
     reading_until: Option<Micros>,
+    #[serde(default)]
+    failed_at: Option<Micros>,
 }
 
 impl HasRecord for RobotsFile {
@@ -158,11 +176,17 @@ impl HasRecord for RobotsFile {
             text: self.text.clone(),
             read_at: self.read_at.map(Micros),
             reading_until: self.reading_until.map(Micros),
+            failed_at: self.failed_at.map(Micros),
         }
     }
 
     fn from_record(record: RobotsFileRecord) -> Result<Self, InvalidValue> {
-        Ok(Self { text: record.text, read_at: time_of(record.read_at), reading_until: time_of(record.reading_until) })
+        Ok(Self {
+            text: record.text,
+            read_at: time_of(record.read_at),
+            reading_until: time_of(record.reading_until),
+            failed_at: time_of(record.failed_at),
+        })
     }
 }
 
@@ -224,5 +248,25 @@ impl HasRecord for AgentUsage {
             requests_ever,
         };
         Ok(Self { meter, requests_today })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct KnownGoodRecord {
+    path: String,
+    kind: String,
+    at: Micros,
+}
+
+impl HasRecord for KnownGood {
+    type Record = KnownGoodRecord;
+
+    fn to_record(&self) -> KnownGoodRecord {
+        KnownGoodRecord { path: self.path.clone(), kind: self.kind.to_string(), at: Micros(self.at) }
+    }
+
+    fn from_record(record: KnownGoodRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { path: record.path, kind: record.kind.parse()?, at: record.at.0 })
     }
 }

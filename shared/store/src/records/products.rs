@@ -1,6 +1,10 @@
 //! A product's fields.
 
-use crawler_domain::{Category, Detail, InvalidValue, ItemNo, Listing, Part, Parts, ProductOption, Shipping, Won};
+use std::ops::Not;
+
+use crawler_domain::{
+    Category, Detail, HeldPrices, InvalidValue, ItemNo, Listing, Part, Parts, Prices, ProductOption, Shipping, Won,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -46,6 +50,8 @@ pub(crate) struct PartsRecord {
     listing: Option<PartRecord<ListingRecord>>,
     detail: Option<PartRecord<DetailRecord>>,
     options: Option<PartRecord<Vec<ProductOptionRecord>>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    held_prices: Option<HeldPricesRecord>,
 }
 
 impl HasRecord for Parts {
@@ -56,6 +62,7 @@ impl HasRecord for Parts {
             listing: self.listing.to_record(),
             detail: self.detail.to_record(),
             options: self.options.to_record(),
+            held_prices: self.held_prices.to_record(),
         }
     }
 
@@ -64,6 +71,7 @@ impl HasRecord for Parts {
             listing: Option::from_record(record.listing)?,
             detail: Option::from_record(record.detail)?,
             options: Option::from_record(record.options)?,
+            held_prices: Option::from_record(record.held_prices)?,
         })
     }
 }
@@ -74,6 +82,8 @@ pub(crate) struct PartRecord<R> {
     value: R,
     hash: Option<String>,
     parser_version: u32,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    is_mixed: bool,
 }
 
 impl<T: HasRecord> HasRecord for Part<T> {
@@ -84,6 +94,7 @@ impl<T: HasRecord> HasRecord for Part<T> {
             value: self.value.to_record(),
             hash: text_of(self.hash.as_ref()),
             parser_version: self.parser_version,
+            is_mixed: self.is_mixed,
         }
     }
 
@@ -92,6 +103,7 @@ impl<T: HasRecord> HasRecord for Part<T> {
             value: T::from_record(record.value)?,
             hash: parse_optional(record.hash)?,
             parser_version: record.parser_version,
+            is_mixed: record.is_mixed,
         })
     }
 }
@@ -143,6 +155,14 @@ pub(crate) struct DetailRecord {
     condition: Option<String>,
     shipping: ShippingRecord,
     sold_out: bool,
+    #[serde(default)]
+    brand_code: Option<u64>,
+    #[serde(default)]
+    brand_name_kr: Option<String>,
+    #[serde(default)]
+    selling_price: Option<u64>,
+    #[serde(default)]
+    stock: Option<u32>,
 }
 
 impl HasRecord for Detail {
@@ -157,6 +177,10 @@ impl HasRecord for Detail {
             condition: self.condition.clone(),
             shipping: self.shipping.to_record(),
             sold_out: self.sold_out,
+            brand_code: self.brand_code,
+            brand_name_kr: self.brand_name_kr.clone(),
+            selling_price: self.selling_price.map(Won::get),
+            stock: self.stock,
         }
     }
 
@@ -169,6 +193,10 @@ impl HasRecord for Detail {
             condition: record.condition,
             shipping: Shipping::from_record(record.shipping)?,
             sold_out: record.sold_out,
+            brand_code: record.brand_code,
+            brand_name_kr: record.brand_name_kr,
+            selling_price: record.selling_price.map(Won::new).transpose()?,
+            stock: record.stock,
         })
     }
 }
@@ -197,17 +225,26 @@ impl HasRecord for Category {
 pub(crate) struct ShippingRecord {
     kind: Option<String>,
     fee: Option<u64>,
+    #[serde(default)]
+    fee_type: Option<String>,
+    #[serde(default)]
+    customs_duty: Option<bool>,
 }
 
 impl HasRecord for Shipping {
     type Record = ShippingRecord;
 
     fn to_record(&self) -> ShippingRecord {
-        ShippingRecord { kind: self.kind.clone(), fee: self.fee }
+        ShippingRecord {
+            kind: self.kind.clone(),
+            fee: self.fee,
+            fee_type: self.fee_type.clone(),
+            customs_duty: self.customs_duty,
+        }
     }
 
     fn from_record(record: ShippingRecord) -> Result<Self, InvalidValue> {
-        Ok(Self { kind: record.kind, fee: record.fee })
+        Ok(Self { kind: record.kind, fee: record.fee, fee_type: record.fee_type, customs_duty: record.customs_duty })
     }
 }
 
@@ -218,6 +255,8 @@ pub(crate) struct ProductOptionRecord {
     color: Option<String>,
     size: Option<String>,
     stock: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    size_guide: Option<String>,
 }
 
 impl HasRecord for ProductOption {
@@ -229,10 +268,67 @@ impl HasRecord for ProductOption {
             color: self.color.clone(),
             size: self.size.clone(),
             stock: self.stock,
+            size_guide: self.size_guide.clone(),
         }
     }
 
     fn from_record(record: ProductOptionRecord) -> Result<Self, InvalidValue> {
-        Ok(Self { option_no: record.option_no, color: record.color, size: record.size, stock: record.stock })
+        Ok(Self {
+            option_no: record.option_no,
+            color: record.color,
+            size: record.size,
+            stock: record.stock,
+            size_guide: record.size_guide,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct HeldPricesRecord {
+    listing: PricesRecord,
+    selling_price: Option<u64>,
+}
+
+impl HasRecord for HeldPrices {
+    type Record = HeldPricesRecord;
+
+    fn to_record(&self) -> HeldPricesRecord {
+        HeldPricesRecord { listing: self.listing.to_record(), selling_price: self.selling_price.map(Won::get) }
+    }
+
+    fn from_record(record: HeldPricesRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            listing: Prices::from_record(record.listing)?,
+            selling_price: record.selling_price.map(Won::new).transpose()?,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PricesRecord {
+    price: u64,
+    original_price: Option<u64>,
+    discount_rate: Option<u8>,
+}
+
+impl HasRecord for Prices {
+    type Record = PricesRecord;
+
+    fn to_record(&self) -> PricesRecord {
+        PricesRecord {
+            price: self.price.get(),
+            original_price: self.original_price.map(Won::get),
+            discount_rate: self.discount_rate,
+        }
+    }
+
+    fn from_record(record: PricesRecord) -> Result<Self, InvalidValue> {
+        Ok(Self {
+            price: Won::new(record.price)?,
+            original_price: record.original_price.map(Won::new).transpose()?,
+            discount_rate: record.discount_rate,
+        })
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     codec::HasRecord,
+    sellers::PriceGuardRecord,
     upgrade::{self, Upgrade},
     values::{Micros, parse_optional, text_of, time_of},
 };
@@ -26,6 +27,7 @@ pub(crate) struct RunRecord {
     completed_at: Option<Micros>,
     error: Option<String>,
     cancelled: bool,
+    price_guard: Option<PriceGuardRecord>,
 }
 
 impl HasRecord for Run {
@@ -47,6 +49,7 @@ impl HasRecord for Run {
             completed_at: self.completed_at.map(Micros),
             error: self.error.clone(),
             cancelled: self.cancelled,
+            price_guard: self.price_guard.to_record(),
         }
     }
 
@@ -64,6 +67,7 @@ impl HasRecord for Run {
             completed_at: time_of(record.completed_at),
             error: record.error,
             cancelled: record.cancelled,
+            price_guard: Option::from_record(record.price_guard)?,
         }))
     }
 }
@@ -74,17 +78,28 @@ pub(crate) struct ListingReportRecord {
     end: ListingEndRecord,
     pages: u32,
     items: u32,
+    kind: String,
 }
 
 impl HasRecord for ListingReport {
     type Record = ListingReportRecord;
 
     fn to_record(&self) -> ListingReportRecord {
-        ListingReportRecord { end: self.end.to_record(), pages: self.pages, items: self.items }
+        ListingReportRecord {
+            end: self.end.to_record(),
+            pages: self.pages,
+            items: self.items,
+            kind: self.kind.to_string(),
+        }
     }
 
     fn from_record(record: ListingReportRecord) -> Result<Self, InvalidValue> {
-        Ok(Self { end: ListingEnd::from_record(record.end)?, pages: record.pages, items: record.items })
+        Ok(Self {
+            end: ListingEnd::from_record(record.end)?,
+            pages: record.pages,
+            items: record.items,
+            kind: record.kind.parse()?,
+        })
     }
 }
 
@@ -190,6 +205,10 @@ pub(crate) struct TallyRecord {
     requests: i64,
     warnings: i64,
     unreadable: i64,
+    #[serde(default)]
+    cancelled: i64,
+    #[serde(default)]
+    unconfirmed: i64,
 }
 
 impl HasRecord for Tally {
@@ -203,6 +222,8 @@ impl HasRecord for Tally {
             requests: self.requests,
             warnings: self.warnings,
             unreadable: self.unreadable,
+            cancelled: self.cancelled,
+            unconfirmed: self.unconfirmed,
         }
     }
 
@@ -214,6 +235,8 @@ impl HasRecord for Tally {
             requests: record.requests,
             warnings: record.warnings,
             unreadable: record.unreadable,
+            cancelled: record.cancelled,
+            unconfirmed: record.unconfirmed,
         })
     }
 }

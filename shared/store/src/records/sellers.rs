@@ -1,15 +1,15 @@
 //! Sellers, their schedules and their activity.
 
 use crawler_domain::{
-    Credit, InvalidValue, RunSummary, Schedule, ScheduleState, Seller, SellerActivity, SellerActivityState,
-    SellerState, StockAge,
+    Affected, Credit, InvalidValue, PathDetour, PriceGuard, RunSummary, Schedule, ScheduleState, Seller,
+    SellerActivity, SellerActivityState, SellerState, StockAge,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
     codec::HasRecord,
     upgrade::{self, Upgrade},
-    values::{Micros, parse_optional, text_of, time_of},
+    values::{Micros, item_numbers, parse_items, parse_optional, text_of, time_of},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -25,10 +25,13 @@ pub(crate) struct SellerRecord {
     total_product_count: u32,
     created_at: Micros,
     updated_at: Micros,
+    price_guard: Option<PriceGuardRecord>,
 }
 
 impl HasRecord for Seller {
     type Record = SellerRecord;
+
+    const UPGRADE: Upgrade = upgrade::seller;
 
     fn to_record(&self) -> SellerRecord {
         SellerRecord {
@@ -42,6 +45,7 @@ impl HasRecord for Seller {
             total_product_count: self.total_product_count,
             created_at: Micros(self.created_at),
             updated_at: Micros(self.updated_at),
+            price_guard: self.price_guard.to_record(),
         }
     }
 
@@ -57,6 +61,7 @@ impl HasRecord for Seller {
             total_product_count: record.total_product_count,
             created_at: record.created_at.0,
             updated_at: record.updated_at.0,
+            price_guard: Option::from_record(record.price_guard)?,
         }))
     }
 }
@@ -123,6 +128,20 @@ pub(crate) struct SellerActivityRecord {
     held_removals: u32,
     stock_age: Option<StockAgeRecord>,
     credit: CreditRecord,
+    #[serde(default)]
+    held_prices: u32,
+    #[serde(default)]
+    short_listings: u32,
+    #[serde(default)]
+    never_listed: bool,
+    #[serde(default)]
+    failing: AffectedRecord,
+    #[serde(default)]
+    stale: AffectedRecord,
+    #[serde(default)]
+    detour: Option<PathDetourRecord>,
+    #[serde(default)]
+    resynced_at: Option<Micros>,
 }
 
 impl HasRecord for SellerActivity {
@@ -142,6 +161,13 @@ impl HasRecord for SellerActivity {
             held_removals: self.held_removals,
             stock_age: self.stock_age.to_record(),
             credit: self.credit.to_record(),
+            held_prices: self.held_prices,
+            short_listings: self.short_listings,
+            never_listed: self.never_listed,
+            failing: self.failing.to_record(),
+            stale: self.stale.to_record(),
+            detour: self.detour.to_record(),
+            resynced_at: self.resynced_at.map(Micros),
         }
     }
 
@@ -157,6 +183,13 @@ impl HasRecord for SellerActivity {
             held_removals: record.held_removals,
             stock_age: Option::from_record(record.stock_age)?,
             credit: Credit::from_record(record.credit)?,
+            held_prices: record.held_prices,
+            short_listings: record.short_listings,
+            never_listed: record.never_listed,
+            failing: Affected::from_record(record.failing)?,
+            stale: Affected::from_record(record.stale)?,
+            detour: Option::from_record(record.detour)?,
+            resynced_at: time_of(record.resynced_at),
         }))
     }
 }
@@ -236,5 +269,62 @@ impl HasRecord for Credit {
 
     fn from_record(record: CreditRecord) -> Result<Self, InvalidValue> {
         Ok(Self { requests: record.requests, as_of: record.as_of.0 })
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct AffectedRecord {
+    count: u32,
+    examples: Vec<u64>,
+}
+
+impl HasRecord for Affected {
+    type Record = AffectedRecord;
+
+    fn to_record(&self) -> AffectedRecord {
+        AffectedRecord { count: self.count, examples: item_numbers(&self.examples) }
+    }
+
+    fn from_record(record: AffectedRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { count: record.count, examples: parse_items(record.examples)? })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PathDetourRecord {
+    configured: String,
+    working: String,
+}
+
+impl HasRecord for PathDetour {
+    type Record = PathDetourRecord;
+
+    fn to_record(&self) -> PathDetourRecord {
+        PathDetourRecord { configured: self.configured.clone(), working: self.working.clone() }
+    }
+
+    fn from_record(record: PathDetourRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { configured: record.configured, working: record.working })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PriceGuardRecord {
+    drop_percent: u8,
+    allowed_per_listing: u32,
+}
+
+impl HasRecord for PriceGuard {
+    type Record = PriceGuardRecord;
+
+    fn to_record(&self) -> PriceGuardRecord {
+        PriceGuardRecord { drop_percent: self.drop_percent(), allowed_per_listing: self.allowed_per_listing() }
+    }
+
+    fn from_record(record: PriceGuardRecord) -> Result<Self, InvalidValue> {
+        Self::new(record.drop_percent.into(), record.allowed_per_listing.into())
     }
 }

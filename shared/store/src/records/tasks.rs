@@ -28,6 +28,10 @@ pub(crate) struct TaskRecord {
     review_at: Micros,
     lease_until: Micros,
     walk: Option<ListingWalkRecord>,
+    #[serde(default)]
+    deferrals: u32,
+    #[serde(default)]
+    cancelled: bool,
 }
 
 impl HasRecord for Task {
@@ -48,6 +52,8 @@ impl HasRecord for Task {
             review_at: Micros(self.review_at),
             lease_until: Micros(self.lease_until),
             walk: self.walk.to_record(),
+            deferrals: self.deferrals,
+            cancelled: self.cancelled,
         }
     }
 
@@ -66,6 +72,8 @@ impl HasRecord for Task {
             review_at: record.review_at.0,
             lease_until: record.lease_until.0,
             walk: Option::from_record(record.walk)?,
+            deferrals: record.deferrals,
+            cancelled: record.cancelled,
         }))
     }
 }
@@ -81,6 +89,10 @@ pub(crate) struct ListingWalkRecord {
     end: Option<ListingEndRecord>,
     planned_through: Option<u64>,
     reopened: bool,
+    #[serde(default)]
+    missing_paths: Vec<String>,
+    #[serde(default)]
+    wasted_pages: u32,
 }
 
 impl HasRecord for ListingWalk {
@@ -96,6 +108,8 @@ impl HasRecord for ListingWalk {
             end: self.end.to_record(),
             planned_through: self.planned_through.map(ItemNo::get),
             reopened: self.reopened,
+            missing_paths: self.missing_paths.clone(),
+            wasted_pages: self.wasted_pages,
         }
     }
 
@@ -109,6 +123,8 @@ impl HasRecord for ListingWalk {
             end: Option::from_record(record.end)?,
             planned_through: record.planned_through.map(ItemNo::new).transpose()?,
             reopened: record.reopened,
+            missing_paths: record.missing_paths,
+            wasted_pages: record.wasted_pages,
         }))
     }
 }

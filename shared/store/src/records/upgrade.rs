@@ -2,7 +2,7 @@
 //!
 //! A field whose default is right for old records needs no step here.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 type Fields = Map<String, Value>;
 
@@ -14,6 +14,25 @@ pub(super) fn unchanged(_: u32, _: &mut Fields) {}
 pub(super) fn run(format: u32, run: &mut Fields) {
     if format < 2 {
         mark_if_cancelled(run);
+        add_default_price_guard(run);
+        let kind = run.get("listingKind").cloned().unwrap_or_default();
+        if let Some(Value::Object(report)) = run.get_mut("listing") {
+            report.insert("kind".to_owned(), kind);
+        }
+    }
+}
+
+pub(super) fn seller(format: u32, seller: &mut Fields) {
+    if format < 2 {
+        add_default_price_guard(seller);
+    }
+}
+
+pub(super) fn job(format: u32, job: &mut Fields) {
+    if format < 2
+        && let Some(seller) = job.get_mut("kind").and_then(|kind| kind.get_mut("confirmRemovals"))
+    {
+        *seller = json!([seller, null]);
     }
 }
 
@@ -23,6 +42,11 @@ pub(super) fn activity(format: u32, activity: &mut Fields) {
     {
         mark_if_cancelled(last_run);
     }
+}
+
+/// Format 1 had no guard on prices. In later formats `null` means that an admin turned it off.
+fn add_default_price_guard(fields: &mut Fields) {
+    fields.insert("priceGuard".to_owned(), json!({"dropPercent": 50, "allowedPerListing": 5}));
 }
 
 /// Format 1 said only in its error that a run was cancelled.

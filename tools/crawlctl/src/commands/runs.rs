@@ -10,12 +10,17 @@ use crate::{
     progress::follow,
 };
 
+/// The API calls what was cancelled `FAILED`, with a flag.
+pub(super) fn shown_status(status: impl ToString, cancelled: bool) -> String {
+    if cancelled { "CANCELLED".to_owned() } else { status.to_string() }
+}
+
 fn run_row(run: &Run) -> Cells {
     vec![
         ("RUN", id(&run.execution_id)),
         ("SELLER", text(&run.seller_id)),
         ("KIND", text(run.kind)),
-        ("STATUS", text(run.status)),
+        ("STATUS", text(shown_status(run.status, run.cancelled))),
         ("ENDED", number(run.completed_tasks)),
         ("OF", number(run.total_tasks_created)),
         ("FAILED", number(run.failed_tasks)),
@@ -27,10 +32,11 @@ fn run_record(run: &Run) -> Cells {
     vec![
         ("Run", text(&run.execution_id)),
         ("Seller", text(&run.seller_id)),
-        ("Status", text(run.status)),
+        ("Status", text(shown_status(run.status, run.cancelled))),
         ("Tasks", number(run.total_tasks_created)),
         ("Ended", number(run.completed_tasks)),
         ("Failed", number(run.failed_tasks)),
+        ("Cancelled", number(run.cancelled_tasks)),
         ("Requests", number(run.requests)),
         ("Started", time(run.started_at)),
         ("Finished", time(run.completed_at)),
@@ -42,7 +48,7 @@ fn run_record(run: &Run) -> Cells {
 fn task_row(task: &Task) -> Cells {
     vec![
         ("TASK", id(&task.task_id)),
-        ("STATUS", text(task.status)),
+        ("STATUS", text(shown_status(task.status, task.cancelled))),
         ("RETRIES", number(task.retry_count)),
         ("ERROR", optional(task.last_error.as_ref())),
     ]

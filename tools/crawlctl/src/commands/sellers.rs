@@ -1,14 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use crawler_contract::{Handle, HeldRemoval, NewSeller, Resync, Seller, SellerPatch};
-use crawler_domain::{CrawlMode, ListingKind, SellerId, SellerStatus};
-
-use super::{Session, import::import};
-use crate::{
-    cell::{Cells, number, optional, optional_number, text, time},
-    client::NoFields,
+use crawler_contract::{
+    ConfirmPrices, ConfirmRemovals, Handle, HeldPrice, HeldRemoval, NewSeller, PriceGuard, Resync, Seller, SellerPatch,
 };
+use crawler_domain::{CrawlMode, ItemNo, ListingKind, SellerId, SellerStatus};
+
+use super::{Session, import::import, runs::shown_status};
+use crate::cell::{Cells, number, optional, optional_number, text, time};
 
 fn seller_row(seller: &Seller) -> Cells {
     vec![
@@ -18,7 +17,7 @@ fn seller_row(seller: &Seller) -> Cells {
         ("MODE", text(seller.mode)),
         ("PRODUCTS", number(seller.total_product_count)),
         ("SCHEDULE", optional(seller.schedule.as_ref().map(|schedule| schedule.status))),
-        ("LATEST RUN", optional(seller.latest_run.as_ref().map(|run| run.status))),
+        ("LATEST RUN", optional(seller.latest_run.as_ref().map(|run| shown_status(run.status, run.cancelled)))),
         ("PRICES AS OF", time(seller.freshness.prices_checked_at)),
     ]
 }
@@ -33,6 +32,9 @@ fn seller_record(seller: &Seller) -> Cells {
         ("Interval in days", number(seller.interval_days)),
         ("Schedule", optional(seller.schedule.as_ref().map(|schedule| schedule.status))),
         ("Products", number(seller.total_product_count)),
+        ("Products not yet read", number(seller.unread_product_count)),
+        ("Price guard", optional(seller.price_guard.and_then(describe_guard))),
+        ("Held prices", number(seller.held_prices)),
         ("Held removals", number(seller.held_removals)),
         ("Prices as of", time(seller.freshness.prices_checked_at)),
         ("Stock as of, on average", time(seller.freshness.mean_stock_checked_at)),
@@ -40,6 +42,17 @@ fn seller_record(seller: &Seller) -> Cells {
         ("Requests a day", number(seller.requests.daily_allowance)),
         ("Latest run", optional(seller.latest_run.as_ref().map(|run| &run.execution_id))),
     ]
+}
+
+fn describe_guard(guard: PriceGuard) -> Option<String> {
+    Some(format!(
+        "holds more than {} falls of over {}% in one listing",
+        guard.allowed_per_listing?, guard.drop_percent?
+    ))
+}
+
+fn held_price_row(held: &HeldPrice) -> Cells {
+    vec![("ITEM", text(held.item_no)), ("NAME", text(&held.name)), ("FROM", number(held.from)), ("TO", number(held.to))]
 }
 
 fn held_row(held: &HeldRemoval) -> Cells {
@@ -51,7 +64,8 @@ fn held_row(held: &HeldRemoval) -> Cells {
   crawlctl sellers add myshop --name '마이샵' --mode adaptive --schedule
   crawlctl sellers update myshop --interval-days 3
   crawlctl sellers import sellers.csv
-  crawlctl sellers removals myshop --confirm")]
+  crawlctl sellers removals myshop --confirm
+  crawlctl sellers held-prices myshop --confirm --expected 12")]
 pub(crate) struct Args {
     #[command(subcommand)]
     command: Option<Command>,
@@ -80,6 +94,9 @@ enum Command {
         /// Return to the default allowance
         #[arg(long, conflicts_with = "daily_requests")]
         default_daily_requests: bool,
+        /// Hold no price, however far it falls
+        #[arg(long, conflicts_with_all = ["price_drop_percent", "allowed_drops"])]
+        no_price_guard: bool,
     },
     /// Let a seller be crawled again
     Activate { seller: SellerId },
@@ -101,6 +118,22 @@ enum Command {
         /// Remove them all
         #[arg(long)]
         confirm: bool,
+        /// Do nothing unless exactly this many are held
+        #[arg(long, requires = "confirm", value_name = "N")]
+        expected: Option<u32>,
+    },
+    /// List the steep price falls that are held for an admin
+    HeldPrices {
+        seller: SellerId,
+        /// Apply and announce them
+        #[arg(long)]
+        confirm: bool,
+        /// Do nothing unless exactly this many are held
+        #[arg(long, requires = "confirm", value_name = "N")]
+        expected: Option<u32>,
+        /// Confirm only this product; it may be given several times
+        #[arg(long, requires = "confirm")]
+        item: Vec<ItemNo>,
     },
     /// Announce every product again, for a new or damaged receiver
     Resync {
@@ -128,11 +161,22 @@ struct Fields {
     /// An adaptive seller's allowance [default: what full would spend]
     #[arg(long)]
     daily_requests: Option<u32>,
+    /// A price that falls by more than this is steep [default: 50]
+    #[arg(long, value_name = "PERCENT")]
+    price_drop_percent: Option<u32>,
+    /// More steep falls than this in one listing are all held [default: 5]
+    #[arg(long, value_name = "N")]
+    allowed_drops: Option<u32>,
 }
 
 impl Fields {
     fn into_patch(self) -> SellerPatch {
+        let guard = PriceGuard {
+            drop_percent: self.price_drop_percent.map(i64::from),
+            allowed_per_listing: self.allowed_drops.map(i64::from),
+        };
         SellerPatch {
+            price_guard: guard.drop_percent.or(guard.allowed_per_listing).map(|_| Some(guard)),
             name: self.name,
             interval_days: self.interval_days.map(i64::from),
             listing: self.listing.map(|listing| listing.to_string()),
@@ -143,7 +187,7 @@ impl Fields {
     }
 
     fn into_new_seller(self, seller: &SellerId, schedule: bool) -> NewSeller {
-        let SellerPatch { name, interval_days, listing, mode, daily_requests, .. } = self.into_patch();
+        let SellerPatch { name, interval_days, listing, mode, daily_requests, price_guard, .. } = self.into_patch();
         NewSeller {
             seller_id: Handle::Text(seller.to_string()),
             name: name.unwrap_or_else(|| seller.to_string()),
@@ -151,6 +195,7 @@ impl Fields {
             listing,
             mode,
             daily_requests: daily_requests.flatten(),
+            price_guard,
             schedule: Some(schedule),
         }
     }
@@ -177,21 +222,38 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
             let next = if schedule { "Its first run has started; follow it with" } else { "Crawl it with" };
             out.done(&added, format!("Added {seller}. {next}: crawlctl crawl {seller} --wait"))
         }
-        Command::Update { seller, fields, default_daily_requests } => {
+        Command::Update { seller, fields, default_daily_requests, no_price_guard } => {
             let mut body = fields.into_patch();
             if default_daily_requests {
                 body.daily_requests = Some(None);
+            }
+            if no_price_guard {
+                body.price_guard = Some(None);
             }
             change(seller, body).await
         }
         Command::Activate { seller } => change(seller, status_patch(SellerStatus::Active)).await,
         Command::Deactivate { seller } => change(seller, status_patch(SellerStatus::Inactive)).await,
         Command::Import { file, dry_run } => import(&file, dry_run, session).await,
-        Command::Removals { seller, confirm: false } => {
+        Command::Removals { seller, confirm: false, .. } => {
             out.rows(&api.all(&format!("/v1/sellers/{seller}/removals")).await?, held_row, "No removal is held.")
         }
-        Command::Removals { seller, confirm: true } => {
-            session.start_job(&format!("/v1/sellers/{seller}/removals/confirm"), &NoFields {}, "Products removed").await
+        Command::Removals { seller, confirm: true, expected } => {
+            session
+                .start_job(
+                    &format!("/v1/sellers/{seller}/removals/confirm"),
+                    &ConfirmRemovals { expected },
+                    "Products removed",
+                )
+                .await
+        }
+        Command::HeldPrices { seller, confirm: false, .. } => {
+            out.rows(&api.all(&format!("/v1/sellers/{seller}/held-prices")).await?, held_price_row, "No price is held.")
+        }
+        Command::HeldPrices { seller, confirm: true, expected, item } => {
+            let item_nos = (!item.is_empty()).then(|| item.into_iter().map(ItemNo::get).collect());
+            let path = format!("/v1/sellers/{seller}/held-prices/confirm");
+            session.start_job(&path, &ConfirmPrices { expected, item_nos }, "Prices announced").await
         }
         Command::Resync { seller, min_version } => {
             session

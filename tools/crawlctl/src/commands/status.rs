@@ -64,6 +64,7 @@ pub(crate) async fn set_paused(
 fn print(status: &Status, out: Output) -> Result<()> {
     for problem in &status.problems {
         out.say(format!("{}: {}", problem.kind, problem.message))?;
+        out.say(format!("    {}", problem.advice))?;
         out.say(format!("    next: {}", problem.action))?;
     }
     out.say(if status.problems.is_empty() { "No problems." } else { "" })?;

@@ -5,8 +5,8 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use chrono::TimeDelta;
 use crawler_domain::{
-    Absence, Allowance, CatalogueEntry, CatalogueEntryState, Credit, Interval, ItemNo, ListingKind, PlannedRead,
-    Standing, StockRead, TaskType, Time, Workload, plan_adaptive, plan_full,
+    Absence, Allowance, CatalogueEntry, CatalogueEntryState, Credit, Interval, ItemNo, ListingContext, ListingKind,
+    PlannedRead, Standing, StockRead, TaskType, Time, Workload, plan_adaptive, plan_full,
 };
 use serde::Serialize;
 
@@ -123,7 +123,7 @@ impl<'a> Shop<'a> {
         for entry in &mut self.catalogue {
             let life = &mut self.lives[entry.item_no.get() as usize - 1];
             if life.leaves <= day {
-                entry.note_absence(Absence::Suspected);
+                entry.note_absence(Absence::Suspected, &ListingContext::unguarded(time(day)));
                 continue;
             }
             listed += 1;

@@ -5,7 +5,8 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use axum::{Router, body::Body, http::Request};
 use crawler_domain::{
-    DataHash, DetailReading, ItemNo, ListingKind, ListingReading, ReadPurpose, Reading, SellerId, Won,
+    DataHash, DetailReading, ItemNo, ListingContext, ListingKind, ListingReading, ReadContext, ReadPurpose, Reading,
+    RunId, SellerId, Won,
 };
 use crawler_engine::SellerChanges;
 use crawler_store::{MAX_ACTIONS, StoredProduct, Transaction};
@@ -38,7 +39,7 @@ async fn measure(products: u64) -> Result<Value> {
     let world = World::new(&[], Faults::default()).await?;
     let seller = world.register("shop", &SellerChanges::default(), true).await?;
     let items = (1..=products).map(ItemNo::new).collect::<Result<Vec<_>, _>>()?;
-    for chunk in items.chunks(MAX_ACTIONS / StoredProduct::MAX_ACTIONS) {
+    for chunk in items.chunks((MAX_ACTIONS - 1) / StoredProduct::MAX_ACTIONS) {
         store_products(&world, &seller, chunk).await?;
     }
     let (router, mut times) = (crawler_api::router(world.api_state().into(), KEY.into(), Router::new()), Map::new());
@@ -78,13 +79,26 @@ async fn store_products(world: &World, seller: &SellerId, items: &[ItemNo]) -> R
         condition: Missing,
         shipping_type: Missing,
         shipping_fee: Missing,
+        shipping_fee_type: Missing,
+        customs_duty: Missing,
+        brand_code: Missing,
+        brand_name_kr: Missing,
+        selling_price: Missing,
+        stock: Missing,
     };
     let (store, hash, now, mut transaction) =
         (world.crawler.store(), DataHash::of(b""), world.crawler.now(), Transaction::default());
+    let read = ReadContext {
+        run: RunId::derive("run"),
+        found_by: ListingKind::Minishop,
+        purpose: ReadPurpose::Update,
+        price_guard: None,
+        at: now,
+    };
     for mut stored in store.products().load(seller, items).await? {
-        stored.product.observe_listing(&listing, hash, now);
-        stored.product.observe_detail(&detail, hash, ReadPurpose::Update, ListingKind::Minishop, now);
-        let event = stored.product.observe_options(&[], hash, now).event;
+        stored.product.observe_listing(&listing, hash, &ListingContext::unguarded(now));
+        stored.product.observe_detail(&detail, hash, &read);
+        let event = stored.product.observe_options(&[], hash, &read).event;
         stored.write_to(&mut transaction, event);
     }
     Ok(store.commit(transaction).await.map(drop)?)

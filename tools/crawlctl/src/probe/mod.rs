@@ -1,19 +1,21 @@
 //! `crawlctl probe`: a few requests that settle what is not known about the marketplace.
 
-use std::{sync::Arc, time::Duration};
+mod outlook;
+
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use chrono::Utc;
 use crawler_domain::{AgentId, ListingKind, ListingWalk, PageCursor, SellerId, TaskType, Token};
 use crawler_engine::{Environment, Settings};
 use crawler_marketplace::{
-    DEFAULT_MINISHOP_PATH, HttpTransport, ListingPage, OTHER_MINISHOP_PATH, ROBOTS_PATH, Reply, Response, Robots,
-    TOKEN_PATH, parse_detail, parse_guest_token, parse_listing, parse_options,
+    DEFAULT_MINISHOP_PATH, GuestToken, HttpTransport, ListingPage, MAX_ROBOTS_REDIRECTS, Marketplace,
+    OTHER_MINISHOP_PATH, Reply, Response, Robots, RobotsReply, TOKEN_PATH, parse_detail, parse_guest_token,
+    parse_listing, parse_options,
 };
-use indicatif::HumanDuration;
 use serde::Serialize;
-use serde_json::json;
 
+use self::outlook::{FirstCrawl, Outlook};
 use crate::{
     cell::{Cells, text, yes_no},
     output::Output,
@@ -44,6 +46,19 @@ struct Check {
     found: String,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    checks: Vec<Check>,
+    listing: Option<String>,
+    advice: Vec<String>,
+    first_crawl: Option<FirstCrawl>,
+    requests: u32,
+    missing_cookies: Vec<&'static str>,
+    page_size: Option<u32>,
+    price_delay_minutes: Option<i64>,
+}
+
 fn check_row(check: &Check) -> Cells {
     vec![("CHECK", text(&check.check)), ("WORKS", yes_no(check.works)), ("FOUND", text(&check.found))]
 }
@@ -51,9 +66,10 @@ fn check_row(check: &Check) -> Cells {
 struct Probe<'a> {
     seller: &'a SellerId,
     settings: Settings,
-    transport: Arc<HttpTransport>,
+    marketplace: Marketplace,
     robots: Robots,
     token: Option<Token>,
+    missing_cookies: Vec<&'static str>,
     requests: u32,
     /// The marketplace said stop.
     is_refused: bool,
@@ -64,43 +80,36 @@ struct Probe<'a> {
 }
 
 pub(crate) async fn run(seller: &SellerId, out: Output) -> Result<()> {
-    let settings = Settings::read(&Environment::of_process())?;
-    let transport = Arc::new(HttpTransport::new(&settings.marketplace_url)?);
-    let (checks, advice, robots) = (Vec::new(), Vec::new(), Robots::parse(b""));
-    let mut probe = Probe {
-        seller,
-        settings,
-        transport,
-        robots,
-        token: None,
-        requests: 0,
-        is_refused: false,
-        checks,
-        obstacles: Vec::new(),
-        has_seen_a_product: false,
-        advice,
-    };
+    let mut probe = Probe::new(seller, Settings::read(&Environment::of_process())?)?;
     let workable = probe.examine().await;
     if workable.is_none() && probe.advice.is_empty() {
         probe.advice.push(probe.what_to_try());
     }
-    let estimate = workable.as_ref().and_then(|(kind, page)| probe.estimate(*kind, page));
-    let Probe { checks, advice, requests, .. } = probe;
+    let Probe { checks, mut advice, requests, missing_cookies, settings, .. } = probe;
+    let outlook = workable.as_ref().map(|(kind, page)| Outlook::of(*kind, page, settings.limits));
+    let first_crawl = outlook.as_ref().and_then(|outlook| outlook.first_crawl);
+    if outlook.is_some() && first_crawl.is_none() {
+        advice.push("This listing gives no total. A first crawl takes about 2 requests a product.".to_owned());
+    }
     if out.is_json() {
-        let first_crawl = estimate.map(|(requests, time)| json!({"requests": requests, "seconds": time.as_secs()}));
-        let listing = workable.as_ref().map(|(kind, _)| kind.to_string());
-        let report = json!({"checks": checks, "listing": listing, "advice": advice, "firstCrawl": first_crawl, "requests": requests});
+        let report = Report {
+            checks,
+            listing: workable.as_ref().map(|(kind, _)| kind.to_string()),
+            advice,
+            first_crawl,
+            requests,
+            missing_cookies,
+            page_size: outlook.as_ref().map(|outlook| outlook.page_size),
+            price_delay_minutes: outlook.as_ref().map(|outlook| outlook.price_delay_minutes),
+        };
         out.done(&report, "")?;
     } else {
         out.rows(&checks, check_row, "")?;
         out.say("")?;
-        advice.iter().try_for_each(|line| out.say(line))?;
-        if let Some((requests, time)) = estimate {
-            out.say(format!(
-                "A first crawl takes about {requests} requests and {} at these limits.",
-                HumanDuration(time)
-            ))?;
-        }
+        advice
+            .iter()
+            .chain(&outlook.iter().flat_map(Outlook::lines).collect::<Vec<_>>())
+            .try_for_each(|line| out.say(line))?;
     }
     if workable.is_none() {
         bail!("{seller} cannot be crawled as things stand");
@@ -108,7 +117,24 @@ pub(crate) async fn run(seller: &SellerId, out: Output) -> Result<()> {
     Ok(())
 }
 
-impl Probe<'_> {
+impl<'a> Probe<'a> {
+    fn new(seller: &'a SellerId, settings: Settings) -> Result<Self> {
+        Ok(Self {
+            seller,
+            marketplace: settings.marketplace(Arc::new(HttpTransport::new(&settings.marketplace_url)?)),
+            settings,
+            robots: Robots::parse(b""),
+            token: None,
+            missing_cookies: Vec::new(),
+            requests: 0,
+            is_refused: false,
+            checks: Vec::new(),
+            obstacles: Vec::new(),
+            has_seen_a_product: false,
+            advice: Vec::new(),
+        })
+    }
+
     /// The listing to use and its first page, if everything that a crawl needs works.
     async fn examine(&mut self) -> Option<(ListingKind, ListingPage)> {
         if self.settings.obey_robots {
@@ -116,8 +142,17 @@ impl Probe<'_> {
             self.robots =
                 self.note("robots.txt", robots, |robots| format!("{} lines", robots.text().lines().count()))?;
         }
-        let token = self.read_token().await;
-        self.token = Some(self.note("guest token", token, |_| "issued".to_owned())?);
+        self.settings.limits = self.settings.limits.slowed_by(self.robots.crawl_delay());
+        let guest = self.read_token().await;
+        let guest = self.note("guest token", guest, describe_token)?;
+        if !guest.missing_cookies.is_empty() {
+            let missing = guest.missing_cookies.join(" and ");
+            self.advice.push(format!(
+                "The home page did not set {missing}. The search listing is said to need all three cookies."
+            ));
+        }
+        self.token = Some(guest.token);
+        self.missing_cookies = guest.missing_cookies;
         let minishop = self.find_minishop().await;
         let search = self.read_listing(ListingKind::Search).await;
         let search = self.note("search listing", search, describe_page);
@@ -174,13 +209,19 @@ impl Probe<'_> {
     }
 
     async fn read_robots(&mut self) -> Found<Robots> {
-        match self.send(ROBOTS_PATH).await? {
-            Reply::Gone(_) | Reply::Unauthorized(_) | Reply::Rejected(_) => Ok(Robots::parse(b"")),
-            reply => self.successful(reply).map(|response| Robots::parse(&response.body)),
+        let mut moved_to = None;
+        for _ in 0..=MAX_ROBOTS_REDIRECTS {
+            self.wait_for_turn().await?;
+            match self.marketplace.get_robots(moved_to.take(), AgentId::FIRST).await {
+                RobotsReply::Rules(robots) => return Ok(robots),
+                RobotsReply::Moved(url) => moved_to = Some(url),
+                RobotsReply::Failed(reply) => return Err(self.obstacle_in(&reply)),
+            }
         }
+        Ok(Robots::parse(b""))
     }
 
-    async fn read_token(&mut self) -> Found<Token> {
+    async fn read_token(&mut self) -> Found<GuestToken> {
         if !self.robots.allows(TOKEN_PATH) {
             return Err(Obstacle::Disallowed);
         }
@@ -188,7 +229,7 @@ impl Probe<'_> {
             Reply::Redirected { response, .. } => response,
             reply => self.successful(reply)?,
         };
-        parse_guest_token(&response.headers, Utc::now()).map(|guest| guest.token).map_err(other)
+        parse_guest_token(&response.headers, Utc::now()).map_err(other)
     }
 
     async fn read_listing(&mut self, kind: ListingKind) -> Found<ListingPage> {
@@ -222,27 +263,29 @@ impl Probe<'_> {
         self.successful(reply)
     }
 
-    /// Keeps to the limits for one agent, and follows redirects that bring no token.
+    /// Keeps to the limits for one agent.
+    async fn wait_for_turn(&mut self) -> Found<()> {
+        let limits = self.settings.limits;
+        if self.is_refused || self.requests >= limits.agent_per_hour {
+            return Err(other("not tried: no more requests may be sent"));
+        }
+        if self.requests > 0 {
+            tokio::time::sleep(limits.agent_gap().max(limits.pool_gap()).to_std().unwrap_or_default()).await;
+        }
+        self.requests += 1;
+        Ok(())
+    }
+
+    /// Follows redirects that bring no token.
     async fn send(&mut self, path: &str) -> Found<Reply> {
-        let (limits, mut path) = (self.settings.limits, path.to_owned());
+        let mut path = path.to_owned();
         for _ in 0..=MAX_REDIRECTS {
-            if self.is_refused || self.requests >= limits.agent_per_hour {
-                return Err(other("not tried: no more requests may be sent"));
-            }
-            if self.requests > 0 {
-                tokio::time::sleep(limits.agent_gap().max(limits.pool_gap()).to_std().unwrap_or_default()).await;
-            }
-            self.requests += 1;
-            match self
-                .settings
-                .marketplace(self.transport.clone())
-                .get(&path, AgentId::FIRST, self.token.as_ref())
-                .await
-            {
+            self.wait_for_turn().await?;
+            match self.marketplace.get(&path, AgentId::FIRST, self.token.as_ref()).await {
                 Reply::Redirected { path: next, response }
                     if parse_guest_token(&response.headers, Utc::now()).is_err() =>
                 {
-                    path = next;
+                    path = next
                 }
                 reply => return Ok(reply),
             }
@@ -251,15 +294,19 @@ impl Probe<'_> {
     }
 
     fn successful(&mut self, reply: Reply) -> Found<Response> {
-        if matches!(reply, Reply::Forbidden(_) | Reply::TooManyRequests(_)) {
+        match reply {
+            Reply::Ok(response) => Ok(response),
+            reply => Err(self.obstacle_in(&reply)),
+        }
+    }
+
+    fn obstacle_in(&mut self, reply: &Reply) -> Obstacle {
+        if matches!(reply, Reply::Forbidden(_) | Reply::TooManyRequests(_) | Reply::Maintenance(_)) {
             self.is_refused = true;
             self.advice
                 .push("The marketplace refused a request, so the probe stopped. Wait before trying again.".to_owned());
         }
-        match reply {
-            Reply::Ok(response) => Ok(response),
-            reply => Err(other(reply)),
-        }
+        other(reply)
     }
 
     fn what_to_try(&self) -> String {
@@ -277,23 +324,12 @@ impl Probe<'_> {
         self.checks.push(Check { check: check.to_owned(), works: found.is_ok(), found: text });
         found.map_err(|obstacle| self.obstacles.push(obstacle)).ok()
     }
+}
 
-    /// The requests of a first crawl, tokens included, and how long they take.
-    fn estimate(&mut self, kind: ListingKind, page: &ListingPage) -> Option<(u64, Duration)> {
-        let shown = page.entries.len() as u64;
-        let whole = (kind == ListingKind::Search && page.summary.next.is_none()).then_some(shown);
-        let Some(products) = page.summary.total.map(u64::from).or(whole) else {
-            self.advice.push("This listing gives no total. A first crawl takes about 2 requests a product.".to_owned());
-            return None;
-        };
-        let (limits, agents) = (self.settings.limits, u64::from(AgentId::POOL_SIZE));
-        let reads = 2 * products + products.div_ceil(shown);
-        let per_hour = limits.hourly_budget(AgentId::POOL_SIZE.into()).max(1);
-        let requests = reads + agents.min(reads) * (1 + reads / per_hour / 2);
-        let per_second = limits.pool_per_second.min(limits.agent_per_second * agents as f64);
-        let whole_hours = (requests - 1) / per_hour;
-        let seconds = whole_hours as f64 * 3600.0 + (requests - whole_hours * per_hour) as f64 / per_second;
-        Some((requests, Duration::from_secs(seconds.ceil() as u64)))
+fn describe_token(guest: &GuestToken) -> String {
+    match guest.missing_cookies.as_slice() {
+        [] => "issued".to_owned(),
+        missing => format!("issued, but these cookies are missing: {}", missing.join(", ")),
     }
 }
 

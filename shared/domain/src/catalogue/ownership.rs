@@ -1,0 +1,46 @@
+//! An item belongs to the seller that its latest detail named.
+
+use crate::{CatalogueEntry, EventId, SellerId, Time};
+
+/// What receivers have been told about an item. Sellers whose listings show the same item share it, so the item has
+/// one run of versions and one owner at a time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lineage {
+    pub version: u64,
+    pub last_event: EventId,
+    pub seller_id: SellerId,
+    pub removed: bool,
+    /// When a detail named that seller as the owner. Only a later one can hand the item over.
+    pub owned_since: Time,
+}
+
+/// Whether a seller may announce an item that was last announced as another's.
+pub(super) enum Claim {
+    Good,
+    Refused,
+    /// It is this seller's, but announcing it now would replace what receivers have with something older.
+    Early {
+        needs_listing: bool,
+        needs_options: bool,
+    },
+}
+
+impl Claim {
+    /// `rival` is the catalogue entry of the seller in `lineage`.
+    pub(super) fn judge(
+        seller: &SellerId,
+        entry: &CatalogueEntry,
+        lineage: &Lineage,
+        rival: Option<&CatalogueEntry>,
+    ) -> Self {
+        let named_rival_at = rival.and_then(|rival| rival.detail_checked_at).max(Some(lineage.owned_since));
+        // Two ids that differ only in case are one seller to the marketplace, so a later detail settles nothing.
+        let is_same_seller = !lineage.removed && seller.is_named(lineage.seller_id.as_str());
+        if entry.detail_checked_at <= named_rival_at || is_same_seller {
+            return Self::Refused;
+        }
+        let needs_listing = rival.is_some_and(|rival| entry.listing_checked_at < rival.listing_checked_at);
+        let needs_options = rival.is_some_and(|rival| entry.options_checked_at < rival.options_checked_at);
+        if needs_listing || needs_options { Self::Early { needs_listing, needs_options } } else { Self::Good }
+    }
+}

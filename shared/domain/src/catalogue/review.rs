@@ -1,0 +1,68 @@
+//! What a seller's catalogue says about the state of its data.
+
+use chrono::TimeDelta;
+
+use crate::{CatalogueEntry, ItemNo, PriceHold, Standing, Time};
+
+const MAX_EXAMPLES: usize = 5;
+
+/// A seller's products as its list holds them. As a step, it is what one transaction adds, which may be negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::Add, derive_more::Sub)]
+pub struct ProductCounts {
+    pub announced: i64,
+    /// Known from a listing, but not yet read whole.
+    pub unread: i64,
+}
+
+impl ProductCounts {
+    /// What one product adds.
+    pub fn of(entry: &CatalogueEntry, is_announced: bool) -> Self {
+        Self { announced: is_announced.into(), unread: (entry.is_counted() && !is_announced).into() }
+    }
+}
+
+/// When the stock of a seller's products was last read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StockAge {
+    pub mean_checked_at: Time,
+    pub oldest_checked_at: Time,
+}
+
+/// How many products have something wrong with them, and the first few.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Affected {
+    pub count: u32,
+    pub examples: Vec<ItemNo>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HoldCounts {
+    pub removals: u32,
+    pub prices: u32,
+}
+
+impl Affected {
+    pub(crate) fn among(catalogue: &[CatalogueEntry], is_affected: fn(&CatalogueEntry) -> bool) -> Self {
+        let items = || catalogue.iter().filter(|entry| is_affected(entry)).map(|entry| entry.item_no);
+        Self { count: items().count() as u32, examples: items().take(MAX_EXAMPLES).collect() }
+    }
+}
+
+impl HoldCounts {
+    pub fn of(catalogue: &[CatalogueEntry]) -> Self {
+        Self {
+            removals: catalogue.iter().filter(|entry| entry.standing == Standing::Held).count() as u32,
+            prices: catalogue.iter().filter(|entry| entry.price_hold == Some(PriceHold::Held)).count() as u32,
+        }
+    }
+}
+
+impl StockAge {
+    pub(crate) fn of(catalogue: &[CatalogueEntry]) -> Option<Self> {
+        let checks = || catalogue.iter().filter(|entry| entry.is_read()).filter_map(CatalogueEntry::stock_checked_at);
+        let oldest = checks().min()?;
+        let since_oldest: i64 = checks().map(|checked| (checked - oldest).num_seconds()).sum();
+        let mean_checked_at = oldest + TimeDelta::seconds(since_oldest / checks().count() as i64);
+        Some(Self { mean_checked_at, oldest_checked_at: oldest })
+    }
+}

@@ -1,0 +1,77 @@
+//! How much each kind of problem matters, and what to do about it.
+
+use crawler_contract::{ProblemKind, Severity};
+
+pub(super) fn severity(kind: ProblemKind) -> Severity {
+    match kind {
+        ProblemKind::AllowanceTooSmall
+        | ProblemKind::EmptySeller
+        | ProblemKind::FailingProducts
+        | ProblemKind::UnreadableData => Severity::Warning,
+        ProblemKind::FailedRun
+        | ProblemKind::FailedSchedule
+        | ProblemKind::FailingDeliveries
+        | ProblemKind::HeldPrices
+        | ProblemKind::HeldRemovals
+        | ProblemKind::LimiterUnreachable
+        | ProblemKind::LongPause
+        | ProblemKind::NoAgents
+        | ProblemKind::Restored
+        | ProblemKind::SilentRelay
+        | ProblemKind::StaleSeller
+        | ProblemKind::StorageTrouble => Severity::Critical,
+    }
+}
+
+pub(super) fn advice(kind: ProblemKind) -> &'static str {
+    match kind {
+        ProblemKind::LongPause => {
+            "Nothing is read meanwhile. It carries on by itself once the marketplace answers; after repeated 429s, \
+             lower the request limits."
+        }
+        ProblemKind::FailedRun => {
+            "Nothing was removed, but prices may be old. Mend the cause, then crawl the seller again."
+        }
+        ProblemKind::StaleSeller => {
+            "Prices may be old, and products that are gone stay on sale. Look for a pause or a backlog, and at the last \
+             run's warnings."
+        }
+        ProblemKind::HeldRemovals => {
+            "They are still on sale in your shop. Look at the seller on the marketplace, and confirm if they are gone. \
+             If they return, the hold ends by itself."
+        }
+        ProblemKind::HeldPrices => {
+            "Your shop still has the old prices. Look at them on the marketplace, and confirm those that are meant. If \
+             the marketplace takes them back, the hold ends by itself."
+        }
+        ProblemKind::FailingDeliveries => {
+            "Your shop is missing changes. Waiting events go out by themselves once the receiver works; failed ones must \
+             be replayed."
+        }
+        ProblemKind::UnreadableData => {
+            "Your shop may have an old price or stock for them. The run's warnings name the fields, and the problem ends \
+             once they can be read."
+        }
+        ProblemKind::FailingProducts => {
+            "Their stock is unknown, so check them on the marketplace before you sell one. They are asked for less and \
+             less often, and a refresh or a crawl asks at once."
+        }
+        ProblemKind::EmptySeller => {
+            "Its id may be mistyped. Compare it with the handle in the shop's address on the marketplace."
+        }
+        ProblemKind::FailedSchedule => "The seller is not crawled. Mend the cause, then activate the schedule.",
+        ProblemKind::AllowanceTooSmall => "Some of its stock is read later than promised. Raise its daily requests.",
+        ProblemKind::NoAgents => "Nothing is read meanwhile. A suspension ends by itself; a block must be lifted.",
+        ProblemKind::LimiterUnreachable => "Nothing is read meanwhile. Check the cache and its security group.",
+        ProblemKind::SilentRelay => {
+            "Nothing is read or delivered. Check that the one-minute rule is on, and read the relay's log."
+        }
+        ProblemKind::StorageTrouble => {
+            "Changes may go unnoticed. If the disk is full, free some space; if the database is damaged, restore a backup."
+        }
+        ProblemKind::Restored => {
+            "Your shop may hold newer versions than the restored data, and ignores events until they catch up. A resync \
+             announces every product above them."
+        }
+    }
+}

@@ -1,0 +1,13 @@
+use crawler_domain::{ListingKind, TaskType};
+
+use crate::{Unreadable, detail::read_detail, options::read_options, parse_listing};
+
+/// Checks that a body is an answer of this kind, whichever seller or product it is about.
+pub fn check_readable(kind: TaskType, body: &[u8]) -> Result<(), Unreadable> {
+    match kind {
+        TaskType::Minishop => parse_listing(ListingKind::Minishop, body).map(drop),
+        TaskType::Search => parse_listing(ListingKind::Search, body).map(drop),
+        TaskType::ProductDetail => read_detail(None, body).map(drop),
+        TaskType::ProductOption => read_options(None, body).map(drop),
+    }
+}
