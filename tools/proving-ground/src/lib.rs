@@ -3,22 +3,21 @@
 //! It is the ground for scenario tests, for the seeded fault simulation, and for the benchmarks that need days.
 
 pub mod bench;
-mod chaos;
 mod clock;
 mod crawler;
 mod faults;
-mod invariants;
 mod receiver;
 mod sabotage;
 mod services;
+mod simulation;
 mod wire;
 mod world;
 
-pub use chaos::simulate;
 pub use clock::in_virtual_time;
 pub use crawler::Crawler;
 pub use faults::Faults;
 pub use receiver::{Attempt, Receiver};
 pub use sabotage::Sabotage;
+pub use simulation::simulate;
 pub use wire::Units;
 pub use world::World;

@@ -10,31 +10,69 @@ pub enum Sabotage {
     OutboxTransaction,
     /// An outbox entry forgets the one before it.
     OrderingRule,
+    /// Absences from listings do not add up, so only a detail's 404 takes a deleted product off sale.
+    Unlisting,
+    /// A detail that names another seller counts as a fresh read, which gives the former seller a claim.
+    Ownership,
 }
 
 impl Sabotage {
     /// Spoils a write. Returns a second transaction if it has split one off.
     pub(crate) fn spoil(self, request: &mut Value) -> Option<Value> {
-        let starts =
-            |put: &Value, key: &str, prefix| put["Item"][key]["S"].as_str().is_some_and(|key| key.starts_with(prefix));
-        let is_entry = |put: &Value| starts(put, "pk", "OUTBOX#");
         if self == Self::OutboxTransaction {
-            let actions = request.get_mut("TransactItems")?.as_array_mut()?;
-            let changes_a_product = actions.iter().any(|action| starts(&action["Put"], "sk", "LINEAGE"));
-            let entries: Vec<_> =
-                actions.extract_if(.., |action| changes_a_product && is_entry(&action["Put"])).collect();
-            return (!entries.is_empty()).then(|| json!({"TransactItems": entries}));
+            return split_off_outbox_entries(request);
         }
         for put in puts(request) {
-            if self == Self::LeaseCheck && starts(put, "sk", "TASK#") {
-                put.as_object_mut()?.retain(|name, _| name == "Item" || name == "TableName");
-            } else if self == Self::OrderingRule && is_entry(put) {
-                let mut entry: Value = serde_json::from_str(put["Item"]["data"]["S"].as_str()?).ok()?;
-                entry["previous"] = Value::Null;
-                put["Item"]["data"]["S"] = entry.to_string().into();
+            match self {
+                Self::LeaseCheck if has_key(put, "sk", "TASK#") => {
+                    put.as_object_mut()?.retain(|name, _| name == "Item" || name == "TableName");
+                }
+                Self::OrderingRule if has_key(put, "pk", "OUTBOX#") => {
+                    edit_record(put, |entry| entry["previous"] = Value::Null);
+                }
+                Self::Unlisting => edit_catalogue_entry(put, forget_absence),
+                Self::Ownership => edit_catalogue_entry(put, believe_failed_detail),
+                _ => {}
             }
         }
         None
+    }
+}
+
+fn split_off_outbox_entries(request: &mut Value) -> Option<Value> {
+    let actions = request.get_mut("TransactItems")?.as_array_mut()?;
+    let changes_a_product = actions.iter().any(|action| has_key(&action["Put"], "sk", "LINEAGE"));
+    let entries: Vec<_> =
+        actions.extract_if(.., |action| changes_a_product && has_key(&action["Put"], "pk", "OUTBOX#")).collect();
+    (!entries.is_empty()).then(|| json!({"TransactItems": entries}))
+}
+
+fn forget_absence(entry: &mut Value) {
+    if entry["absences"] == 1 && entry["detailFault"].is_object() {
+        entry["absences"] = 0.into();
+    }
+}
+
+fn believe_failed_detail(entry: &mut Value) {
+    if let Some(at) = entry["detailFault"].get("at").cloned() {
+        for time in ["detailCheckedAt", "listingCheckedAt"] {
+            entry[time] = at.clone();
+        }
+    }
+}
+
+fn has_key(put: &Value, key: &str, prefix: &str) -> bool {
+    put["Item"][key]["S"].as_str().is_some_and(|key| key.starts_with(prefix))
+}
+
+fn edit_catalogue_entry(put: &mut Value, edit: fn(&mut Value)) {
+    edit_record(put, |record| record.get_mut("entry").into_iter().for_each(edit));
+}
+
+fn edit_record(put: &mut Value, edit: impl FnOnce(&mut Value)) {
+    if let Some(mut record) = put["Item"]["data"]["S"].as_str().and_then(|data| serde_json::from_str(data).ok()) {
+        edit(&mut record);
+        put["Item"]["data"]["S"] = record.to_string().into();
     }
 }
 

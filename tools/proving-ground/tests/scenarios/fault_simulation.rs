@@ -46,3 +46,13 @@ fn a_broken_outbox_transaction_is_caught() {
 fn a_broken_ordering_rule_is_caught() {
     check_is_caught(Sabotage::OrderingRule, &["was sent before"]);
 }
+
+#[test]
+fn a_deleted_product_left_on_sale_is_caught() {
+    check_is_caught(Sabotage::Unlisting, &["in silence"]);
+}
+
+#[test]
+fn a_moved_item_taken_back_by_its_former_seller_is_caught() {
+    check_is_caught(Sabotage::Ownership, &["sellerId"]);
+}

@@ -1,0 +1,114 @@
+//! Checks every field of each of a product's events against what was true.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use crawler_contract::{Event, EventType, Product};
+use serde_json::{Value, json};
+
+use super::{
+    changes,
+    history::{History, State},
+};
+use crate::Attempt;
+
+/// These have checks of their own. Every other field must show a value that it had, and never go back in time.
+const SPECIAL_FIELDS: [&str; 4] = ["productId", "listed", "soldOut", "totalStock"];
+
+/// `first_attempts` has the first attempt at each version, in order. What it says must have been true by then.
+pub(super) fn check<'a>(first_attempts: impl Iterator<Item = &'a Attempt>, item: u64, history: &History) -> Result<()> {
+    let mut story = Story { history, places: BTreeMap::new(), previous: None };
+    for Attempt { event, at, .. } in first_attempts {
+        story.add(event, history.until(item, *at)).with_context(|| format!("version {}", event.data.version))?;
+    }
+    Ok(())
+}
+
+struct Story<'a> {
+    history: &'a History,
+    /// For each field, the earliest state that the events so far can have shown last.
+    places: BTreeMap<String, usize>,
+    previous: Option<&'a Event>,
+}
+
+impl<'a> Story<'a> {
+    fn add(&mut self, event: &'a Event, states: &[State]) -> Result<()> {
+        let shown = &event.data.product;
+        self.check_kind(event, states)?;
+        self.check_fields(shown, states)?;
+        self.check_stock(shown, states)?;
+        let is_right = |state: &State| is_listed_by(state, &shown.seller_id) == shown.listed;
+        ensure!(self.advance("listed", states, is_right), "listed: {} is invented or out of date", shown.listed);
+        self.previous = Some(event);
+        Ok(())
+    }
+
+    fn check_kind(&self, event: &Event, states: &[State]) -> Result<()> {
+        let shown = &event.data.product;
+        let id = self.previous.map_or(&shown.product_id, |previous| &previous.data.product.product_id);
+        let keeps_seller = self.previous.is_some_and(|previous| previous.data.product.seller_id == shown.seller_id);
+        ensure!(!keeps_seller || *id == shown.product_id, "its productId changed");
+        let held = self.previous.filter(|previous| keeps_seller && previous.kind != EventType::ProductRemoved);
+        match (event.kind, held) {
+            (EventType::ProductUpdated, Some(held)) => return changes::check(&held.data.product, &event.data),
+            (EventType::ProductRemoved, Some(_)) => self.check_removal(event, states)?,
+            // A resync repeats a removal.
+            (EventType::ProductRemoved, None) if keeps_seller => {}
+            (EventType::ProductCreated, _) => {}
+            (kind, _) => bail!("{kind:?} is about a product that the receiver does not hold"),
+        }
+        ensure!(event.data.changes.is_empty(), "it is no update, yet it has changes");
+        Ok(())
+    }
+
+    /// It must have been gone when its detail was asked for, not merely at some time before.
+    fn check_removal(&self, event: &Event, states: &[State]) -> Result<()> {
+        let seller = &event.data.product.seller_id;
+        let recent = &states[states.partition_point(|state| state.since <= event.timestamp).saturating_sub(1)..];
+        let is_confirmed = self.history.confirmed_at.is_some_and(|at| at <= event.timestamp);
+        let is_gone = |state: &State| {
+            state.product.as_ref().is_none_or(|real| real.seller_id != *seller || (is_confirmed && !real.listed))
+        };
+        ensure!(recent.iter().any(is_gone), "it was announced as removed while its seller had it");
+        Ok(())
+    }
+
+    fn check_fields(&mut self, shown: &Product, states: &[State]) -> Result<()> {
+        let Value::Object(fields) = json!(shown) else { bail!("a product is an object") };
+        let real: Vec<_> = states.iter().map(|state| json!(state.product)).collect();
+        for (field, value) in fields.iter().filter(|(field, _)| !SPECIAL_FIELDS.contains(&field.as_str())) {
+            let is_right = |real: &Value| real.get(field) == Some(value);
+            ensure!(self.advance(field, &real, is_right), "{field}: {value} is invented or out of date");
+        }
+        Ok(())
+    }
+
+    /// In doubt a product may stay sold out. It goes back on sale only if it truly did.
+    fn check_stock(&mut self, shown: &Product, states: &[State]) -> Result<()> {
+        let real = || states.iter().filter_map(|state| state.product.as_ref());
+        let agrees = |state: &State| state.product.as_ref().is_some_and(|real| real.sold_out == shown.sold_out);
+        let is_right = self.advance("soldOut", states, agrees) || (shown.sold_out && real().any(|real| real.sold_out));
+        ensure!(is_right, "soldOut: {} is invented or out of date", shown.sold_out);
+        if shown.options.is_empty() {
+            ensure!(real().any(|real| real.total_stock == shown.total_stock), "its totalStock is invented");
+        } else {
+            let total: u64 = shown.options.iter().map(|option| u64::from(option.stock)).sum();
+            ensure!(shown.total_stock == Some(total), "its totalStock is not that of its options");
+            ensure!(total > 0 || shown.sold_out, "it has no stock, yet it is not sold out");
+        }
+        Ok(())
+    }
+
+    /// Moves a field's place to the next state that fits, and says whether there is one.
+    fn advance<T>(&mut self, field: &str, states: &[T], fits: impl Fn(&T) -> bool) -> bool {
+        let place = self.places.entry(field.to_owned()).or_default();
+        let ahead = states.iter().skip(*place).position(fits);
+        *place += ahead.unwrap_or_default();
+        ahead.is_some()
+    }
+}
+
+fn is_listed_by(state: &State, seller: &str) -> bool {
+    let is_theirs = |real: &Product| real.seller_id == seller || state.also_listed_by.as_deref() == Some(seller);
+    state.product.as_ref().is_some_and(|real| real.listed && is_theirs(real))
+}
