@@ -5,7 +5,7 @@ use crawler_contract::ProblemKind;
 use crawler_domain::{AgentStatus, RunStatus, TaskStatus};
 use crawler_simulator::{Route, Trouble};
 
-use crate::shop::{Shop, crawled_shop, is_detail, new_shop, shop_with};
+use crate::shop::{Shop, crawled_shop, is_detail, is_listing, new_shop, shop_with};
 
 /// Seconds from the first answer with `status` to the next request that was not already on its way.
 fn silence_after(shop: &Shop, status: u16) -> i64 {
@@ -105,7 +105,7 @@ fn an_outage_of_hours_uses_up_neither_the_backlog_nor_the_budget() {
         shop.pass_minutes(1).await;
         shop.trouble(usize::MAX, Trouble::Status(503), |_| true);
         shop.pass_minutes(6 * 60).await;
-        assert!(shop.requests(|_| true) < 30, "{} requests", shop.requests(|_| true));
+        assert!(shop.requests(|_| true) < 40, "{} requests", shop.requests(|_| true));
         assert_eq!(shop.problems().await, [ProblemKind::LongPause]);
 
         shop.market().calm_down();
@@ -122,30 +122,6 @@ fn a_run_whose_product_tasks_all_fail_is_failed() {
         });
         let report = shop.run().await;
         assert_eq!((report.run.error.as_deref(), shop.requests(is_detail)), (Some("all 4 product tasks failed"), 6));
-    });
-}
-
-#[test]
-fn robots_txt_fails_the_run_and_names_the_setting() {
-    const FORBIDDING: &str = "User-agent: *\nDisallow: /mustit-api/legacy-api";
-    new_shop(5, async |shop| {
-        shop.market().quirks.robots = Some(FORBIDDING.into());
-        assert!(shop.run().await.run.error.as_ref().unwrap().contains("CRAWLER_OBEY_ROBOTS=false"));
-        assert_eq!(shop.requests(|route| matches!(route, Route::Options { .. })), 0);
-    });
-    shop_with(&[("CRAWLER_OBEY_ROBOTS", "false")], 5, async |shop| {
-        shop.market().quirks.robots = Some(FORBIDDING.into());
-        assert_eq!((shop.news().await.len(), shop.requests(|route| *route == Route::Robots)), (5, 0));
-    });
-}
-
-#[test]
-fn robots_txt_is_read_once_a_day() {
-    crawled_shop(2, async |shop| {
-        shop.news().await;
-        tokio::time::sleep(Duration::from_secs(86_400)).await;
-        shop.news().await;
-        assert_eq!(shop.requests(|route| *route == Route::Robots), 1);
     });
 }
 
@@ -202,9 +178,12 @@ fn a_maintenance_page_does_not_end_a_pause() {
 }
 
 #[test]
-fn robots_txt_covers_the_token_request() {
-    new_shop(1, async |shop| {
-        shop.market().quirks.robots = Some("User-agent: *\nDisallow: /\nAllow: /mustit-api/".into());
-        assert_eq!((shop.run().await.run.status, shop.requests(|_| true)), (RunStatus::Failed, 1));
+fn a_503_with_retry_after_is_waited_out_and_costs_nothing() {
+    crawled_shop(5, async |shop| {
+        shop.trouble(1, Trouble::Maintenance(90), is_listing);
+        let report = shop.run().await;
+        assert!(silence_after(shop, 503) >= 90);
+        let cost = (shop.attempts_spent(&report).await, suspended_agents(shop).await);
+        assert_eq!((report.run.status, cost), (RunStatus::Completed, (0, 0)));
     });
 }

@@ -12,7 +12,7 @@ async fn count_options(shop: &Shop) -> Fetched<usize> {
     let url = shop.crawler.context.settings.paths.product_url(item, TaskType::ProductOption).unwrap();
     let deadline = Deadline::At(Time::MAX_UTC);
     let caller =
-        Caller { id: "a test".to_owned().into(), subject: "options".to_owned(), deadline: &deadline, guard: None };
+        Caller { id: "a test".to_owned().into(), kind: TaskType::ProductOption, deadline: &deadline, guard: None };
     shop.fetcher().fetch(&caller, url.as_str(), &[404], |body| Ok(parse_options(item, body)?.len())).await
 }
 

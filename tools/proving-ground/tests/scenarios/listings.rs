@@ -42,14 +42,10 @@ fn a_server_error_for_page_zero_is_harmless_only_where_pages_count_from_one() {
 
 #[test]
 fn the_minishop_path_is_a_setting() {
-    const OTHER: &str = "/mustit-api/facade-api/v1/search/mini-shop-search";
-    new_shop(2, async |shop| {
-        shop.market().quirks.minishop_path = OTHER.into();
-        assert_eq!(shop.run().await.run.status, RunStatus::Failed);
-    });
-    shop_with(&[("CRAWLER_MINISHOP_PATH", OTHER)], 2, async |shop| {
-        shop.market().quirks.minishop_path = OTHER.into();
+    shop_with(&[("CRAWLER_MINISHOP_PATH", "/elsewhere")], 2, async |shop| {
+        shop.market().quirks.minishop_path = "/elsewhere".into();
         assert_eq!(shop.news().await.len(), 2);
+        assert_eq!(shop.requests(|route| matches!(route, Route::Unknown | Route::Search { .. })), 0);
     });
 }
 
@@ -158,7 +154,7 @@ fn sellers_whose_ids_differ_only_in_case_do_not_take_a_product_from_each_other()
 #[test]
 fn listings_that_answer_404_fail_their_runs_without_pausing_the_pool() {
     new_shop(1, async |shop| {
-        shop.market().quirks.minishop_path = "/moved".into();
+        shop.trouble(usize::MAX, Trouble::Status(404), |route| is_listing(route) || *route == Route::Unknown);
         for number in 0..12 {
             shop.register(&format!("seller{number}"), &SellerChanges::default(), true).await.unwrap();
         }

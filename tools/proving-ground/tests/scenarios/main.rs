@@ -4,12 +4,17 @@
 
 mod adaptive;
 mod bad_days;
+mod broken_products;
 mod changes;
 mod deliveries;
 mod fault_simulation;
 mod fetcher;
+mod first_contact;
+mod held_prices;
 mod listings;
 mod removal;
+mod robots;
 mod runs;
 mod shop;
+mod stock;
 mod unreliable_cloud;

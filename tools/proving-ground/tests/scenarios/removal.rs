@@ -71,7 +71,7 @@ fn mass_removals_are_held_until_an_admin_confirms_them() {
             assert_eq!(shop.problems().await, [ProblemKind::HeldRemovals]);
             assert_eq!(shop.requests(is_detail), 2 * after);
 
-            shop.crawler.admin.events.confirm_removals(&shop.id).await.unwrap();
+            shop.crawler.admin.holds.confirm_removals(&shop.id, None).await.unwrap();
             shop.come_to_rest().await.unwrap();
             let events = shop.events();
             assert_eq!((events.len(), shop.problems().await), (before - after, vec![]));
@@ -87,7 +87,7 @@ fn held_removals_lapse_when_the_products_return() {
         shop.news().await;
         shop.put_back(gone);
         assert_eq!((shop.news().await, shop.problems().await), (vec![], vec![]));
-        assert_eq!(shop.crawler.admin.events.confirm_removals(&shop.id).await.unwrap().count, 0);
+        assert_eq!(shop.crawler.admin.holds.confirm_removals(&shop.id, None).await.unwrap().count, 0);
     });
 }
 
@@ -102,7 +102,7 @@ fn nothing_is_removed_when_page_two_of_five_fails() {
         assert_eq!(run.status, RunStatus::Failed);
         assert!(run.error.as_ref().unwrap().contains("page 2: MINISHOP: HTTP 500"), "{:?}", run.error);
         assert_eq!(outline(&shop.events()), [("UPDATED", shop.items[24], 2)]);
-        assert_eq!(shop.problems().await, [ProblemKind::FailedRun]);
+        assert_eq!(shop.problems().await, [ProblemKind::FailedRun, ProblemKind::FailingProducts]);
     });
 }
 
@@ -113,6 +113,34 @@ fn nothing_is_removed_after_a_listing_that_falls_short_of_its_total() {
         shop.market().quirks.phantom_items = 1;
         let report = shop.run().await;
         assert!(shop.warnings(&report).await.contains("announced 10 products and showed 9"));
+        assert_eq!(shop.events(), []);
+    });
+}
+
+#[test]
+fn a_deleted_product_is_unlisted_after_two_listings_whatever_its_detail_answers() {
+    let answers = [Trouble::Body(r#"{"moduleList":[]}"#.into()), Trouble::Status(500), Trouble::Redirect("/".into())];
+    for answer in answers {
+        crawled_shop(6, async |shop| {
+            let item = shop.take_off_sale([0])[0].item_no;
+            shop.trouble(usize::MAX, answer, move |route| *route == Route::Detail { item });
+            assert_eq!((shop.news().await, shop.problems().await), (vec![], vec![ProblemKind::FailingProducts]));
+            assert_eq!(changes(&shop.news().await), [("listed", json!(true), json!(false))]);
+            assert_eq!(shop.problems().await, []);
+        });
+    }
+}
+
+#[test]
+fn removals_are_not_confirmed_once_more_are_held_than_the_admin_saw() {
+    crawled_shop(40, async |shop| {
+        shop.take_off_sale(0..22);
+        shop.news().await;
+        shop.take_off_sale(22..40);
+        shop.news().await;
+        let refusal = shop.crawler.admin.holds.confirm_removals(&shop.id, Some(22)).await.unwrap_err();
+        assert!(refusal.to_string().contains("40 are held now"), "{refusal}");
+        shop.come_to_rest().await.unwrap();
         assert_eq!(shop.events(), []);
     });
 }

@@ -150,7 +150,7 @@ fn a_rule_follows_its_schedule() {
 
 #[test]
 fn a_schedule_whose_rule_cannot_be_made_fails_with_the_cause_and_can_be_activated_again() {
-    new_shop(0, async |shop| {
+    new_shop(1, async |shop| {
         shop.set_rule_quota(Some(0));
         shop.crawler.admin.sellers.create_schedule(&shop.id).await.unwrap();
         shop.pass_minutes(1).await;

@@ -76,6 +76,10 @@ impl Shop {
         change(self.market().catalogue.items.get_mut(&self.items[place]).unwrap());
     }
 
+    pub(crate) fn sell_out(&self, place: usize) {
+        self.edit(place, |item| item.stock.values_mut().for_each(|stock| *stock = 0));
+    }
+
     pub(crate) fn take_off_sale(&self, places: impl IntoIterator<Item = usize>) -> Vec<Item> {
         places.into_iter().map(|place| self.market().catalogue.items.remove(&self.items[place]).unwrap()).collect()
     }
@@ -139,6 +143,10 @@ pub(crate) fn is_listing(route: &Route) -> bool {
 
 pub(crate) fn is_detail(route: &Route) -> bool {
     matches!(route, Route::Detail { .. })
+}
+
+pub(crate) fn is_options(route: &Route) -> bool {
+    matches!(route, Route::Options { .. })
 }
 
 /// Each event's type without `PRODUCT_`, its item and its version.

@@ -1,0 +1,44 @@
+//! An item that moves between two registered sellers.
+
+use crawler_domain::{ProductEventType::Created, *};
+
+use crate::fixtures::*;
+
+/// The product as it is loaded once `other` has written the lineage that they share.
+fn after(other: &Product, product: &Product) -> Product {
+    let is_rival = other.lineage.as_ref().is_some_and(|lineage| lineage.seller_id != product.seller_id);
+    let rival = is_rival.then(|| other.entry.clone());
+    ProductState { lineage: other.lineage.clone(), rival, ..ProductState::clone(product) }.into()
+}
+
+#[test]
+fn a_read_that_confirmed_nothing_gives_the_former_seller_no_claim() {
+    let mut former = a_product();
+    see_listing(&mut former, &priced(39_000), 10);
+    let mut owner = after(&former, &an_unread_product("rival", None));
+    see_listing(&mut owner, &priced(39_000), 11);
+
+    assert_eq!(see_detail(&mut owner, &owned_by("rival"), 12).event, None);
+    assert_eq!(see_detail(&mut former, &owned_by("rival"), 13).event, None);
+    let mut owner = after(&former, &owner);
+    assert_eq!(kind_and_version(see_options(&mut owner, &stocked(&[1, 0]), 14).event), Some((Created, 2)));
+    let mut former = after(&owner, &former);
+    assert_eq!(see_options(&mut former, &stocked(&[1, 0]), 15).event, None);
+
+    former.note_absence(Absence::Suspected, &listing_at(20));
+    let confirmation = read_at(ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 21);
+    assert_eq!(former.observe_detail(&owned_by("rival"), hash_of("rival"), &confirmation).event, None);
+    assert_eq!(former.lineage, owner.lineage);
+}
+
+#[test]
+fn an_item_that_really_moves_back_is_announced_under_its_first_seller_again() {
+    let first = a_product();
+    let mut second = after(&first, &an_unread_product("rival", None));
+    read_whole(&mut second, 10).unwrap();
+    let mut first = after(&second, &first);
+    let listed_again = ListingReading { name: Reading::Value("Coat".to_owned()), ..priced(39_000) };
+    assert_eq!(see_listing(&mut first, &listed_again, 20).event, None);
+    assert_eq!(see_options(&mut first, &stocked(&[1, 0]), 21).event, None);
+    assert_eq!(kind_and_version(see_detail(&mut first, &owned_by("shop"), 22).event), Some((Created, 3)));
+}
