@@ -29,8 +29,8 @@ use crate::{
 const STORMY_MINUTES: u32 = 100;
 /// Longer than a stall followed by a lease.
 const MINUTES_FOR_STRAGGLERS: u32 = 12;
-/// Longer than any failing or unlisted product rests.
-const TIME_TO_MEND: Duration = Duration::from_hours(22 * 24);
+/// Longer than any failing or unlisted product rests, and than a search ignores another seller's item.
+const TIME_TO_MEND: Duration = Duration::from_hours(31 * 24);
 const SELLERS: [&str; 3] = ["plain", "searched", "adaptive"];
 /// A seller on the marketplace that is not registered.
 const STRANGER: &str = "stranger";
@@ -117,7 +117,8 @@ impl Simulation {
         world.come_to_rest().await?;
         let failed = ReplayFilter { status: Some(DeliveryStatus::Failed), ..ReplayFilter::default() };
         world.crawler.admin.events.replay_matching(failed).await?;
-        self.run_each_seller_twice().await
+        self.run_each_seller().await?;
+        self.run_each_seller().await
     }
 
     /// The marketplace mends, and an admin does what `status` asks for.
@@ -127,23 +128,22 @@ impl Simulation {
         self.trade.let_listings_catch_up(&self.world);
         sleep(TIME_TO_MEND).await;
         self.world.come_to_rest().await?;
-        self.run_each_seller_twice().await?;
         self.trade.history.note_confirmation(self.world.crawler.now());
-        for seller in &self.sellers {
-            self.world.crawler.admin.holds.confirm_removals(seller, None).await?;
-            self.world.crawler.admin.holds.confirm_prices(seller, None, None).await?;
+        for _ in 0..2 {
+            self.run_each_seller().await?;
+            for seller in &self.sellers {
+                self.world.crawler.admin.holds.confirm_removals(seller, None).await?;
+                self.world.crawler.admin.holds.confirm_prices(seller, None, None).await?;
+            }
         }
         self.world.come_to_rest().await
     }
 
-    async fn run_each_seller_twice(&self) -> Result<()> {
-        for _ in 0..2 {
-            for seller in &self.sellers {
-                self.world.crawler.admin.runs.start(seller).await?;
-            }
-            self.world.come_to_rest().await?;
+    async fn run_each_seller(&self) -> Result<()> {
+        for seller in &self.sellers {
+            self.world.crawler.admin.runs.start(seller).await?;
         }
-        Ok(())
+        self.world.come_to_rest().await
     }
 
     async fn check(&self, covered: usize) -> Result<String> {

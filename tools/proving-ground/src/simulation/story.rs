@@ -37,7 +37,7 @@ impl<'a> Story<'a> {
         self.check_kind(event, states)?;
         self.check_fields(shown, states)?;
         self.check_stock(shown, states)?;
-        let is_right = |state: &State| is_listed_by(state, &shown.seller_id) == shown.listed;
+        let is_right = |state: &State| agrees_on_listing(state, shown);
         ensure!(self.advance("listed", states, is_right), "listed: {} is invented or out of date", shown.listed);
         self.previous = Some(event);
         Ok(())
@@ -108,7 +108,11 @@ impl<'a> Story<'a> {
     }
 }
 
-fn is_listed_by(state: &State, seller: &str) -> bool {
-    let is_theirs = |real: &Product| real.seller_id == seller || state.also_listed_by.as_deref() == Some(seller);
-    state.product.as_ref().is_some_and(|real| real.listed && is_theirs(real))
+/// A mini-shop may still show an item that has moved on, and a search does not, so either answer is true of that.
+fn agrees_on_listing(state: &State, shown: &Product) -> bool {
+    match state.product.as_ref().filter(|real| real.listed) {
+        Some(real) if real.seller_id == shown.seller_id => shown.listed,
+        Some(_) if state.also_listed_by.as_ref() == Some(&shown.seller_id) => true,
+        _ => !shown.listed,
+    }
 }
