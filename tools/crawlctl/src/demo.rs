@@ -30,6 +30,7 @@ type Inbox = mpsc::UnboundedReceiver<Event>;
 pub(crate) async fn run(keep: bool, out: Output) -> Result<()> {
     let (simulator, stop) = (Simulator::default(), stop_signal()?);
     simulator.market().quirks.limits = Some(RAISED);
+    simulator.market().quirks.full_size = false;
     simulator.market().catalogue.add(SELLER, PRODUCTS);
     let (listener, marketplace_url) = loopback().await?;
     tokio::spawn(simulator.clone().serve(listener));
