@@ -39,7 +39,8 @@ impl Claim {
         if entry.detail_checked_at <= named_rival_at || is_same_seller {
             return Self::Refused;
         }
-        let needs_listing = rival.is_some_and(|rival| entry.listing_checked_at < rival.listing_checked_at);
+        // A price that is held or unreadable is older than the listing that showed it.
+        let needs_listing = rival.is_some_and(|rival| entry.price_checked_at(None) < rival.listing_checked_at);
         let needs_options = rival.is_some_and(|rival| entry.options_checked_at < rival.options_checked_at);
         if needs_listing || needs_options { Self::Early { needs_listing, needs_options } } else { Self::Good }
     }

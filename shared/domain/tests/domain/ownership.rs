@@ -42,3 +42,16 @@ fn an_item_that_really_moves_back_is_announced_under_its_first_seller_again() {
     assert_eq!(see_options(&mut first, &stocked(&[1, 0]), 21).event, None);
     assert_eq!(kind_and_version(see_detail(&mut first, &owned_by("shop"), 22).event), Some((Created, 3)));
 }
+
+#[test]
+fn an_item_is_not_handed_over_with_a_price_older_than_the_one_that_receivers_have() {
+    let mut owner = an_unread_product("rival", None);
+    see_listing(&mut owner, &priced(50_000), 1);
+    let mut former = a_product();
+    see_listing(&mut former, &priced(51_000), 5);
+    let mut owner = after(&former, &owner);
+    see_listing(&mut owner, &ListingReading { price: Reading::Missing, ..priced(1) }, 10);
+    see_detail(&mut owner, &owned_by("rival"), 11);
+    assert_eq!(see_options(&mut owner, &stocked(&[1, 0]), 12).event, None);
+    assert_eq!(see_listing(&mut owner, &priced(51_000), 20).event.unwrap().product.listing.price, won(51_000));
+}
