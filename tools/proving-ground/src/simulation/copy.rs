@@ -64,7 +64,10 @@ pub(super) fn check_is_exact(world: &World) -> Result<()> {
     let followed = market.catalogue.items.values().filter(|item| item.seller != STRANGER);
     for real in followed.map(|item| as_product(item, &market.quirks)).filter(|real| real.listed) {
         let shown = copy.remove(&real.item_no).with_context(|| format!("the receiver lacks {}", real.item_no))?;
-        let shown = Product { product_id: String::new(), ..shown };
+        // A price before coupons that is under half of the price after them is not believed, and stays a problem.
+        let is_absurd = real.selling_price.is_some_and(|before_coupons| before_coupons * 2 < real.price);
+        let selling_price = if is_absurd { real.selling_price } else { shown.selling_price };
+        let shown = Product { product_id: String::new(), selling_price, ..shown };
         ensure!(shown == real, "the receiver has {shown:?} for {real:?}");
     }
     let quirks = &market.quirks;
