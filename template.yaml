@@ -20,13 +20,19 @@ Parameters:
     Default: ""
     AllowedPattern: "(https?://\\S+)?"
     ConstraintDescription: must be blank or an http:// or https:// URL
-    Description: Where signed events are posted. With neither this nor EventBusName, events are kept and wait.
+    Description: Where signed events are posted. With neither this nor EventBusName, there is no default destination.
   EventBusName:
     Type: String
     Default: ""
     AllowedPattern: "[.\\-_A-Za-z0-9]{0,256}"
     ConstraintDescription: must be blank or a bus's name, not its ARN
     Description: An existing EventBridge bus in this account and region, instead of a webhook.
+  DestinationBuses:
+    Type: String
+    Default: ""
+    AllowedPattern: "[.\\-_A-Za-z0-9]{0,256}\\*?"
+    ConstraintDescription: must be blank, a bus's name, or the start of a name followed by *
+    Description: The buses that destinations added through the API may use, as a name or a pattern such as shop-*.
   AlarmEmail:
     Type: String
     Default: ""
@@ -194,6 +200,7 @@ Conditions:
   HasWebhook: !Not [!Equals [!Ref WebhookUrl, ""]]
   HasBus: !Not [!Equals [!Ref EventBusName, ""]]
   HasDestination: !Or [!Condition HasWebhook, !Condition HasBus]
+  HasDestinationBuses: !Not [!Equals [!Ref DestinationBuses, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasRedisSecret: !Not [!Equals [!Ref RedisUrlSecretArn, ""]]
   HasSubnets: !Not [!Equals [!Ref SubnetIds, ""]]
@@ -312,7 +319,7 @@ Resources:
   TokenKeySecret:
     Type: AWS::SecretsManager::Secret
     Properties:
-      Description: The AES-256 key of the stored guest tokens, in hexadecimal.
+      Description: The AES-256 key of the stored guest tokens and of destinations' secrets and chat URLs, in hexadecimal.
       GenerateSecretString:
         PasswordLength: 64
         ExcludePunctuation: true
@@ -376,6 +383,17 @@ Resources:
             - Effect: Allow
               Action: secretsmanager:GetSecretValue
               Resource: !Ref WebhookSecret
+
+  DestinationBusesPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasDestinationBuses
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["events:DescribeEventBus", "events:PutEvents"]
+            Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${DestinationBuses}
 
   RedisSecretPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -605,6 +623,8 @@ Resources:
         Variables:
           AWS_SDK_UA_APP_ID: outbox-relay
           CRAWLER_STACK: !Ref AWS::StackName
+          CRAWLER_TOKEN_KEY_SECRET_ID: !Ref TokenKeySecret
+          CRAWLER_TOKEN_KEY: "" # For events/env.json.
           CRAWLER_TRIGGER_ARN: !GetAtt ScheduleTrigger.Arn
           CRAWLER_RULE_PREFIX: !Ref RulePrefix
           CRAWLER_WEBHOOK_URL: !Ref WebhookUrl
@@ -646,6 +666,7 @@ Resources:
         - !If [InVpc, !Ref VpcPolicy, !Ref AWS::NoValue]
         - !If [HasRedisSecret, !Ref RedisSecretPolicy, !Ref AWS::NoValue]
         - !If [HasDestination, !Ref DestinationPolicy, !Ref AWS::NoValue]
+        - !If [HasDestinationBuses, !Ref DestinationBusesPolicy, !Ref AWS::NoValue]
       Policies:
         - PolicyName: own
           PolicyDocument:
@@ -657,6 +678,9 @@ Resources:
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource: !GetAtt TaskQueue.Arn
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
+                Resource: !Ref TokenKeySecret
               - Effect: Allow
                 Action:
                   - events:DescribeRule
@@ -698,6 +722,8 @@ Resources:
           AWS_SDK_UA_APP_ID: admin-api
           CRAWLER_API_KEY_SECRET_ID: !Ref ApiKeySecret
           CRAWLER_API_KEY: "" # For events/env.json: sam local sets only what is declared here.
+          CRAWLER_TOKEN_KEY_SECRET_ID: !Ref TokenKeySecret
+          CRAWLER_TOKEN_KEY: ""
           CRAWLER_TRIGGER_ARN: !GetAtt ScheduleTrigger.Arn
           CRAWLER_RULE_PREFIX: !Ref RulePrefix
           CRAWLER_WEBHOOK_URL: !Ref WebhookUrl
@@ -718,6 +744,7 @@ Resources:
         - !If [InVpc, !Ref VpcPolicy, !Ref AWS::NoValue]
         - !If [HasRedisSecret, !Ref RedisSecretPolicy, !Ref AWS::NoValue]
         - !If [HasDestination, !Ref DestinationPolicy, !Ref AWS::NoValue]
+        - !If [HasDestinationBuses, !Ref DestinationBusesPolicy, !Ref AWS::NoValue]
       Policies:
         - PolicyName: own
           PolicyDocument:
@@ -728,7 +755,7 @@ Resources:
                 Resource: !GetAtt AdminApiLogs.Arn
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
-                Resource: !Ref ApiKeySecret
+                Resource: [!Ref ApiKeySecret, !Ref TokenKeySecret]
 
   AdminApiLogs:
     Type: AWS::Logs::LogGroup

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rig.checks import require
 from rig.client import Json
 from rig.market import Market
-from rig.receiver import Receiver
+from rig.receiver import Post, Receiver
 
 SELLER = "benchshop"
 NO_LIMITS = {
@@ -56,6 +56,9 @@ class OfferReceiver(Receiver):
         self.offers: dict[int, Offer] = {}
         self.event_ids: set[str] = set()
         super().__init__(status=200)
+
+    def note(self, post: Post) -> None:
+        pass
 
     def remember(self, event: Json) -> None:
         product = event["data"]["product"]

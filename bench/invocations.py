@@ -15,7 +15,8 @@ from rig.template import sample_event
 def settings(services: Services, market: StockedMarket, receiver: OfferReceiver) -> dict[str, dict[str, str]]:
     """As in the template, secrets come from Secrets Manager, which a cold start has to wait for."""
     shared = services.env | NO_LIMITS | {"CRAWLER_MARKETPLACE_URL": market.url}
-    outward = shared | {
+    keyed = shared | {"CRAWLER_TOKEN_KEY_SECRET_ID": services.add_secret("token-key", "ab" * 32)}
+    outward = keyed | {
         "CRAWLER_TRIGGER_ARN": function_arn("schedule-trigger"),
         "CRAWLER_WEBHOOK_URL": receiver.url,
         "CRAWLER_WEBHOOK_SECRET_ID": services.add_secret("webhook", WEBHOOK_SECRET),
@@ -24,7 +25,7 @@ def settings(services: Services, market: StockedMarket, receiver: OfferReceiver)
         "admin-api": outward | {"CRAWLER_API_KEY_SECRET_ID": services.add_secret("api-key", API_KEY)},
         "outbox-relay": outward | {"CRAWLER_STACK": NAME},
         "schedule-trigger": shared,
-        "task-worker": shared | {"CRAWLER_TOKEN_KEY_SECRET_ID": services.add_secret("token-key", "ab" * 32)},
+        "task-worker": keyed,
     }
 
 

@@ -25,6 +25,9 @@ class AdminClient(ABC):
     def register(self, seller: str, **fields: object) -> Json:
         return self.ok("POST", "/v1/sellers", {"sellerId": seller, "name": seller, **fields})
 
+    def add_destination(self, name: str, url: str, **fields: object) -> Json:
+        return self.ok("POST", "/v1/destinations", {"name": name, "url": url, **fields})
+
     def start_run(self, seller: str) -> str:
         return str(self.ok("POST", f"/v1/sellers/{seller}/runs")["executionId"])
 

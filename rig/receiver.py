@@ -2,7 +2,9 @@
 
 import base64
 import json
+import time
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from rig.checks import wait_for
 from rig.client import Json
@@ -15,17 +17,28 @@ WEBHOOK_SECRET = "whsec_" + base64.b64encode(bytes(range(32))).decode()
 Answer = int | tuple[int, Mapping[str, str]]
 
 
+class Post(NamedTuple):
+    """A request as it came, whatever the answer was."""
+
+    at: float
+    headers: dict[str, str]
+    body: bytes
+
+
 class Receiver(Running):
     """Replace `answer` to refuse or delay events."""
 
     def __init__(self, status: int = 204) -> None:
         self.answer: Callable[[Json], Answer] = lambda _event: status
         self.accepted: list[Json] = []
+        self.posts: list[Post] = []
         receiver = self
 
         class Hook(Handler):
             def do_POST(self) -> None:
-                event = json.loads(self.body())
+                post = Post(time.monotonic(), dict(self.headers), self.body())
+                receiver.note(post)
+                event = json.loads(post.body)
                 answer = receiver.answer(event)
                 code, headers = answer if isinstance(answer, tuple) else (answer, {})
                 if code < 300:
@@ -37,6 +50,9 @@ class Receiver(Running):
 
     def stop(self) -> None:
         self.server.stop()
+
+    def note(self, post: Post) -> None:
+        self.posts.append(post)
 
     def remember(self, event: Json) -> None:
         self.accepted.append(event)

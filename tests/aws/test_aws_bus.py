@@ -1,6 +1,8 @@
-"""An EventBridge bus as the destination."""
+"""An EventBridge bus as a destination."""
 
 import json
+
+from standardwebhooks import Webhook
 
 from rig.checks import wait_for
 
@@ -55,3 +57,25 @@ def test_events_wait_for_a_bus_that_does_not_exist_yet(emulator, deploy, market,
     bus = Bus(emulator, "late")
     [event] = stack.tick_until("the event", bus.events)
     assert event["detail-type"] == "PRODUCT_CREATED"
+
+
+def test_added_destinations_get_their_events_and_the_feed_has_them(emulator, deploy, market, receiver):
+    bus, stack = Bus(emulator, "shop-prices"), deploy(WebhookUrl="", DestinationBuses="shop-*")
+    secret = stack.add_destination("catalogue", receiver.url)["secret"]
+    prices = {"name": "prices", "type": "bus", "bus": "shop-prices", "filter": {"on": ["price"]}}
+    assert "secret" not in stack.ok("POST", "/v1/destinations", prices)
+    item, _ = market.add("shop", 2)
+    stack.register("shop")
+    stack.crawl("shop")
+    market.edit(item, price=12_300)
+    stack.crawl("shop")
+    stack.tick_until("every event", lambda: len(receiver.events()) == 3 and bus.events())
+
+    feed = stack.get("/v1/feed")["items"]
+    assert [event["type"] for event in feed] == ["PRODUCT_CREATED", "PRODUCT_CREATED", "PRODUCT_UPDATED"]
+    signed = [Webhook(secret).verify(post.body, post.headers) for post in receiver.posts]
+    assert {event["id"]: event for event in signed} == {event["id"]: event for event in feed}
+    assert [event["detail"] for event in bus.events()] == feed[2:]
+    assert stack.ok("POST", "/v1/destinations/prices/test")["delivered"] is True
+    rows = stack.client("dynamodb").get_paginator("scan").paginate(TableName=stack.outputs["TableName"])
+    assert secret.removeprefix("whsec_") not in f"{list(rows)}{stack.logs('outbox-relay')}{stack.logs('admin-api')}"

@@ -82,8 +82,6 @@ def test_each_role_has_what_its_function_needs_and_nothing_else(deploy, destinat
         wanted = {action for action, functions in needs if function in functions}
         if destination == "webhook":
             wanted -= {"events:DescribeEventBus", "events:PutEvents"}
-        elif function == RELAY:
-            wanted -= {"secretsmanager:GetSecretValue"}
         grants = grants_of(stack, function)
         assert {action for action, _ in grants} == wanted, function
         assert "*" not in {pattern for _, pattern in grants}
@@ -92,14 +90,16 @@ def test_each_role_has_what_its_function_needs_and_nothing_else(deploy, destinat
         assert ("logs:PutLogEvents", arn("logs", f"log-group:{log_group}:*")) in grants
 
 
-def test_a_role_stops_at_its_own_resources(stack):
+def test_a_role_stops_at_its_own_resources(deploy):
+    stack = deploy(DestinationBuses="shop-*")
     queue = arn("sqs", stack.ids["TaskQueue"].rsplit("/", 1)[1])
     seller_rule = arn("events", f"rule/{stack.parameters['RulePrefix']}shop")
     allowed = {
         Call(RELAY, "sqs:SendMessage", queue),
         Call(WORKER, "sqs:ReceiveMessage", queue),
         Call(RELAY, "events:PutRule", seller_rule),
-        Call(WORKER, "secretsmanager:GetSecretValue", stack.ids["TokenKeySecret"]),
+        *(Call(own, "secretsmanager:GetSecretValue", stack.ids["TokenKeySecret"]) for own in EVERY - {TRIGGER}),
+        *(Call(own, "events:PutEvents", arn("events", "event-bus/shop-orders")) for own in (RELAY, API)),
     }
     forbidden = {
         Call(WORKER, "sqs:SendMessage", queue),
@@ -107,7 +107,9 @@ def test_a_role_stops_at_its_own_resources(stack):
         Call(RELAY, "events:DeleteRule", arn("events", f"rule/{stack.ids['RelayTick']}")),
         Call(TRIGGER, "dynamodb:GetItem", arn("dynamodb", "table/another")),
         Call(WORKER, "s3:PutObject", "arn:aws:s3:::another/key"),
-        *(Call(other, "secretsmanager:GetSecretValue", stack.ids["TokenKeySecret"]) for other in EVERY - {WORKER}),
+        Call(TRIGGER, "secretsmanager:GetSecretValue", stack.ids["TokenKeySecret"]),
+        Call(WORKER, "events:PutEvents", arn("events", "event-bus/shop-orders")),
+        Call(RELAY, "events:PutEvents", arn("events", "event-bus/another")),
         *(Call(other, "secretsmanager:GetSecretValue", stack.ids["ApiKeySecret"]) for other in EVERY - {API}),
     }
     assert refused(stack, allowed | forbidden) == forbidden

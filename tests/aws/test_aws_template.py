@@ -50,7 +50,7 @@ def test_a_guided_deployment_asks_only_for_the_marketplace():
 
 def test_the_table_is_the_one_that_the_store_creates():
     source, table = (
-        re.sub(r"\s", "", rust("shared/store/src/schema.rs", "shared/store/src/layout.rs")),
+        re.sub(r"\s", "", rust("shared/store/src/schema.rs", "shared/store/src/layout/keys.rs")),
         properties("Table"),
     )
 
@@ -100,7 +100,7 @@ def test_each_setting_is_a_parameter_with_the_same_default_and_range():
 
 
 def test_the_template_sets_each_variable_that_the_functions_read_and_no_other():
-    files = ["shared/engine/src/settings.rs", "shared/engine/src/deliverer/webhook.rs", "shared/aws/src/startup.rs"]
+    files = [*ROOT.glob("shared/engine/src/**/*.rs"), "shared/aws/src/startup.rs"]
     source = rust(*files, *(f"functions/{package}/src/main.rs" for package in FUNCTIONS))
     read = set(re.findall(r'"(CRAWLER_[A-Z_]+)"', source)) - {"CRAWLER_WEBHOOK_SECRET"}
     assert {name for function in FUNCTIONS.values() for name in variables(function)} == read | {"AWS_SDK_UA_APP_ID"}
@@ -113,7 +113,10 @@ def test_env_json_fits_the_template_and_the_sample_request():
         assert set(own) <= set(variables(function))
     key = overrides["AdminApi"]["CRAWLER_API_KEY"]
     assert sample_event("admin-api")["headers"]["authorization"] == f"Bearer {key}"
-    assert variables("AdminApi")["CRAWLER_API_KEY"] == variables("TaskWorker")["CRAWLER_TOKEN_KEY"] == ""
+    assert variables("AdminApi")["CRAWLER_API_KEY"] == ""
+    keyed = [function for function in FUNCTIONS.values() if "CRAWLER_TOKEN_KEY_SECRET_ID" in variables(function)]
+    assert {variables(function)["CRAWLER_TOKEN_KEY"] for function in keyed} == {""}
+    assert len({overrides[function]["CRAWLER_TOKEN_KEY"] for function in keyed}) == 1
 
 
 def test_the_queue_suits_the_worker():
@@ -197,6 +200,7 @@ def test_the_manual_names_each_parameter_and_alarm():
     ("parameters", "complaint"),
     [
         ({"EventBusName": "catalogue"}, "WebhookUrl or EventBusName, not both"),
+        ({"DestinationBuses": "shop-*-orders"}, "DestinationBuses"),
         ({"RedisUrlSecretArn": "arn:aws:secretsmanager:us-east-1:0:secret:a"}, "RedisUrlSecretArn, not both"),
         ({"SubnetIds": "subnet-0000000a"}, "SubnetIds and SecurityGroupIds together"),
         ({"RedisUrl": "redis://:password@127.0.0.1"}, "RedisUrl"),
