@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from bench import crawl, functions, scale
+from bench import crawl, drain, functions, scale
 from rig.checks import RigError
 from rig.paths import ROOT
 
@@ -37,6 +37,9 @@ def parse_arguments() -> argparse.Namespace:
     command.add_argument("--products", type=at_least(1), nargs=2, default=[2_000, 20_000], help="default: 2000 20000")
     command = measurement("functions", functions.__doc__)
     command.add_argument("--products", type=at_least(functions.COLD_STARTS), default=2_000, help="default: %(default)s")
+    command = measurement("drain", drain.__doc__)
+    command.add_argument("--events", type=at_least(drain.VERSIONS), default=20_000, help="default: %(default)s")
+    command.add_argument("--delay-ms", type=at_least(0), default=50, help="the receiver's; default: %(default)s")
     commands.add_parser("plot", description="Draws docs/images/delay.png from runs of the freshness benchmark.")
     return parser.parse_args()
 
@@ -49,6 +52,8 @@ def run(arguments: argparse.Namespace) -> str:
             result, describe = scale.measure(*arguments.products), scale.describe
         case "functions":
             result, describe = functions.measure(arguments.products), functions.describe
+        case "drain":
+            result, describe = drain.measure(arguments.events, arguments.delay_ms), drain.describe
         case _:
             from bench import plot  # matplotlib takes a second to import.
 
