@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+
 import pytest
 
 from rig.market import Market
@@ -16,6 +18,13 @@ def market():
 def receiver():
     with Receiver() as receiver:
         yield receiver
+
+
+@pytest.fixture
+def new_receiver():
+    """Makes receivers for added destinations."""
+    with ExitStack() as running:
+        yield lambda status=204: running.enter_context(Receiver(status))
 
 
 @pytest.fixture

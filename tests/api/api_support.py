@@ -51,6 +51,50 @@ def drain(crawler):
     wait_for("deliveries to end", lambda: deliveries(crawler)["waiting"] == 0)
 
 
+def feed(crawler, after=None, limit=1000):
+    """Every event that the feed has now, and the cursor after them."""
+    events = []
+    while True:
+        page = crawler.get(f"/v1/feed?limit={limit}" + (f"&after={after}" if after else ""))
+        assert len(page["items"]) <= limit
+        events, after = events + page["items"], page["cursor"]
+        if not page["more"]:
+            return events, after
+
+
+def feed_of(crawler, count):
+    """The same, once there are that many. An event is numbered a moment after it is recorded."""
+    wait_for(f"{count} events in the feed", lambda: len(feed(crawler)[0]) >= count, 30)
+    return feed(crawler)
+
+
+def destination(crawler, name):
+    return crawler.get(f"/v1/destinations/{name}")
+
+
+def settle(crawler, count, *names):
+    """Waits until that many events have been recorded, and these destinations have none left to get."""
+
+    def is_idle(name):
+        lag = destination(crawler, name)["lag"]
+        return not (lag["unfiltered"] or lag["isReadingCatalogue"] or lag["waiting"])
+
+    feed_of(crawler, count)
+    wait_for("deliveries to end", lambda: all(map(is_idle, names)))
+
+
+def item_of(event):
+    return event["data"]["product"]["itemNo"]
+
+
+def restore(crawler, backup, folder):
+    """Starts the crawler again, in a new data folder."""
+    crawler.kill()
+    crawler.data = folder
+    crawler.run("restore", backup, "--data", folder).check_returncode()
+    crawler.start()
+
+
 def problems(crawler):
     """By kind. Each is checked for what every problem must have."""
     found = crawler.get("/v1/status")["problems"]

@@ -22,6 +22,9 @@ LISTS = {
     "/v1/runs/{run}/tasks": 25,
     "/v1/products/{item}/events": 3,
     "/v1/events": 24,
+    "/v1/destinations": 2,
+    "/v1/destinations/default/deliveries": 24,
+    "/v1/destinations/mirror/deliveries": 24,
     "/v1/agents": 50,
 }
 PRODUCT_FIELDS = {

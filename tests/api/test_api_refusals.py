@@ -21,6 +21,19 @@ BAD_SELLER_FIELDS = [
     ("intervalDay", 7),
     ("interval_days", 7),
 ]
+# Nothing listens there, and a refusal must come before any request.
+HOOK = {"name": "new", "url": "http://127.0.0.1:1/hook"}
+BAD_DESTINATION_FIELDS = [
+    *(({"url": value}, "url") for value in ("", "hook", "ftp://127.0.0.1/", "file:///hook", "http://", 7)),
+    *(({"filter": {"on": value}}, "on") for value in ([], ["pricedrop"], "price")),
+    *(({"filter": {"sellers": value}}, "sellers") for value in ([], "shop", [f"s{n}" for n in range(501)])),
+    ({"filter": {"sellers": ["a b"]}}, "seller"),
+    *(({"filter": {"on": ["priceDrop"], "minDropPercent": value}}, "minDropPercent") for value in (-1, 100, 2.5)),
+    ({"filter": {"minDropPercent": 10}}, "priceDrop"),
+    ({"filter": {"on": ["price"], "minDropPercent": 10}}, "priceDrop"),
+    ({"filter": {"misspelt": 1}}, "misspelt"),
+    ({"bus": "orders"}, "bus"),
+]
 WRITES = [
     "POST /v1/sellers",
     "PATCH /v1/sellers/shop",
@@ -38,17 +51,22 @@ WRITES = [
     "PATCH /v1/agents/1",
     "PATCH /v1/status",
     "POST /v1/webhook/test",
+    "POST /v1/destinations",
+    "PATCH /v1/destinations/mirror",
+    "POST /v1/destinations/mirror/test",
+    "POST /v1/destinations/mirror/replay",
+    "POST /v1/destinations/mirror/rotate-secret",
 ]
 LISTS = [
     *("/v1/sellers", "/v1/sellers/shop/runs", "/v1/sellers/shop/products", "/v1/sellers/gone/removals"),
     *("/v1/runs/{run}/tasks", "/v1/products/{item}/events", "/v1/events", "/v1/agents", "/v1/stats/daily"),
-    "/v1/sellers/shop/held-prices",
+    *("/v1/sellers/shop/held-prices", "/v1/destinations", "/v1/destinations/mirror/deliveries"),
 ]
 
 
 def state(world):
     status = world.crawler.get("/v1/status")
-    lists = [listed(world.crawler, path) for path in ("/v1/sellers", "/v1/events", "/v1/agents")]
+    lists = [listed(world.crawler, path) for path in ("/v1/sellers", "/v1/events", "/v1/agents", "/v1/destinations")]
     return lists, status["crawlPaused"], status["deliveryPaused"], status["backlog"], len(world.receiver.accepted)
 
 
@@ -64,6 +82,14 @@ def test_a_bad_seller_field_is_named(send):
     for field, value in BAD_SELLER_FIELDS:
         assert_problem(send("POST /v1/sellers", NEW | {field: value}), 422, field)
         assert_problem(send("PATCH /v1/sellers/shop", {"name": "Renamed", field: value}), 422, field)
+
+
+def test_a_bad_destination_field_is_named(send):
+    for fields, named in BAD_DESTINATION_FIELDS:
+        assert_problem(send("POST /v1/destinations", HOOK | fields), 422, named)
+        assert_problem(send("PATCH /v1/destinations/mirror", {"paused": True} | fields), 422, named)
+    for value in ("", "a/b", "..", "샵", "x" * 65, None):
+        assert_problem(send("POST /v1/destinations", HOOK | {"name": value}), 422, "name")
 
 
 def test_a_bad_seller_id_is_named(send):
@@ -90,6 +116,15 @@ def test_a_bad_seller_id_is_named(send):
         ("POST /v1/events/replay", {"status": "LOST"}, "status"),
         ("POST /v1/events/replay", {"from": "yesterday"}, "from"),
         ("POST /v1/events/replay", {"from": "2026-01-02T00:00:00Z", "to": "2026-01-01T00:00:00Z"}, "from"),
+        ("POST /v1/destinations", {"name": "new"}, "url"),
+        ("POST /v1/destinations", HOOK | {"type": "email"}, "type"),
+        ("POST /v1/destinations", HOOK | {"type": "slack", "url": "ftp://127.0.0.1/"}, "url"),
+        ("POST /v1/destinations", HOOK | {"start": "yesterday"}, "start"),
+        ("POST /v1/destinations", {"name": "new", "type": "bus", "bus": "orders"}, "bus"),
+        ("PATCH /v1/destinations/mirror", {"type": "slack"}, "type"),
+        ("POST /v1/destinations/mirror/replay", {}, "status"),
+        ("POST /v1/destinations/mirror/rotate-secret", {"overlapHours": -1}, "overlapHours"),
+        ("POST /v1/destinations/mirror/rotate-secret", {"overlapHours": 721}, "overlapHours"),
         ("POST /v1/sellers/shop/resync", {"minVersion": -1}, "minVersion"),
         ("POST /v1/sellers/shop/resync", {"minVersion": 2**63}, "minVersion"),
         ("POST /v1/sellers/gone/removals/confirm", {"expected": -1}, "expected"),
@@ -130,6 +165,13 @@ def test_every_list_names_a_bad_parameter(send, path):
         ("/v1/events?status=failed", 422, "FAILED"),
         ("/v1/events?from=yesterday", 400, "from"),
         ("/v1/events?sellerId=a%20b", 422, "sellerId"),
+        ("/v1/events?type=created", 422, "PRODUCT_CREATED"),
+        ("/v1/events?on=price,cheaper", 422, "priceDrop"),
+        ("/v1/feed?after=stale", 400, "after"),
+        ("/v1/feed?limit=0", 422, "limit"),
+        ("/v1/feed?limit=1001", 422, "limit"),
+        ("/v1/feed?cursor=now", 400, "cursor"),
+        ("/v1/destinations/mirror/deliveries?status=LOST", 422, "status"),
         ("/v1/runs/{run}/tasks?status=LOST", 422, "status"),
         ("/v1/stats/daily?days=0", 422, "days"),
     ],
@@ -142,6 +184,7 @@ def test_a_cursor_of_another_list_is_refused(send):
     cursor = send("GET /v1/sellers/shop/products?limit=1")[1]["nextCursor"]
     for path in ("/v1/sellers/gone/products", "/v1/events", "/v1/sellers"):
         assert_problem(send(f"GET {path}?cursor={cursor}"), 400, "cursor")
+    assert_problem(send(f"GET /v1/feed?after={cursor}"), 400, "after")
 
 
 def test_what_does_not_exist_is_a_404_that_names_it(send):
@@ -155,6 +198,10 @@ def test_what_does_not_exist_is_a_404_that_names_it(send):
     for route in ("GET /v1/products/{}", "GET /v1/products/{}/events", "POST /v1/products/{}/refresh"):
         assert_problem(send(route.format(42)), 404, "42")
         assert_problem(send(route.format("coat")), 404, "itemNo")
+    for route in ("GET {}", "DELETE {}", "GET {}/deliveries", "POST {}/test", "POST {}/rotate-secret"):
+        assert_problem(send(route.format("/v1/destinations/nobody")), 404, "nobody")
+    assert_problem(send("PATCH /v1/destinations/nobody", {"paused": True}), 404, "nobody")
+    assert_problem(send("POST /v1/destinations/nobody/replay", {"status": "FAILED"}), 404, "nobody")
     assert_problem(send("GET /v1/sellers/SHOP"), 404, "SHOP")
     assert_problem(send("PATCH /v1/sellers/nobody", {"name": "New"}), 404, "nobody")
     assert_problem(send("GET /v1/sellers/shop/schedule"), 404, "schedule")
@@ -182,6 +229,12 @@ def test_what_does_not_exist_is_a_404_that_names_it(send):
         ("POST /v1/tasks/{task}/retry", {}, "retry"),
         ("POST /v1/products/{removed}/refresh", {}, "removed"),
         ("PATCH /v1/agents/1", {"status": "ACTIVE"}, "ACTIVE"),
+        ("POST /v1/destinations", HOOK | {"name": "mirror"}, "mirror"),
+        ("POST /v1/destinations", HOOK | {"name": "default"}, "settings"),
+        ("PATCH /v1/destinations/default", {"paused": True, "url": HOOK["url"]}, "settings"),
+        ("PATCH /v1/destinations/default", {"filter": {"on": ["price"]}}, "settings"),
+        ("DELETE /v1/destinations/default", NO_BODY, "settings"),
+        ("POST /v1/destinations/default/rotate-secret", {}, "settings"),
     ],
 )
 def test_a_duplicate_or_an_illegal_transition_is_a_409(send, route, body, named):

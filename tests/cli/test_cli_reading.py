@@ -12,7 +12,7 @@ from rig.serve import API_KEY
 
 COMMANDS = [
     *("demo", "serve", "probe", "restore", "completions", "status", "sellers", "schedules", "crawl", "runs"),
-    *("products", "events", "agents", "pause", "resume", "webhook", "backup"),
+    *("products", "events", "agents", "pause", "resume", "webhook", "backup", "destinations"),
 ]
 # The command, the route whose reply its JSON is, and something that its table shows.
 READS = [
@@ -37,6 +37,13 @@ READS = [
     ("events --to 2020-01-05T12:00:00+09:00", "/v1/events?to=2020-01-05T03:00:00Z", "No such events."),
     ("events --status FAILED", "/v1/events?status=FAILED", "No such events."),
     ("events show {event}", "/v1/events/{event}", "Change price 1,545,600 → 499,000"),
+    ("events --type PRODUCT_UPDATED --seller shop", "/v1/events?type=PRODUCT_UPDATED&sellerId=shop", "{event}"),
+    ("events --on priceDrop,soldOut", "/v1/events?on=priceDrop,soldOut", "{event}"),
+    ("destinations", "/v1/destinations", "default webhook"),
+    ("destinations list", "/v1/destinations", "UP"),
+    ("destinations show default", "/v1/destinations/default", "Name default"),
+    ("destinations deliveries default", "/v1/destinations/default/deliveries", "{event}"),
+    ("destinations deliveries default --status FAILED", "/v1/destinations/default/deliveries?status=FAILED", "No "),
     ("agents", "/v1/agents", "50 ACTIVE 100"),
     ("agents stats", "/v1/agents/stats", "Agents 50 Available 50"),
 ]
@@ -47,6 +54,21 @@ def test_a_read_gives_a_table_or_the_apis_json(shop, command, route, shown):
     arguments, reply = command.format(**shop.ids).split(), shop.crawler.get(route.format(**shop.ids))
     assert shown.format(**shop.ids) in words(text_of(shop.crawler, *arguments))
     assert json_of(shop.crawler, *arguments) == reply.get("items", reply)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("events", "events --from 2020-01-05", "runs list shop", "runs tasks {run}", "products list shop"),
+        *("products history {item}", "destinations deliveries default"),
+    ],
+)
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_a_list_that_is_cut_short_says_so(shop, command, flags):
+    arguments = command.format(**shop.ids).split()
+    count = len(json_of(shop.crawler, *arguments))
+    said = [shop.crawler.run(*arguments, *flags, "--limit", limit).stderr for limit in (count - 1, count)]
+    assert said == ["There are more; raise --limit to see them.\n", ""]
 
 
 def test_runs_and_schedules_cover_every_seller(shop):
@@ -114,6 +136,12 @@ def test_a_sellers_text_cannot_steer_the_terminal(shop, command):
         ("sellers deactivate shop", 1, "schedule"),
         ("schedules activate shop", 1, "ACTIVE"),
         ("runs cancel {run}", 1, "COMPLETED"),
+        ("destinations show nobody", 1, "nobody"),
+        ("destinations remove default", 1, "settings"),
+        ("destinations add new ftp://127.0.0.1/", 1, "url"),
+        ("destinations add new http://127.0.0.1:1/ --min-drop-percent 10", 1, "priceDrop"),
+        ("destinations add new http://127.0.0.1:1/ --start later", 2, "catalogue"),
+        ("events pull", 2, "--cursor-file"),
         ("seller", 2, "sellers"),
         ("sellers add a/b", 2, "sellerId"),
         ("sellers add new --mode fast", 2, "full, adaptive"),

@@ -53,6 +53,24 @@ def test_critical_problems_come_first_and_each_leads_somewhere(console, crawler)
     assert targets == ["#/sellers", "#/products/117", "#/sellers/atelier"]
 
 
+def test_a_destination_that_said_it_is_gone_is_tested_and_resumed(console, crawler, market, new_receiver):
+    shop = new_receiver(410)
+    crawler.start().add_destination("storefront", shop.url)
+    market.add("atelier", 1)
+    crawler.register("atelier")
+    crawler.crawl("atelier")
+    wait_for("the problem", lambda: crawler.get("/v1/status")["problems"])
+    console.sign_in()
+    problems = console.card("Needs attention")
+    expect(problems.get_by_role("button")).to_have_text(["Test storefront", "Resume storefront"])
+    console.press("Test storefront", problems)
+    wait_for("the sample", lambda: b"WEBHOOK_TEST" in shop.posts[-1].body)
+    shop.answer = lambda _event: 204
+    console.press("Resume storefront", problems)
+    expect(problems).to_have_count(0)
+    assert [event["type"] for event in shop.wait_for(1)] == ["PRODUCT_CREATED"]
+
+
 def test_a_cancelled_run_shows_what_it_read_and_no_failure(console, crawler, market, receiver):
     market.add("atelier", 200)
     crawler.start(CRAWLER_POOL_PER_SECOND="40").register("atelier")

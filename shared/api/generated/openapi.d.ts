@@ -72,6 +72,111 @@ export interface paths {
         patch: operations["update_agent"];
         trace?: never;
     };
+    "/v1/destinations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List destinations */
+        get: operations["list_destinations"];
+        put?: never;
+        /** Add a destination */
+        post: operations["add_destination"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/destinations/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a destination, with its health and lag */
+        get: operations["get_destination"];
+        put?: never;
+        post?: never;
+        /** Remove a destination. What was waiting for it is not sent */
+        delete: operations["remove_destination"];
+        options?: never;
+        head?: never;
+        /** Change, pause or resume a destination */
+        patch: operations["update_destination"];
+        trace?: never;
+    };
+    "/v1/destinations/{name}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a destination's deliveries, with their attempts */
+        get: operations["list_deliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/destinations/{name}/replay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a destination's events again, chosen by status, seller or time */
+        post: operations["replay_to_destination"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/destinations/{name}/rotate-secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a webhook a new secret. Both sign for a while */
+        post: operations["rotate_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/destinations/{name}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send one sample to a destination */
+        post: operations["test_destination"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/events": {
         parameters: {
             query?: never;
@@ -134,6 +239,23 @@ export interface paths {
         put?: never;
         /** Send an event again, with the same id and version */
         post: operations["replay_event"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/feed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read every event once, oldest first */
+        get: operations["read_feed"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -619,6 +741,109 @@ export interface components {
             /** @description Counted up to 1,000, as is `failed`. */
             waiting: number;
         };
+        /** @description One event on its way to one destination. */
+        Delivery: {
+            /** @description The last ten, oldest first. */
+            attempts: components["schemas"]["DeliveryAttempt"][];
+            /** Format: date-time */
+            createdAt: string;
+            eventId: string;
+            /** Format: int64 */
+            itemNo: number;
+            lastError?: string | null;
+            /** Format: date-time */
+            nextAttemptAt?: string | null;
+            /** Format: int32 */
+            retryCount: number;
+            sellerId: string;
+            /** Format: date-time */
+            sentAt?: string | null;
+            /** @description `WAITING`, `SENDING`, `COMPLETED` or `FAILED`. */
+            status: string;
+            /** Format: int64 */
+            version: number;
+        };
+        DeliveryAttempt: {
+            /** Format: date-time */
+            at: string;
+            delivered: boolean;
+            /** Format: int32 */
+            durationMs: number;
+            /**
+             * Format: int32
+             * @description The HTTP status, if there was one.
+             */
+            status?: number | null;
+        };
+        Destination: {
+            bus?: string | null;
+            /** Format: date-time */
+            createdAt?: string | null;
+            filter: components["schemas"]["DestinationFilter"];
+            health: components["schemas"]["DestinationHealth"];
+            lag: components["schemas"]["DestinationLag"];
+            /** @description The one in the settings is `default`. */
+            name: string;
+            /** @description By an admin, or because it answered 410. */
+            paused: boolean;
+            /**
+             * Format: date-time
+             * @description The secret from before the last rotation signs too, until then.
+             */
+            previousSecretUntil?: string | null;
+            /** @description A webhook's signing secret. Only the replies to creating it and to rotating it have one. */
+            secret?: string | null;
+            /** @description `webhook`, `slack` or `bus`. */
+            type: string;
+            /** @description A webhook's, without its password. A chat's is never shown, nor is that in the settings. */
+            url?: string | null;
+        };
+        /** @description An event must match every field that is given. */
+        DestinationFilter: {
+            /**
+             * Format: int64
+             * @description The smallest fall that counts as a `priceDrop`.
+             */
+            minDropPercent?: number | null;
+            /**
+             * @description Any of `created`, `removed`, `price`, `priceDrop`, `stock`, `soldOut`, `restocked`, `content` and `problem`.
+             *     Without it, all but `problem`.
+             */
+            on?: string[] | null;
+            sellers?: string[] | null;
+        };
+        DestinationHealth: {
+            /** Format: date-time */
+            downSince?: string | null;
+            lastError?: string | null;
+            status: components["schemas"]["DestinationStatus"];
+        };
+        DestinationLag: {
+            failed: number;
+            /** @description It began with the catalogue, and not all of that is lined up yet. */
+            isReadingCatalogue: boolean;
+            /**
+             * Format: int64
+             * @description Events that have not been put through its filter yet.
+             */
+            unfiltered: number;
+            /** @description Counted up to 1,000, as is `failed`. */
+            waiting: number;
+            /**
+             * Format: date-time
+             * @description When the event at the front of its line happened.
+             */
+            waitingSince?: string | null;
+        };
+        /** @description What is not given stays as it is. `default` takes only `paused`. */
+        DestinationPatch: {
+            bus?: string | null;
+            filter?: components["schemas"]["DestinationFilter"] | null;
+            paused?: boolean | null;
+            url?: string | null;
+        };
+        /** @enum {string} */
+        DestinationStatus: "UP" | "DOWN" | "PAUSED" | "GONE";
         Event: {
             data: components["schemas"]["EventData"];
             /** @description The same on every attempt and every replay. */
@@ -631,6 +856,8 @@ export interface components {
         EventData: {
             changes: components["schemas"]["Change"][];
             product: components["schemas"]["Product"];
+            /** @description `new`, `returned`, `changed`, `gone` or `resync`. More may be added. */
+            reason: string;
             /**
              * Format: int64
              * @description Rises by one with each event of the product.
@@ -645,6 +872,14 @@ export interface components {
             status?: string | null;
             /** Format: date-time */
             to?: string | null;
+        };
+        FeedPage: {
+            /** @description Keep it, and give it as `after` next time. */
+            cursor: string;
+            /** @description Oldest first, each as a webhook gets it. */
+            items: components["schemas"]["Event"][];
+            /** @description Whether more can be read at once. */
+            more: boolean;
         };
         /** @description The age of a seller's data. Stock figures are as of its last run's end. */
         Freshness: {
@@ -748,6 +983,58 @@ export interface components {
                 successRate: number;
                 /** Format: int64 */
                 totalTasksCreated: number;
+            }[];
+            nextCursor?: string | null;
+        };
+        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
+        List_Delivery: {
+            items: {
+                /** @description The last ten, oldest first. */
+                attempts: components["schemas"]["DeliveryAttempt"][];
+                /** Format: date-time */
+                createdAt: string;
+                eventId: string;
+                /** Format: int64 */
+                itemNo: number;
+                lastError?: string | null;
+                /** Format: date-time */
+                nextAttemptAt?: string | null;
+                /** Format: int32 */
+                retryCount: number;
+                sellerId: string;
+                /** Format: date-time */
+                sentAt?: string | null;
+                /** @description `WAITING`, `SENDING`, `COMPLETED` or `FAILED`. */
+                status: string;
+                /** Format: int64 */
+                version: number;
+            }[];
+            nextCursor?: string | null;
+        };
+        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
+        List_Destination: {
+            items: {
+                bus?: string | null;
+                /** Format: date-time */
+                createdAt?: string | null;
+                filter: components["schemas"]["DestinationFilter"];
+                health: components["schemas"]["DestinationHealth"];
+                lag: components["schemas"]["DestinationLag"];
+                /** @description The one in the settings is `default`. */
+                name: string;
+                /** @description By an admin, or because it answered 410. */
+                paused: boolean;
+                /**
+                 * Format: date-time
+                 * @description The secret from before the last rotation signs too, until then.
+                 */
+                previousSecretUntil?: string | null;
+                /** @description A webhook's signing secret. Only the replies to creating it and to rotating it have one. */
+                secret?: string | null;
+                /** @description `webhook`, `slack` or `bus`. */
+                type: string;
+                /** @description A webhook's, without its password. A chat's is never shown, nor is that in the settings. */
+                url?: string | null;
             }[];
             nextCursor?: string | null;
         };
@@ -913,6 +1200,20 @@ export interface components {
             }[];
             nextCursor?: string | null;
         };
+        NewDestination: {
+            /** @description An EventBridge bus's name, in place of `url`. */
+            bus?: string | null;
+            filter?: components["schemas"]["DestinationFilter"] | null;
+            name: string;
+            /**
+             * @description `catalogue` first sends each product as it stands, to this destination only.
+             * @default now
+             */
+            start: string | null;
+            /** @default webhook */
+            type: string | null;
+            url?: string | null;
+        };
         NewSeller: {
             /**
              * Format: int32
@@ -959,6 +1260,8 @@ export interface components {
             action: string;
             /** @description What it means for the shop, and what to do. */
             advice: string;
+            /** @description The destination that it is about, if any. */
+            destination?: string | null;
             kind: components["schemas"]["ProblemKind"];
             message: string;
             sellerId?: string | null;
@@ -1104,6 +1407,14 @@ export interface components {
         };
         SchedulePatch: {
             status: string;
+        };
+        SecretRotation: {
+            /**
+             * Format: int64
+             * @description How long the old secret signs too.
+             * @default 24
+             */
+            overlapHours: number | null;
         };
         Seller: {
             /** Format: date-time */
@@ -1339,6 +1650,301 @@ export interface operations {
             };
         };
     };
+    list_destinations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description All of them, default first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Destination"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    add_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDestination"];
+            };
+        };
+        responses: {
+            /** @description The destination, with a webhook's secret this once */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Destination"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    get_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The destination */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Destination"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    remove_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The destination as it was */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Destination"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    update_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DestinationPatch"];
+            };
+        };
+        responses: {
+            /** @description The destination */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Destination"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    list_deliveries: {
+        parameters: {
+            query?: {
+                status?: string;
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Newest first. For an added destination with no status: those not ended, then the failed, then the completed */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Delivery"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    replay_to_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EventFilter"];
+            };
+        };
+        responses: {
+            /** @description How far it has come */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    rotate_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SecretRotation"] | null;
+            };
+        };
+        responses: {
+            /** @description The destination, with its new secret this once */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Destination"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    test_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The destination's answer */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SampleOutcome"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
     list_events: {
         parameters: {
             query?: {
@@ -1346,6 +1952,9 @@ export interface operations {
                 sellerId?: string;
                 from?: string;
                 to?: string;
+                type?: string;
+                /** @description Any of a filter's topics, separated by commas, such as `priceDrop,soldOut`. */
+                on?: string;
                 limit?: number;
                 cursor?: string;
             };
@@ -1458,6 +2067,46 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["StoredEvent"];
                 };
+            };
+            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    read_feed: {
+        parameters: {
+            query?: {
+                /** @description A cursor, or `now` for just a cursor. Without it, the feed starts at the oldest event kept. */
+                after?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The next events, and the cursor to keep */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FeedPage"];
+                };
+            };
+            /** @description The cursor has expired, or dates from before a restore */
+            410: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {

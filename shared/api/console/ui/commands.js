@@ -58,10 +58,11 @@ export function scheduleStatusButton(label, sellerId, status) {
   });
 }
 
-export function testWebhookButton() {
-  return button("Test webhook", async () => {
+/** @param {string} [destination] Without it, the one in the settings. */
+export function testWebhookButton(destination) {
+  return button(destination ? `Test ${destination}` : "Test webhook", async () => {
     /** @type {SampleOutcome} */
-    const { delivered, answer } = await post("webhook/test");
+    const { delivered, answer } = await post(destination ? path("destinations", destination, "test") : "webhook/test");
     if (!delivered) throw new Error(`The sample was not delivered: ${answer}`);
     return `The sample was delivered: ${answer}`;
   });

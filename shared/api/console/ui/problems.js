@@ -1,9 +1,9 @@
 // Problems that need an operator, each with the server's advice, the command that fixes it and, where possible, an equivalent button.
 
-import { change, path } from "../lib/api.js";
+import { change, path, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { humanise, number } from "../lib/format.js";
-import { crawlButton, replayAllButton, scheduleStatusButton, testWebhookButton } from "./commands.js";
+import { crawlButton, jobOutcome, replayAllButton, scheduleStatusButton, testWebhookButton } from "./commands.js";
 import { button } from "./controls.js";
 import { badge, card, linkButton } from "./parts.js";
 import { resyncButton } from "./seller-forms.js";
@@ -17,9 +17,24 @@ function subjectLink({ sellerId, action }, shownSeller = "") {
   return sellerId && sellerId !== shownSeller && linkButton(path("sellers", sellerId), "Open the seller");
 }
 
+/** A test, and the button for the command if that resumes or replays. @param {string} name @param {string} action */
+function destinationActions(name, action) {
+  const resume = async () => {
+    await change(path("destinations", name), { paused: false });
+    return `Resumed ${name}.`;
+  };
+  const replay = async () =>
+    jobOutcome("Replaying", await post(path("destinations", name, "replay"), { status: "FAILED" }), "event");
+  return [
+    testWebhookButton(name),
+    action.startsWith("crawlctl destinations resume ") && button(`Resume ${name}`, resume),
+    action.startsWith("crawlctl destinations replay ") && button("Replay all failed", replay),
+  ];
+}
+
 /** @param {Problem} problem @param {Status} status @param {string} [shownSeller] @returns {Child} */
 function problemActions(problem, { deliveries }, shownSeller) {
-  const { kind, sellerId, action } = problem;
+  const { kind, sellerId, destination, action } = problem;
   const seller = sellerId ?? "";
   // The smallest allowance is available only as the command's last argument.
   const argument = action.split(" ").at(-1) ?? "";
@@ -47,6 +62,7 @@ function problemActions(problem, { deliveries }, shownSeller) {
         return `Raised the allowance of ${seller}.`;
       });
     case "FAILING_DELIVERIES":
+      if (destination && action.startsWith("crawlctl destinations ")) return destinationActions(destination, action);
       return [testWebhookButton(), replayAllButton(deliveries.failed ? "FAILED" : "WAITING")];
     case "LONG_PAUSE":
     case "NO_AGENTS":
@@ -78,7 +94,7 @@ export function problemsCard(problems, status, shownSeller) {
   const items = worstFirst.map((problem) =>
     h(
       "li",
-      { "data-key": `${problem.kind} ${problem.sellerId}` },
+      { "data-key": `${problem.kind} ${problem.sellerId} ${problem.destination}` },
       description(problem),
       h("div", { class: "actions" }, problemActions(problem, status, shownSeller)),
     ),

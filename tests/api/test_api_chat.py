@@ -1,0 +1,86 @@
+"""Chat messages, and notices of problems."""
+
+import itertools
+
+import pytest
+from api_support import feed_of, listed, problems, settle, stock
+from standardwebhooks import Webhook
+
+from rig.checks import wait_for
+
+CHAT = "/v1/destinations/chat"
+
+
+@pytest.fixture
+def chat(new_receiver):
+    return new_receiver(200)
+
+
+def texts(chat):
+    return [message["text"] for message in chat.accepted.copy()]
+
+
+def test_a_message_names_the_product_its_option_and_both_values_and_escapes_text(crawler, market, proxy, chat):
+    proxy.replace('"color":""', '"color":"블랙"')
+    cheaper, scarcer = market.add("shop", 2)
+    option = next(iter(market.items()[scarcer]["stock"]))
+    market.edit(cheaper, name="Coat <!channel> & <@U1>", price=545_600)
+    market.edit(scarcer, stock=market.items()[scarcer]["stock"] | {option: 17})
+    stock(crawler.start(), market, 0)
+    feed_of(crawler, 2)
+    assert "secret" not in crawler.add_destination("chat", chat.url, type="slack")
+    market.edit(cheaper, price=499_000)
+    market.edit(scarcer, stock=market.items()[scarcer]["stock"] | {option: 13})
+    crawler.crawl("shop")
+    settle(crawler, 4, "chat")
+
+    text, product = "\n".join(texts(chat)), crawler.get(f"/v1/products/{scarcer}")
+    [named] = [one for one in product["options"] if one["optionNo"] == int(option)]
+    [line] = [line for line in text.splitlines() if "17 → 13" in line and named["size"] in line]
+    assert "블랙" in line and option not in line
+    for part in ("Coat &lt;!channel&gt; &amp; &lt;@U1&gt;", "545,600", "499,000", product["name"], product["url"]):
+        assert part in text
+    assert "<!" not in text and "<@" not in text
+    assert {message["mrkdwn"] for message in chat.accepted} == {False}
+
+
+def test_many_changes_are_gathered_into_messages_a_second_apart(crawler, market, chat):
+    crawler.start().add_destination("chat", chat.url, type="slack")
+    crawler.ok("PATCH", CHAT, {"paused": True})
+    items = stock(crawler, market, 90)
+    wait_for("the events to line up", lambda: crawler.get(CHAT)["lag"]["waiting"] == 90)
+    crawler.ok("PATCH", CHAT, {"paused": False})
+    settle(crawler, 90, "chat")
+    named = [[item for item in items if str(item) in text] for text in texts(chat)]
+    assert (list(map(len, named)), sorted(itertools.chain(*named))) == ([40, 40, 10], items)
+    assert min(later.at - earlier.at for earlier, later in itertools.pairwise(chat.posts)) >= 0.99
+
+
+def test_a_message_that_is_refused_is_sent_again(crawler, market, chat):
+    chat.answer = lambda _message: 500 if len(chat.posts) == 1 else 200
+    crawler.start().add_destination("chat", chat.url, type="slack")
+    [item] = stock(crawler, market, 1)
+    settle(crawler, 1, "chat")
+    [delivery], [text] = listed(crawler, f"{CHAT}/deliveries"), texts(chat)
+    assert ([attempt["status"] for attempt in delivery["attempts"]], str(item) in text) == ([500, 200], True)
+    assert chat.posts[1].at - chat.posts[0].at >= 0.99
+
+
+def test_a_problem_is_told_once_when_it_begins_and_once_when_it_ends(crawler, market, receiver, chat, new_receiver):
+    pager, only_problems = new_receiver(), {"on": ["problem"]}
+    crawler.start().add_destination("chat", chat.url, type="slack", filter=only_problems)
+    secret = crawler.add_destination("pager", pager.url, filter=only_problems)["secret"]
+    stock(crawler, market, 0)
+    problem = problems(crawler)["EMPTY_SELLER"]
+    wait_for("the notices", lambda: chat.accepted and pager.accepted, 20)
+    market.add("shop", 1)
+    crawler.crawl("shop")
+    wait_for("the second notices", lambda: len(chat.accepted) > 1 and len(pager.accepted) > 1, 20)
+    settle(crawler, 1, "default", "chat", "pager")
+
+    raised, ended = texts(chat)
+    assert ("Problem:" in raised, problem["action"] in raised, "Resolved:" in ended) == (True, True, True)
+    notices = [Webhook(secret).verify(post.body, post.headers) for post in pager.posts]
+    assert [(one["type"], one["data"]) for one in notices] == [("PROBLEM_RAISED", problem), ("PROBLEM_ENDED", problem)]
+    assert notices[0]["id"] != notices[1]["id"]
+    assert [event["type"] for event in receiver.accepted] == ["PRODUCT_CREATED"]
