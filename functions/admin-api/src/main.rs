@@ -13,9 +13,9 @@ async fn main() -> Result<(), Error> {
         let function = function.with_secrets().await?;
         let key = function.env.api_key()?.ok_or("CRAWLER_API_KEY_SECRET_ID must be set")?;
         let limiter = function.limiter()?;
-        let destination = function.destination()?;
-        let queries = Queries::new(&function.context, limiter.clone(), destination.is_some());
-        let admin = Admin::new(function.context, limiter, destination);
+        let outlets = function.outlets()?;
+        let queries = Queries::new(&function.context, limiter.clone(), outlets.default_kind());
+        let admin = Admin::new(function.context, limiter, outlets);
         Ok(crawler_api::router(Arc::new(AppState { admin, queries }), key, Default::default()))
     });
     lambda_http::run(router.await?).await

@@ -32,12 +32,13 @@ async fn build(function: Function) -> Result<Handler, Error> {
     let function = function.with_secrets().await?;
     let context = &function.context;
     let limiter = function.limiter()?;
-    let destination = function.destination()?;
+    let outlets = function.outlets()?;
+    let queries = || Queries::new(context, limiter.clone(), outlets.default_kind());
     Ok(Handler {
-        queries: Queries::new(context, limiter.clone(), destination.is_some()),
+        queries: queries(),
         relay: Relay {
-            scheduler: Scheduler::new(context.clone(), limiter, function.queue()?, function.rules()?),
-            deliverer: Deliverer::new(context.clone(), destination),
+            scheduler: Scheduler::new(context.clone(), limiter.clone(), function.queue()?, function.rules()?),
+            deliverer: Deliverer::new(context.clone(), outlets.clone(), queries()),
             jobs: JobRunner::new(context.clone()),
         },
         stack: function.env.require("CRAWLER_STACK")?.to_owned(),

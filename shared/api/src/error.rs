@@ -38,6 +38,7 @@ impl From<EngineError> for ApiError {
         let status = match &error {
             EngineError::Invalid(_) => StatusCode::UNPROCESSABLE_ENTITY,
             EngineError::Illegal(_) | EngineError::Store(StoreError::Conflict) => StatusCode::CONFLICT,
+            EngineError::CursorGone(_) => StatusCode::GONE,
             EngineError::NotFound(_) => StatusCode::NOT_FOUND,
             EngineError::Store(StoreError::BadCursor) => StatusCode::BAD_REQUEST,
             EngineError::Store(StoreError::Unavailable(_)) | EngineError::Service(_) => StatusCode::SERVICE_UNAVAILABLE,

@@ -1,14 +1,14 @@
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{EventFilter, EventQuery, Job, List, Paging, Resync, SampleOutcome, StoredEvent};
-use crawler_domain::{EventId, InvalidValue, ItemNo, SellerId};
-use crawler_store::ReplayFilter;
+use crawler_domain::{DestinationName, EventId, InvalidValue, ItemNo, OutboxId, SellerId};
+use crawler_store::{EventKinds, ReplayFilter};
 use utoipa_axum::routes;
 
 use crate::{
-    input::{Body, Id, NoFields, Params, parsed},
+    input::{Body, Id, NoFields, Params, all_parsed, parsed},
     jobs::accepted,
     paging::{page_request, within_size},
-    state::{App, Reply, ReplyWithStatus, Routes},
+    state::{App, AppState, Reply, ReplyWithStatus, Routes},
 };
 
 pub(crate) fn routes() -> Routes {
@@ -24,17 +24,25 @@ fn checked(filter: EventFilter) -> Result<ReplayFilter, InvalidValue> {
     if from.zip(to).is_some_and(|(from, to)| from > to) {
         return Err(InvalidValue::new("from", "must not be later than to"));
     }
-    Ok(ReplayFilter { status: parsed(status.as_deref())?, seller_id: parsed(seller_id.as_deref())?, from, to })
+    Ok(ReplayFilter {
+        outbox: OutboxId::Default,
+        status: parsed(status.as_deref())?,
+        seller_id: parsed(seller_id.as_deref())?,
+        from,
+        to,
+    })
 }
 
 /// List events
 #[utoipa::path(get, path = "/v1/events", tag = "events", params(EventQuery),
     responses((status = 200, description = "Newest first", body = List<StoredEvent>)))]
 async fn list_events(State(app): App, Params(query): Params<EventQuery>) -> Reply<List<StoredEvent>> {
-    let EventQuery { status, seller_id, from, to, limit, cursor } = query;
+    let EventQuery { status, seller_id, from, to, kind, on, limit, cursor } = query;
+    let topics = on.map(|topics| all_parsed(topics.split(','))).transpose()?;
+    let kinds = &EventKinds { kind: parsed(kind.as_deref())?, topics };
     let filter = &checked(EventFilter { status, seller_id, from, to })?;
     let events = &app.queries.events;
-    let read = move |request| async move { events.matching(filter, &request).await };
+    let read = move |request| async move { events.matching(filter, kinds, &request).await };
     Ok(Json(within_size(page_request(limit, cursor)?, read).await?))
 }
 
@@ -71,6 +79,10 @@ async fn replay_event(State(app): App, Id(id): Id<EventId>, _: NoFields) -> Repl
 #[utoipa::path(post, path = "/v1/events/replay", tag = "events", request_body = EventFilter,
     responses((status = 202, description = "How far it has come", body = Job)))]
 async fn replay_events(State(app): App, Body(filter): Body<EventFilter>) -> ReplyWithStatus<Job> {
+    replay(&app, OutboxId::Default, filter).await
+}
+
+pub(crate) async fn replay(app: &AppState, outbox: OutboxId, filter: EventFilter) -> ReplyWithStatus<Job> {
     let filter = checked(filter)?;
     if filter == ReplayFilter::default() {
         return Err(InvalidValue::new(
@@ -79,7 +91,7 @@ async fn replay_events(State(app): App, Body(filter): Body<EventFilter>) -> Repl
         )
         .into());
     }
-    Ok(accepted(&app.admin.events.replay_matching(filter).await?))
+    Ok(accepted(&app.admin.events.replay_matching(ReplayFilter { outbox, ..filter }).await?))
 }
 
 /// Announce every product of a seller again, with new ids and versions
@@ -93,6 +105,10 @@ async fn resync_seller(State(app): App, Id(id): Id<SellerId>, Body(resync): Body
 #[utoipa::path(post, path = "/v1/webhook/test", tag = "events",
     responses((status = 200, description = "The destination's answer", body = SampleOutcome)))]
 async fn test_webhook(State(app): App, _: NoFields) -> Reply<SampleOutcome> {
-    let outcome = app.admin.events.test_destination().await?;
+    send_sample(&app, &DestinationName::of_default()).await
+}
+
+pub(crate) async fn send_sample(app: &AppState, name: &DestinationName) -> Reply<SampleOutcome> {
+    let outcome = app.admin.destinations.test(name).await?;
     Ok(Json(SampleOutcome { delivered: outcome.is_ok(), answer: outcome.unwrap_or_else(|error| error.to_string()) }))
 }

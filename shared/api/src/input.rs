@@ -1,6 +1,6 @@
 //! Extractors whose every refusal is a problem that names the field.
 
-use std::str::FromStr;
+use std::{collections::BTreeSet, str::FromStr};
 
 use axum::{
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
@@ -67,6 +67,13 @@ impl<S: Send + Sync, T: FromStr<Err = InvalidValue>> FromRequestParts<S> for Id<
 
 pub(crate) fn parsed<T: FromStr<Err = InvalidValue>>(text: Option<&str>) -> Result<Option<T>, InvalidValue> {
     text.map(str::parse).transpose()
+}
+
+pub(crate) fn all_parsed<T>(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<BTreeSet<T>, InvalidValue>
+where
+    T: FromStr<Err = InvalidValue> + Ord,
+{
+    texts.into_iter().map(|text| text.as_ref().trim().parse()).collect()
 }
 
 /// The body of a route that takes none. A field sent to it is refused rather than ignored.

@@ -5,8 +5,10 @@
 mod agents;
 mod auth;
 mod console;
+mod destinations;
 mod error;
 mod events;
+mod feed;
 mod holds;
 mod input;
 mod jobs;
@@ -51,6 +53,8 @@ fn routes() -> Routes {
         products::routes,
         holds::routes,
         events::routes,
+        feed::routes,
+        destinations::routes,
         agents::routes,
         status::routes,
     ];

@@ -3,9 +3,8 @@
 use async_trait::async_trait;
 use aws_sdk_eventbridge::{Client, types::PutEventsRequestEntry};
 use chrono::TimeDelta;
-use crawler_contract::Event;
 use crawler_domain::Time;
-use crawler_engine::{DeliveryError, Destination};
+use crawler_engine::{DeliveryError, Message, Outlet, Sent};
 use serde_json::json;
 use tokio::sync::Mutex;
 
@@ -41,11 +40,9 @@ impl EventBus {
         Ok(())
     }
 
-    fn detail(&self, event: &Event) -> String {
-        let whole = json!(event).to_string();
-        if whole.len() <= MAX_DETAIL_BYTES {
-            return whole;
-        }
+    fn detail(&self, message: Message<'_>) -> String {
+        let whole = json!(message).to_string();
+        let (Message::Event(event), true) = (message, whole.len() > MAX_DETAIL_BYTES) else { return whole };
         let product = &event.data.product;
         let pointer = json!({
             "version": event.data.version,
@@ -54,15 +51,12 @@ impl EventBus {
         });
         json!({"id": event.id, "type": event.kind, "timestamp": event.timestamp, "data": pointer}).to_string()
     }
-}
 
-#[async_trait]
-impl Destination for EventBus {
-    async fn deliver(&self, event: &Event, now: Time) -> Result<String, DeliveryError> {
+    async fn publish(&self, message: Message<'_>, now: Time) -> Result<String, DeliveryError> {
         self.require_bus(now).await?;
-        let entry =
-            PutEventsRequestEntry::builder().event_bus_name(&self.name).source(SOURCE).detail_type(event.kind.as_ref());
-        let reply = self.client.put_events().entries(entry.detail(self.detail(event)).build()).send().await;
+        let (_, kind) = message.id_and_type().unwrap_or_default();
+        let entry = PutEventsRequestEntry::builder().event_bus_name(&self.name).source(SOURCE).detail_type(kind);
+        let reply = self.client.put_events().entries(entry.detail(self.detail(message)).build()).send().await;
         let reply = reply.map_err(|error| match error.as_service_error() {
             Some(_) => DeliveryError::Refused(describe(&error)),
             None => DeliveryError::Unreachable(describe(&error)),
@@ -72,5 +66,12 @@ impl Destination for EventBus {
             return Err(DeliveryError::Refused(format!("PutEvents failed: {}", code.unwrap_or_default())));
         }
         Ok(format!("accepted by the bus {}", self.name))
+    }
+}
+
+#[async_trait]
+impl Outlet for EventBus {
+    async fn send(&self, message: Message<'_>, now: Time) -> Sent {
+        self.publish(message, now).await.into()
     }
 }

@@ -2,6 +2,7 @@
 
 mod archive;
 mod bus;
+mod connector;
 mod limiter;
 mod metrics;
 mod queue;

@@ -8,17 +8,17 @@ use std::{
 use aws_config::{BehaviorVersion, SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
 use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 use chrono::TimeDelta;
-use crawler_domain::Time;
+use crawler_domain::{DestinationKind, Time};
 use crawler_engine::{
-    Archive, BadSetting, Clock, Context, Destination, Environment, Fetcher, Limiter, Queue, Rules, Settings,
-    SystemClock, Vault, Webhook,
+    Archive, BadSetting, Clock, Connector, Context, Environment, Fetcher, Limiter, Outlet, Outlets, Queue, Rules,
+    Settings, SystemClock, Vault, Webhook,
 };
 use crawler_marketplace::HttpTransport;
 use crawler_store::Store;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::{EventBridgeRules, EventBus, RedisLimiter, SqsQueue, archive::S3Archive, describe};
+use crate::{EventBridgeRules, RedisLimiter, SqsQueue, archive::S3Archive, connector::AwsConnector, describe};
 
 const TOKEN_KEY: &str = "CRAWLER_TOKEN_KEY";
 const WEBHOOK_SECRET: &str = "CRAWLER_WEBHOOK_SECRET";
@@ -78,10 +78,8 @@ impl Function {
     }
 
     pub fn fetcher(&self) -> Result<Fetcher, StartError> {
-        let vault = Vault::from_hex(self.env.require(TOKEN_KEY)?)
-            .ok_or_else(|| BadSetting::new(TOKEN_KEY, "must be 64 hexadecimal digits"))?;
         let transport = Arc::new(HttpTransport::new(&self.context.settings.marketplace_url)?);
-        Ok(Fetcher::new(self.context.clone(), transport, self.limiter()?, vault))
+        Ok(Fetcher::new(self.context.clone(), transport, self.limiter()?, self.vault()?))
     }
 
     pub fn queue(&self) -> Result<Arc<dyn Queue>, BadSetting> {
@@ -101,18 +99,27 @@ impl Function {
         Ok(Arc::new(EventBridgeRules::new(aws_sdk_eventbridge::Client::new(&self.config))))
     }
 
-    pub fn destination(&self) -> Result<Option<Arc<dyn Destination>>, BadSetting> {
-        match (Webhook::read(&self.env, &self.context.settings)?, self.env.get("CRAWLER_EVENT_BUS")) {
+    pub fn outlets(&self) -> Result<Outlets, BadSetting> {
+        let connector = Arc::new(AwsConnector {
+            settings: self.context.settings.clone(),
+            event_bridge: aws_sdk_eventbridge::Client::new(&self.config),
+            api_url: self.env.get("CRAWLER_API_URL").unwrap_or_default().to_owned(),
+        });
+        let default = match (Webhook::read(&self.env, &self.context.settings)?, self.env.get("CRAWLER_EVENT_BUS")) {
             (Some(_), Some(_)) => {
-                Err(BadSetting::new("CRAWLER_EVENT_BUS", "must not be set along with CRAWLER_WEBHOOK_URL"))
+                return Err(BadSetting::new("CRAWLER_EVENT_BUS", "must not be set along with CRAWLER_WEBHOOK_URL"));
             }
-            (Some(webhook), None) => Ok(Some(Arc::new(webhook))),
-            (None, Some(bus)) => {
-                let api_url = self.env.get("CRAWLER_API_URL").unwrap_or_default();
-                Ok(Some(Arc::new(EventBus::new(aws_sdk_eventbridge::Client::new(&self.config), bus, api_url))))
-            }
-            (None, None) => Ok(None),
-        }
+            (Some(webhook), None) => Some((DestinationKind::Webhook, Arc::new(webhook) as Arc<dyn Outlet>)),
+            (None, bus) => bus.and_then(|bus| connector.bus(bus)).map(|bus| (DestinationKind::Bus, bus)),
+        };
+        // Only destinations that are added need the key.
+        let vault = self.env.get(TOKEN_KEY).map(|_| self.vault()).transpose()?;
+        Ok(Outlets::new(default, connector, vault))
+    }
+
+    fn vault(&self) -> Result<Vault, BadSetting> {
+        let vault = Vault::from_hex(self.env.require(TOKEN_KEY)?);
+        vault.ok_or_else(|| BadSetting::new(TOKEN_KEY, "must be 64 hexadecimal digits"))
     }
 }
 
@@ -140,8 +147,11 @@ async fn read_secrets(mut env: Environment, config: &SdkConfig) -> Result<Enviro
             secret.map_err(|error| BadSetting::new(id_name, format!("cannot be read: {}", describe(&error))))?;
         let value = secret.secret_string().unwrap_or_default();
         // Secrets Manager can generate base64, but not behind a prefix.
-        let prefix = if name == WEBHOOK_SECRET && !value.starts_with("whsec_") { "whsec_" } else { "" };
-        env = env.with(name, format!("{prefix}{value}"));
+        let prefixed = |key: &str| format!("whsec_{}", key.trim_start_matches("whsec_"));
+        env = match name {
+            WEBHOOK_SECRET => env.with(name, value.split_whitespace().map(prefixed).collect::<Vec<_>>().join(" ")),
+            _ => env.with(name, value),
+        };
     }
     Ok(env)
 }

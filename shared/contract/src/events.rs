@@ -1,5 +1,5 @@
 use chrono::{DateTime, Utc};
-use crawler_domain::DeliveryStatus;
+use crawler_domain::{DeliveryStatus, EventReason};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
@@ -34,6 +34,10 @@ pub enum EventType {
 pub struct EventData {
     /// Rises by one with each event of the product.
     pub version: u64,
+    /// `new`, `returned`, `changed`, `gone` or `resync`. More may be added.
+    #[serde(with = "AsText")]
+    #[schema(value_type = String)]
+    pub reason: EventReason,
     pub changes: Vec<Change>,
     pub product: Product,
 }
@@ -70,6 +74,11 @@ pub struct EventQuery {
     pub seller_id: Option<String>,
     pub from: Option<DateTime<Utc>>,
     pub to: Option<DateTime<Utc>>,
+    #[serde(rename = "type")]
+    #[param(pattern = "^PRODUCT_(CREATED|UPDATED|REMOVED)$")]
+    pub kind: Option<String>,
+    /// Any of a filter's topics, separated by commas, such as `priceDrop,soldOut`.
+    pub on: Option<String>,
     #[param(minimum = 1, maximum = 1000, default = 50)]
     pub limit: Option<usize>,
     pub cursor: Option<String>,

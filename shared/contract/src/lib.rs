@@ -6,8 +6,10 @@
 #![allow(unused_qualifications, reason = "utoipa's derives spell out paths")]
 
 mod agents;
+mod destinations;
 mod errors;
 mod events;
+mod feed;
 mod holds;
 mod paging;
 mod problems;
@@ -19,8 +21,10 @@ mod status;
 mod text;
 
 pub use agents::*;
+pub use destinations::*;
 pub use errors::*;
 pub use events::*;
+pub use feed::*;
 pub use holds::*;
 pub use paging::*;
 pub use problems::*;

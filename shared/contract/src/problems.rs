@@ -1,3 +1,4 @@
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -38,9 +39,29 @@ pub struct Problem {
     pub kind: ProblemKind,
     pub severity: Severity,
     pub seller_id: Option<String>,
+    /// The destination that it is about, if any.
+    pub destination: Option<String>,
     pub message: String,
     /// What it means for the shop, and what to do.
     pub advice: String,
     /// The command to run next.
     pub action: String,
+}
+
+/// What a webhook or a bus that follows `problem` gets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProblemNotice {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: NoticeType,
+    pub timestamp: DateTime<Utc>,
+    pub data: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::AsRefStr)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum NoticeType {
+    ProblemRaised,
+    ProblemEnded,
 }

@@ -27,6 +27,8 @@ pub enum EngineError {
     Illegal(#[from] IllegalTransition),
     #[error("there is no {0}")]
     NotFound(String),
+    #[error("the cursor {0}; start again without it")]
+    CursorGone(&'static str),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]

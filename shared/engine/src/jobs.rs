@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use crawler_domain::{DeliveryStatus, EventId, ItemNo, Product, ProductEvent, SellerId};
 use crawler_store::{
-    Job, JobKind, MAX_ACTIONS, Order, Page, PageRequest, ReplayFilter, Stored, StoredProduct, Transaction,
+    EventKinds, Job, JobKind, MAX_ACTIONS, Order, Page, PageRequest, ReplayFilter, Stored, StoredProduct, Transaction,
 };
 
 use crate::{
@@ -147,8 +147,12 @@ impl JobRunner {
         filter: &ReplayFilter,
         request: PageRequest,
     ) -> Result<(Option<String>, u64)> {
-        let Page { items: mut entries, next } =
-            self.context.store.events().entries(filter, Order::OldestFirst, &request).await?;
+        let Page { items: mut entries, next } = self
+            .context
+            .store
+            .outboxes()
+            .matching(filter, &EventKinds::default(), Order::OldestFirst, &request)
+            .await?;
         let now = self.context.now();
         // Those about to go out anyway are left alone. A replayed entry is one of them, so the job ends.
         entries.retain(|entry| entry.delivery.status != DeliveryStatus::Sending && !entry.delivery.is_due(now));

@@ -12,6 +12,8 @@ mod error;
 mod fetcher;
 mod jobs;
 mod limiter;
+mod log;
+mod outlets;
 mod ports;
 mod present;
 mod products;
@@ -22,21 +24,27 @@ mod scheduler;
 mod seller_records;
 mod settings;
 mod time;
+mod vault;
 mod worker;
 
-pub use admin::{Admin, GuardChanges, SellerChanges};
+pub use admin::{Address, Admin, DestinationChanges, GuardChanges, NewDestination, SellerChanges, Start};
 pub use agents::AgentReport;
 pub use context::Context;
-pub use deliverer::{Deliverer, Webhook};
+pub use deliverer::Deliverer;
 pub use error::{EngineError, ServiceError};
-pub use fetcher::{Answer, Caller, FetchError, Fetched, Fetcher, Guard, Vault};
+pub use fetcher::{Answer, Caller, FetchError, Fetched, Fetcher, Guard};
 pub use jobs::JobRunner;
 pub use limiter::{Acquired, Grant, Limiter, Limits, Receipt};
-pub use ports::{Archive, DeliveryError, Destination, Queue, QueuedTask, RuleError, Rules, StorageWatch};
-pub use queries::Queries;
+pub use outlets::{Outlets, Webhook};
+pub use ports::{
+    Archive, ChatMessage, Connector, DeliveryError, LocalDisk, Message, Outlet, Queue, QueuedTask, RuleError, Rules,
+    Sent,
+};
+pub use queries::{FeedStart, Queries};
 pub use relay::Relay;
 pub use runs::{Firing, RunReport, RunStarter, StartedRun};
 pub use scheduler::{Pace, Scheduler};
 pub use settings::{BadSetting, Environment, Settings};
 pub use time::{Clock, Deadline, SystemClock};
+pub use vault::Vault;
 pub use worker::Worker;

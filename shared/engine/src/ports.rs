@@ -1,10 +1,14 @@
 //! What differs between AWS and a single process.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use bytes::Bytes;
 use chrono::TimeDelta;
-use crawler_contract::Event;
+use crawler_contract::{Event, ProblemNotice};
 use crawler_domain::{RuleName, RulePayload, Schedule, TaskId, Time};
+use serde::Serialize;
+use url::Url;
 
 use crate::ServiceError;
 
@@ -50,15 +54,79 @@ pub enum DeliveryError {
     Unreachable(String),
     #[error("the destination refused the event: {0}")]
     Refused(String),
+    #[error("the destination asked for a wait of {} s: {answer}", wait.num_seconds())]
+    Busy { answer: String, wait: TimeDelta },
+    #[error("the destination answered HTTP 410 Gone")]
+    Gone,
 }
 
+/// The body of one request to a destination.
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+pub enum Message<'a> {
+    Event(&'a Event),
+    Notice(&'a ProblemNotice),
+    Chat(&'a ChatMessage),
+}
+
+impl<'a> Message<'a> {
+    /// A chat's message has neither.
+    pub fn id_and_type(self) -> Option<(&'a str, &'a str)> {
+        match self {
+            Self::Event(event) => Some((&event.id, event.kind.as_ref())),
+            Self::Notice(notice) => Some((&notice.id, notice.kind.as_ref())),
+            Self::Chat(_) => None,
+        }
+    }
+}
+
+/// What Slack's incoming webhooks take. Formatting is off, so that a star in a product's name stays a star.
+#[derive(Serialize)]
+pub struct ChatMessage {
+    pub text: String,
+    mrkdwn: bool,
+    unfurl_links: bool,
+}
+
+impl ChatMessage {
+    pub(crate) fn new(lines: &[String]) -> Self {
+        Self { text: lines.join("\n"), mrkdwn: false, unfurl_links: false }
+    }
+}
+
+pub struct Sent {
+    /// The HTTP status, if there was one.
+    pub status: Option<u16>,
+    /// The destination's answer, for people to read.
+    pub outcome: Result<String, DeliveryError>,
+}
+
+impl From<Result<String, DeliveryError>> for Sent {
+    fn from(outcome: Result<String, DeliveryError>) -> Self {
+        Self { status: None, outcome }
+    }
+}
+
+/// The way to one destination.
 #[async_trait]
-pub trait Destination: Send + Sync {
-    /// Returns the destination's answer, for people to read.
-    async fn deliver(&self, event: &Event, now: Time) -> Result<String, DeliveryError>;
+pub trait Outlet: Send + Sync {
+    async fn send(&self, message: Message<'_>, now: Time) -> Sent;
 }
 
-/// Knows of failures that the table cannot record, such as a full disk.
-pub trait StorageWatch: Send + Sync {
+/// Makes the outlets of the destinations that admins add.
+pub trait Connector: Send + Sync {
+    /// Each of the `secrets` signs. The error is the cause, for people to read.
+    fn webhook(&self, url: Url, secrets: &[String]) -> Result<Arc<dyn Outlet>, String>;
+
+    /// Nothing, where there are no buses.
+    fn bus(&self, name: &str) -> Option<Arc<dyn Outlet>>;
+}
+
+/// The disk beneath a table that is kept in a file.
+pub trait LocalDisk: Send + Sync {
+    /// A failure that the table cannot record, such as a full disk.
     fn trouble(&self) -> Option<String>;
+
+    /// Makes what has been written outlast a power cut.
+    fn flush(&self) -> Result<(), ServiceError>;
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_contract::{Category, Change, Event, EventData, EventType, Product, ProductOption, Shipping};
-use crawler_domain::{self as domain, DataHash, ProductEvent, ProductEventType, Snapshot, Won};
-use crawler_store::Reader;
+use crawler_domain::{self as domain, DataHash, ItemNo, ProductEvent, ProductEventType, ProductOutbox, Snapshot, Won};
+use crawler_store::{CatalogueEvent, Reader, StoreError, Stored};
 use serde_json::Value;
 
 use crate::error::Result;
@@ -18,10 +18,39 @@ pub(crate) async fn products(store: &Reader, snapshots: &[Snapshot]) -> Result<V
     Ok(snapshots.iter().map(|snapshot| product(snapshot, &descriptions)).collect())
 }
 
-pub(crate) async fn event(store: &Reader, event: &ProductEvent) -> Result<Event> {
+/// What there is to send, or why it never can be. Such an event fails alone, and holds up no other.
+pub(crate) type Payload<T> = Result<T, String>;
+
+pub(crate) async fn event_of(store: &Reader, entry: &ProductOutbox) -> Result<Payload<ProductEvent>> {
+    if !entry.is_from_catalogue {
+        return stored_event(store, entry.item_no, entry.version).await;
+    }
+    payload(store.get::<CatalogueEvent>(&entry.id).await.map(|event| event.map(|event| event.into_inner().0)))
+}
+
+pub(crate) async fn stored_event(store: &Reader, item: ItemNo, version: u64) -> Result<Payload<ProductEvent>> {
+    payload(store.get::<ProductEvent>(&(item, version)).await.map(|event| event.map(Stored::into_inner)))
+}
+
+pub(crate) async fn event(store: &Reader, event: &ProductEvent) -> Result<Payload<Event>> {
     let replaced = event.changes.iter().filter_map(|change| description_hash(change, &change.from));
     let hashes: BTreeSet<_> = replaced.chain(event.product.detail.description).collect();
-    let descriptions = store.texts(hashes).await?;
+    payload(store.texts(hashes).await.map(|descriptions| Some(with_descriptions(event, &descriptions))))
+}
+
+pub(crate) fn without_descriptions(event: &ProductEvent) -> Event {
+    with_descriptions(event, &Descriptions::new())
+}
+
+fn payload<T>(read: Result<Option<T>, StoreError>) -> Result<Payload<T>> {
+    match read {
+        Ok(value) => Ok(value.ok_or_else(|| "its event is older than the history that is kept".to_owned())),
+        Err(damage @ StoreError::Corrupt { .. }) => Ok(Err(damage.to_string())),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn with_descriptions(event: &ProductEvent, descriptions: &Descriptions) -> Event {
     let shown = |change: &domain::Change, side: &Value| match description_hash(change, side) {
         Some(hash) => descriptions.get(&hash).cloned().into(),
         None => side.clone(),
@@ -31,7 +60,7 @@ pub(crate) async fn event(store: &Reader, event: &ProductEvent) -> Result<Event>
         from: shown(change, &change.from),
         to: shown(change, &change.to),
     });
-    Ok(Event {
+    Event {
         id: event.id.to_string(),
         kind: match event.kind {
             ProductEventType::Created => EventType::ProductCreated,
@@ -41,10 +70,11 @@ pub(crate) async fn event(store: &Reader, event: &ProductEvent) -> Result<Event>
         timestamp: event.occurred_at,
         data: EventData {
             version: event.version,
+            reason: event.reason,
             changes: changes.collect(),
-            product: product(&event.product, &descriptions),
+            product: product(&event.product, descriptions),
         },
-    })
+    }
 }
 
 fn description_hash(change: &domain::Change, side: &Value) -> Option<DataHash> {

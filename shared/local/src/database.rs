@@ -23,6 +23,7 @@ use aws_smithy_runtime_api::client::{
     result::ConnectorError,
 };
 use aws_smithy_types::body::SdkBody;
+use crawler_engine::{LocalDisk, ServiceError};
 use crawler_store::Store;
 use dynoxide::DynoxideError;
 use serde::{Serialize, de::DeserializeOwned};
@@ -194,5 +195,15 @@ impl HttpConnector for Connector {
             let status = reply.status.try_into().map_err(|error| ConnectorError::other(Box::new(error), None))?;
             Ok(HttpResponse::new(status, SdkBody::from(reply.body)))
         })
+    }
+}
+
+impl LocalDisk for Database {
+    fn trouble(&self) -> Option<String> {
+        self.watch.trouble()
+    }
+
+    fn flush(&self) -> Result<(), ServiceError> {
+        Self::flush(self).map_err(|error| ServiceError::new("the disk", error))
     }
 }

@@ -6,10 +6,10 @@ use std::{
     sync::Arc,
 };
 
-use crawler_domain::Usage;
+use crawler_domain::{DestinationKind, Usage};
 use crawler_engine::{
-    Admin, BadSetting, Clock, Context, Deliverer, Destination, Environment, Fetcher, JobRunner, Limiter, Queries,
-    Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
+    Admin, BadSetting, Clock, Context, Deliverer, Environment, Fetcher, JobRunner, Limiter, Outlets, Queries, Relay,
+    Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
 };
 use crawler_marketplace::HttpTransport;
 use crawler_store::{Reader, Store};
@@ -22,9 +22,9 @@ use crate::{
     archive::FolderArchive,
     background::Background,
     backup, connect,
-    destination::FlushedWebhook,
     error::AtPath,
     folder::{API_KEY, ARCHIVE, DATABASE, DataFolder, JOURNAL, RESTORED, TOKEN_KEY},
+    outlets::LocalConnector,
     queue::ChannelQueue,
     timers::Timers,
 };
@@ -32,7 +32,7 @@ use crate::{
 pub struct LocalSystem {
     context: Context,
     limiter: Arc<dyn Limiter>,
-    destination: Option<Arc<dyn Destination>>,
+    outlets: Outlets,
     background: Background,
     api_key: SecretString,
     folder: DataFolder,
@@ -54,8 +54,12 @@ impl LocalSystem {
 
         let folder = DataFolder::open(root)?;
         let api_key = chosen_key.map_or_else(|| folder.key(API_KEY).map(SecretString::from), Ok)?;
-        let vault = Vault::from_hex(&folder.key(TOKEN_KEY)?)
-            .ok_or_else(|| LocalError::file(&folder.path(TOKEN_KEY), "it holds no key; delete it to get a new one"))?;
+        let vault = Vault::from_hex(&folder.key(TOKEN_KEY)?).ok_or_else(|| {
+            LocalError::file(
+                &folder.path(TOKEN_KEY),
+                "it holds no key; put it back from a backup, or delete it to get a new one",
+            )
+        })?;
         let (database, store) = open_store(&folder).await?;
         let watch = database.watch.clone();
 
@@ -69,21 +73,26 @@ impl LocalSystem {
         let limiter = Arc::new(limiter.reporting_to(watch.clone()));
         let timers = Arc::new(Timers::of_active(&store.sellers().schedules().await?));
         let archive = Arc::new(FolderArchive { root: folder.path(ARCHIVE), watch });
-        let destination = webhook
-            .map(|webhook| Arc::new(FlushedWebhook { webhook, database: database.clone() }) as Arc<dyn Destination>);
+        let connector = Arc::new(LocalConnector { settings: settings.clone(), database: database.clone() });
+        let default = webhook.map(|webhook| (DestinationKind::Webhook, connector.flushing(webhook)));
+        let outlets = Outlets::new(default, connector, Some(vault.clone()));
         let (sender, messages) = mpsc::unbounded_channel();
         let context = Context { store, settings, clock: Arc::new(SystemClock) };
         let fetcher = Fetcher::new(context.clone(), Arc::new(transport), limiter.clone(), vault);
         let relay = Relay {
             scheduler: Scheduler::new(context.clone(), limiter.clone(), Arc::new(ChannelQueue(sender)), timers.clone()),
-            deliverer: Deliverer::new(context.clone(), destination.clone()),
+            deliverer: Deliverer::new(
+                context.clone(),
+                outlets.clone(),
+                queries(&context, limiter.clone(), &outlets, &database),
+            ),
             jobs: JobRunner::new(context.clone()),
         };
         relay.scheduler.leases.recover_all().await?;
         relay.scheduler.limiter.save_usage().await?;
         let worker = Arc::new(Worker::new(context.clone(), fetcher, archive.clone()));
         let background = Background { relay, worker, database, timers, archive, messages: Mutex::new(messages) };
-        Ok(Self { context, limiter, destination, background, api_key, folder })
+        Ok(Self { context, limiter, outlets, background, api_key, folder })
     }
 
     /// Works until `stop`, then finishes or hands back what is in hand.
@@ -92,12 +101,11 @@ impl LocalSystem {
     }
 
     pub fn admin(&self) -> Admin {
-        Admin::new(self.context.clone(), self.limiter.clone(), self.destination.clone())
+        Admin::new(self.context.clone(), self.limiter.clone(), self.outlets.clone())
     }
 
     pub fn queries(&self) -> Queries {
-        Queries::new(&self.context, self.limiter.clone(), self.destination.is_some())
-            .watching(self.background.database.watch.clone())
+        queries(&self.context, self.limiter.clone(), &self.outlets, &self.background.database)
     }
 
     pub fn reader(&self) -> Reader {
@@ -112,6 +120,10 @@ impl LocalSystem {
     pub fn back_up(&self) -> Result<File, LocalError> {
         backup::back_up(&self.folder, &self.background.database)
     }
+}
+
+fn queries(context: &Context, limiter: Arc<dyn Limiter>, outlets: &Outlets, database: &Database) -> Queries {
+    Queries::new(context, limiter, outlets.default_kind()).on_disk(Arc::new(database.clone()))
 }
 
 /// A folder that has been in use must still hold its data. Starting afresh would issue every version again, and the

@@ -5,7 +5,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crawler_engine::StorageWatch;
 use parking_lot::Mutex;
 
 /// Something is written every ten seconds, so a disk that stays full keeps renewing its trouble.
@@ -26,10 +25,8 @@ impl DiskWatch {
     pub(crate) fn note_failed_write(&self, what: &str, cause: &impl Display) {
         *self.failed_write.lock() = Some((Instant::now(), format!("{what} cannot be written: {cause}")));
     }
-}
 
-impl StorageWatch for DiskWatch {
-    fn trouble(&self) -> Option<String> {
+    pub(crate) fn trouble(&self) -> Option<String> {
         let recent = self.failed_write.lock().clone().filter(|(at, _)| at.elapsed() < WRITE_TROUBLE_LASTS);
         self.damage.lock().clone().or(recent.map(|(_, cause)| cause))
     }

@@ -82,6 +82,11 @@ impl RetryAfter {
         Self { delay, date }
     }
 
+    /// How long to wait after the answer to a request sent at `now`.
+    pub fn delay(self, now: Time) -> Option<TimeDelta> {
+        self.resolve(now).map(|until| until - now)
+    }
+
     /// The later of its readings, so that a skewed clock never shortens it. A time already past says nothing.
     pub fn resolve(self, now: Time) -> Option<Time> {
         let latest = self.date.max(self.delay.map(|delay| now + delay));

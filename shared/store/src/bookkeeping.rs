@@ -1,7 +1,9 @@
 //! Stored things that have no business rules of their own.
 
 use chrono::NaiveDate;
-use crawler_domain::{DataHash, DeliveryStatus, EventId, ItemNo, ProductOutbox, RunId, SellerId, Tally, Time};
+use crawler_domain::{DataHash, EventId, ItemNo, RunId, SellerId, Tally, Time};
+
+use crate::ReplayFilter;
 
 /// The newest format that has been written to the table.
 #[derive(Clone, Default, PartialEq)]
@@ -66,23 +68,6 @@ pub struct DailyStats {
 impl DailyStats {
     pub fn empty(day: NaiveDate, seller_id: SellerId) -> Self {
         Self { day, seller_id, runs: 0, failed_runs: 0, tally: Tally::default() }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ReplayFilter {
-    pub status: Option<DeliveryStatus>,
-    pub seller_id: Option<SellerId>,
-    pub from: Option<Time>,
-    pub to: Option<Time>,
-}
-
-impl ReplayFilter {
-    pub(crate) fn matches(&self, entry: &ProductOutbox) -> bool {
-        self.status.is_none_or(|status| status == entry.delivery.status)
-            && self.seller_id.as_ref().is_none_or(|seller| *seller == entry.seller_id)
-            && self.from.is_none_or(|from| from <= entry.created_at)
-            && self.to.is_none_or(|to| entry.created_at <= to)
     }
 }
 

@@ -7,9 +7,11 @@ mod bookkeeping;
 mod commit;
 mod entity;
 mod error;
+mod event_filters;
 mod item;
 mod layout;
 mod lists;
+mod log_items;
 mod pager;
 mod product_items;
 mod range;
@@ -25,12 +27,14 @@ mod table;
 mod texts;
 mod transaction;
 
-pub use bookkeeping::{
-    DailyStats, Job, JobKind, ListingPageRecord, ReplayFilter, Restoration, RobotsFile, RunWarnings,
-};
+pub use bookkeeping::{DailyStats, Job, JobKind, ListingPageRecord, Restoration, RobotsFile, RunWarnings};
 pub use entity::{Entity, Stored};
 pub use error::StoreError;
+pub use event_filters::{EventKinds, ReplayFilter};
 pub use item::{FORMAT_VERSION, Revision};
+pub use log_items::{
+    Backfill, BackfillStage, CatalogueEvent, CataloguePlace, EventPlace, LastEntry, LogPlace, ToldProblems,
+};
 pub use range::{Order, Page, PageRequest};
 pub use reader::Reader;
 pub use reads::{Found, Reads, StoredCounts};

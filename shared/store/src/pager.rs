@@ -101,14 +101,15 @@ impl Pager<'_> {
         range: &Range,
         items: &mut [Item],
     ) -> Result<Vec<Option<Stored<T>>>, StoreError> {
+        let unless_skipped = |decoded: Result<_, _>| if range.skips_damage { decoded.or(Ok(None)) } else { decoded };
         if range.indexed {
             let found = self.0.fetch(Reads(items.iter().map(Key::of_item).collect())).await?;
-            return items.iter().map(|item| found.at(&Key::of_item(item))).collect();
+            return items.iter().map(|item| unless_skipped(found.at(&Key::of_item(item)))).collect();
         }
         let mut values = Vec::with_capacity(items.len());
         for item in items {
             self.0.make_readable(item).await?;
-            values.push(Some(Stored::from_item(item)?));
+            values.push(unless_skipped(Stored::from_item(item).map(Some))?);
         }
         Ok(values)
     }

@@ -2,10 +2,12 @@
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use crawler_domain::Time;
 
 use crate::{
     StoreError,
     item::{Item, text},
+    layout::sortable,
 };
 
 const MAX_KEY_BYTES: usize = 1024;
@@ -50,6 +52,7 @@ pub(crate) struct Range {
     pub(crate) from: String,
     pub(crate) to: String,
     pub(crate) order: Order,
+    pub(crate) skips_damage: bool,
 }
 
 impl Range {
@@ -60,6 +63,7 @@ impl Range {
             from: "!".into(),
             to: "~".into(),
             order: Order::OldestFirst,
+            skips_damage: false,
         }
     }
 
@@ -78,6 +82,16 @@ impl Range {
 
     pub(crate) fn through(self, prefix: &str) -> Self {
         Self { to: format!("{prefix}~"), ..self }
+    }
+
+    /// For sort keys that begin with a time.
+    pub(crate) fn between(self, from: Option<Time>, to: Option<Time>) -> Self {
+        self.starting_at(&sortable(from.unwrap_or(Time::MIN_UTC))).through(&sortable(to.unwrap_or(Time::MAX_UTC)))
+    }
+
+    /// A record that cannot be decoded is left out, so that it does not hide the rest.
+    pub(crate) fn skipping_damage(self) -> Self {
+        Self { skips_damage: true, ..self }
     }
 
     pub(crate) fn ordered(self, order: Order) -> Self {

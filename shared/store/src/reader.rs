@@ -5,7 +5,7 @@ use derive_more::Deref;
 
 use crate::{
     StoreError,
-    lists::{AgentLists, DueLists, EventLists, ProductLists, RunLists, SellerLists, TaskLists},
+    lists::{AgentLists, DueLists, EventLists, LogLists, OutboxLists, ProductLists, RunLists, SellerLists, TaskLists},
     table::Table,
     texts::Texts,
 };
@@ -33,6 +33,14 @@ impl Reader {
 
     pub fn events(&self) -> EventLists<'_> {
         EventLists(self)
+    }
+
+    pub fn log(&self) -> LogLists<'_> {
+        LogLists(self)
+    }
+
+    pub fn outboxes(&self) -> OutboxLists<'_> {
+        OutboxLists(self)
     }
 
     pub fn agents(&self) -> AgentLists<'_> {

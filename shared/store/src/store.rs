@@ -37,8 +37,21 @@ impl Store {
     where
         T: Entity + Clone + Default + PartialEq,
     {
+        self.update_or(id, T::default, change).await
+    }
+
+    /// As [`Self::update`], with `new` for a record that does not exist yet.
+    pub async fn update_or<T, R>(
+        &self,
+        id: &T::Id,
+        new: impl Fn() -> T + Sync,
+        change: impl Fn(&mut T) -> R + Sync,
+    ) -> Result<R, StoreError>
+    where
+        T: Entity + Clone + PartialEq,
+    {
         retry_conflicts(StoreError::is_conflict, || async {
-            let mut stored: Stored<T> = self.get(id).await?.unwrap_or_default();
+            let mut stored = self.get(id).await?.unwrap_or_else(|| Stored::new(new()));
             let before = T::clone(&stored);
             let result = change(&mut stored);
             if *stored != before {

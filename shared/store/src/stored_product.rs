@@ -1,9 +1,10 @@
 use crawler_domain::{
-    CatalogueEntry, ItemNo, Parts, Product, ProductCounts, ProductEvent, ProductOutbox, ProductState, SellerId,
+    CatalogueEntry, EventSummary, ItemNo, OutboxId, Parts, Product, ProductCounts, ProductEvent, ProductOutbox,
+    ProductState, SellerId,
 };
 
 use crate::{
-    Found, Reads, Restoration, StoreError, Stored, Transaction,
+    EventPlace, Found, Reads, Restoration, StoreError, Stored, Transaction,
     product_items::{EntryItem, LineageItem, PartsItem},
 };
 
@@ -20,7 +21,7 @@ pub struct StoredProduct {
 
 impl StoredProduct {
     /// The most actions that [`Self::write_to`] adds, beside one for each transaction on its seller's counts.
-    pub const MAX_ACTIONS: usize = 6;
+    pub const MAX_ACTIONS: usize = 8;
     pub const MAX_ACTIONS_WITHOUT_EVENT: usize = 2;
 
     pub fn is_new(&self) -> bool {
@@ -71,7 +72,7 @@ impl StoredProduct {
         Ok(Self { product, entry, parts, lineage, counted })
     }
 
-    /// Writes what changed in a product, with the event that announces it and that event's outbox entry.
+    /// Writes what changed in a product, with the event that announces it, not yet numbered, and its default delivery.
     pub fn write_to(self, transaction: &mut Transaction, event: Option<ProductEvent>) {
         let Self { product, mut entry, mut parts, mut lineage, counted } = self;
         transaction.count_products(&product.seller_id, product.counts() - counted);
@@ -93,7 +94,10 @@ impl StoredProduct {
             }
             lineage.lineage.clone_from(&product.lineage);
             transaction.put(&lineage);
-            transaction.insert(ProductOutbox::announcing(&event));
+            let summary = EventSummary::of(&event);
+            transaction.insert(ProductOutbox::announcing(OutboxId::Default, &summary, event.previous));
+            transaction.insert(EventPlace { event: summary.clone(), number: None });
+            transaction.insert(summary);
             transaction.insert(event);
         }
     }

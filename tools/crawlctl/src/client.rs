@@ -49,6 +49,14 @@ impl Api {
         self.json(self.request(Method::GET, path)).await
     }
 
+    pub(crate) async fn get_with<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> Result<T> {
+        self.json(self.request(Method::GET, path).query(query)).await
+    }
+
+    pub(crate) async fn delete<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.json(self.request(Method::DELETE, path)).await
+    }
+
     pub(crate) async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
         self.json(self.request(Method::POST, path).json(body)).await
     }
@@ -67,7 +75,7 @@ impl Api {
         self.send(self.request(Method::GET, path)).await
     }
 
-    /// Hands each item of a list to `take`, up to `max`, holding one page at a time.
+    /// Hands each item of a list to `take`, up to `max`, holding one page at a time. Says so if there are more.
     pub(crate) async fn each<T: DeserializeOwned>(
         &self,
         path: &str,
@@ -83,6 +91,9 @@ impl Api {
             cursor = page.next_cursor;
             left = if cursor.is_some() { left.saturating_sub(page.items.len()) } else { 0 };
             page.items.into_iter().try_for_each(&mut take)?;
+        }
+        if cursor.is_some() {
+            eprintln!("There are more; raise --limit to see them.");
         }
         Ok(())
     }

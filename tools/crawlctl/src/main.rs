@@ -22,7 +22,7 @@ use crawler_domain::SellerId;
 
 use crate::{
     client::Api,
-    commands::{Session, agents, events, products, runs, schedules, sellers, status},
+    commands::{Session, agents, destinations, events, products, runs, schedules, sellers, status},
     output::Output,
 };
 
@@ -103,15 +103,17 @@ enum Remote {
     Runs(runs::Args),
     /// Show, refresh and export products
     Products(products::Args),
-    /// See what changed, and send events again
+    /// See what changed, pull the feed, and send events again
     Events(events::Args),
+    /// Add, filter, test and pause the places that events go to
+    Destinations(destinations::Args),
     /// Show the agent pool, and block agents
     Agents(agents::Args),
     /// Stop crawling and delivery; the backlog is kept
     Pause(status::Switches),
     /// Carry on after a pause
     Resume(status::Switches),
-    /// Check the destination
+    /// Check the destination in the settings
     #[command(subcommand, after_help = "Example:\n  crawlctl webhook test")]
     Webhook(events::Webhook),
     /// Save a consistent copy of a running serve's data, keys included
@@ -149,10 +151,11 @@ async fn run_remote(command: Remote, session: &Session) -> Result<()> {
         Remote::Runs(args) => runs::run(args, session).await,
         Remote::Products(args) => products::run(args, session).await,
         Remote::Events(args) => events::run(args, session).await,
+        Remote::Destinations(args) => destinations::run(args, session).await,
         Remote::Agents(args) => agents::run(args, session).await,
         Remote::Pause(switches) => status::set_paused(switches, true, session).await,
         Remote::Resume(switches) => status::set_paused(switches, false, session).await,
-        Remote::Webhook(events::Webhook::Test) => events::test_webhook(session).await,
+        Remote::Webhook(events::Webhook::Test) => events::send_sample("/v1/webhook/test", session).await,
         Remote::Backup { file } => backup::save(&file, session).await,
     }
 }

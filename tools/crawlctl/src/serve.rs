@@ -34,7 +34,9 @@ pub(crate) async fn run(data: &Path, listen: &str) -> Result<()> {
         eprintln!("For the other commands: export CRAWLER_API_KEY=$(cat '{}')", data.join("api-key").display());
     }
     if env.get("CRAWLER_WEBHOOK_URL").is_none() {
-        eprintln!("CRAWLER_WEBHOOK_URL is not set, so events are recorded and wait for a destination.");
+        eprintln!(
+            "CRAWLER_WEBHOOK_URL is not set, so events are recorded and wait for a destination. The feed, and destinations that you add, have them too."
+        );
     }
     serve(&system, listener, &stop).await
 }

@@ -1,7 +1,7 @@
 use crawler_aws::{EventBridgeRules, EventBus};
 use crawler_contract as contract;
 use crawler_domain::{RulePayload, Schedule, Seller, Time};
-use crawler_engine::{DeliveryError, Destination, RuleError, Rules};
+use crawler_engine::{DeliveryError, Message, Outlet, RuleError, Rules};
 use serde_json::{Value, json};
 
 use crate::scripted::{Scripted, error};
@@ -77,7 +77,8 @@ async fn targets_go_before_their_rule_and_a_missing_rule_is_no_error() {
 async fn publish(aws: &Scripted, description: &str) -> Result<String, DeliveryError> {
     let product =
         contract::Product { item_no: 7, description: Some(description.to_owned()), ..contract::Product::default() };
-    let data = contract::EventData { version: 3, changes: Vec::new(), product };
+    let data =
+        contract::EventData { version: 3, reason: crawler_domain::EventReason::Changed, changes: Vec::new(), product };
     let event = contract::Event {
         id: "e1".into(),
         kind: contract::EventType::ProductUpdated,
@@ -85,7 +86,7 @@ async fn publish(aws: &Scripted, description: &str) -> Result<String, DeliveryEr
         data,
     };
     let bus = EventBus::new(aws_sdk_eventbridge::Client::new(&aws.config()), "shop-bus", "https://api.example/");
-    bus.deliver(&event, Time::UNIX_EPOCH).await
+    bus.send(Message::Event(&event), Time::UNIX_EPOCH).await.outcome
 }
 
 #[tokio::test]

@@ -9,10 +9,10 @@ use super::{
     sold_out::Availability,
 };
 use crate::{
-    Absence, CatalogueEntry, DataHash, Detail, DetailReading, EventId, HeldPrices, IllegalTransition, Lineage, Listing,
-    ListingContext, ListingKind, ListingReading, OptionReading, Outcome, Parts, PriceHold, PriceVerdict, Prices,
-    ProductCounts, ProductEvent, ProductEventType, ReadContext, ReadPurpose, SellerId, Snapshot, Standing, StockRead,
-    TaskType, Time, compare,
+    Absence, CatalogueEntry, DataHash, Detail, DetailReading, EventId, EventReason, HeldPrices, IllegalTransition,
+    Lineage, Listing, ListingContext, ListingKind, ListingReading, OptionReading, Outcome, Parts, PriceHold,
+    PriceVerdict, Prices, ProductCounts, ProductEvent, ProductEventType, ReadContext, ReadPurpose, SellerId, Snapshot,
+    Standing, StockRead, TaskType, Time, compare,
 };
 
 const DETAIL: TaskType = TaskType::ProductDetail;
@@ -220,8 +220,15 @@ impl Product {
         let lineage = self.own_lineage()?;
         let kind = if lineage.removed { ProductEventType::Removed } else { ProductEventType::Created };
         let version = lineage.version.max(min_version).max(self.version_floor) + 1;
-        let event = ProductEvent { id, version, ..self.next_event(kind, now)? };
+        let event = ProductEvent { id, version, reason: EventReason::Resync, ..self.next_event(kind, now)? };
         Some(self.record(event))
+    }
+
+    /// The product as it stands, at its current version, for a destination that starts with the catalogue.
+    pub fn introduce(&self, id: EventId, now: Time) -> Option<ProductEvent> {
+        let version = self.own_lineage().filter(|lineage| !lineage.removed)?.version;
+        let event = self.next_event(ProductEventType::Created, now)?;
+        Some(ProductEvent { id, version, previous: None, reason: EventReason::Resync, ..event })
     }
 
     /// The selling price waits with a held price. One that falls steeply before the listing has shown any such fall is
@@ -360,9 +367,16 @@ impl Product {
         // The time sets this id apart from one issued for the same version before a backup was restored.
         let id = EventId::derive(format_args!("{}/{version}/{}", self.entry.item_no, at.timestamp_micros()));
         let previous = self.lineage.as_ref().map(|lineage| lineage.last_event);
+        let reason = match kind {
+            ProductEventType::Created if self.own_lineage().is_some() => EventReason::Returned,
+            ProductEventType::Created => EventReason::New,
+            ProductEventType::Updated => EventReason::Changed,
+            ProductEventType::Removed => EventReason::Gone,
+        };
         Some(ProductEvent {
             id,
             kind,
+            reason,
             version,
             previous,
             occurred_at: at,

@@ -47,6 +47,10 @@ impl Delivery {
         !self.has_ended() && self.due_at <= now
     }
 
+    pub fn next_attempt_at(&self) -> Option<Time> {
+        (self.status == DeliveryStatus::Waiting).then_some(self.due_at)
+    }
+
     pub fn can_retry(&self) -> bool {
         self.retry_count < MAX_ATTEMPTS
     }

@@ -1,69 +1,160 @@
+//! Where events go. The destination in the settings is not among these: it has an outbox and a health, and no more.
+
+use std::str::FromStr;
+
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use strum::{EnumString, VariantArray};
 
-use crate::{Backoff, ItemNo, Time, error::shorten};
+use crate::{
+    EventId, EventSummary, Filter, IllegalTransition, InvalidValue, Time, error::unknown_type, ids::is_name_byte,
+};
 
-const REFUSED_PRODUCTS_THAT_MEAN_DOWN: usize = 5;
-const MAX_PROBE_INTERVAL: TimeDelta = TimeDelta::minutes(5);
+const MAX_DESTINATIONS: usize = 10;
+const MAX_OVERLAP_HOURS: i64 = 30 * 24;
+const DEFAULT_NAME: &str = "default";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outage {
-    pub since: Time,
-    pub failed_probes: u32,
-    pub next_probe_at: Time,
-}
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
+pub struct DestinationName(String);
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct DestinationHealthState {
-    pub paused_by_admin: bool,
-    /// The different products refused since the last success.
-    pub refused: Vec<ItemNo>,
-    pub outage: Option<Outage>,
-    pub last_error: Option<String>,
-}
-
-/// Whether events can go out, so that an outage does not use up their attempts.
-#[derive(Clone, Debug, Default, PartialEq, Deref, From)]
-pub struct DestinationHealth(DestinationHealthState);
-
-impl DestinationHealth {
-    pub fn set_paused(&mut self, paused: bool) {
-        self.0.paused_by_admin = paused;
+impl DestinationName {
+    /// The name of the destination in the settings.
+    pub fn of_default() -> Self {
+        Self(DEFAULT_NAME.to_owned())
     }
 
-    /// An event went through, or an admin says that the destination is mended.
-    pub fn recover(&mut self) {
-        self.0 = DestinationHealthState { paused_by_admin: self.paused_by_admin, ..Default::default() };
+    pub fn is_default(&self) -> bool {
+        self.0 == DEFAULT_NAME
     }
+}
 
-    pub fn refuse(&mut self, product: ItemNo, cause: &str, backoff: Backoff, now: Time) {
-        self.0.last_error = Some(shorten(cause));
-        if self.outage.is_none() && !self.refused.contains(&product) {
-            self.0.refused.push(product);
-        }
-        if self.refused.len() >= REFUSED_PRODUCTS_THAT_MEAN_DOWN {
-            self.go_down(cause, backoff, now);
+impl FromStr for DestinationName {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        let starts_well = text.starts_with(|first: char| first.is_ascii_alphanumeric());
+        if starts_well && text.len() <= 64 && text.bytes().all(is_name_byte) {
+            Ok(Self(text.to_owned()))
+        } else {
+            Err(InvalidValue::new("name", "must be 1 to 64 of A-Z a-z 0-9 . _ -, starting with a letter or a digit"))
         }
     }
+}
 
-    pub fn go_down(&mut self, cause: &str, backoff: Backoff, now: Time) {
-        self.0.last_error = Some(shorten(cause));
-        self.0.outage.get_or_insert(Outage {
-            since: now,
-            failed_probes: 0,
-            next_probe_at: next_probe(0, backoff, now),
-        });
-    }
+/// Whose entries and health. A destination that is deleted and made again gets a new one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OutboxId {
+    #[default]
+    Default,
+    Added(EventId),
+}
 
-    /// Takes the turn to probe, if it has come. The probe counts as failed until a success ends the outage.
-    pub fn take_probe(&mut self, backoff: Backoff, now: Time) -> bool {
-        let Some(outage) = self.0.outage.as_mut().filter(|outage| outage.next_probe_at <= now) else { return false };
-        outage.failed_probes += 1;
-        outage.next_probe_at = next_probe(outage.failed_probes, backoff, now);
-        true
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
+pub enum DestinationKind {
+    Webhook,
+    Slack,
+    Bus,
+}
+
+/// Encrypted text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sealed(pub String);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// The URL's password is kept apart from it.
+    Webhook {
+        url: String,
+        password: Option<Sealed>,
+        secrets: SigningSecrets,
+    },
+    /// Whoever knows a chat's URL can post to it.
+    Slack {
+        url: Sealed,
+    },
+    Bus {
+        name: String,
+    },
+}
+
+impl Target {
+    pub fn kind(&self) -> DestinationKind {
+        match self {
+            Self::Webhook { .. } => DestinationKind::Webhook,
+            Self::Slack { .. } => DestinationKind::Slack,
+            Self::Bus { .. } => DestinationKind::Bus,
+        }
     }
 }
 
-fn next_probe(failed_probes: u32, backoff: Backoff, now: Time) -> Time {
-    now + backoff.delay(failed_probes, "destination").min(MAX_PROBE_INTERVAL)
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SigningSecrets {
+    pub current: Sealed,
+    /// It signs too, until that time.
+    pub previous: Option<(Sealed, Time)>,
+}
+
+impl SigningSecrets {
+    pub fn previous_at(&self, now: Time) -> Option<&(Sealed, Time)> {
+        self.previous.as_ref().filter(|&&(_, until)| now < until)
+    }
+
+    pub fn rotate(&mut self, secret: Sealed, overlap_hours: i64, now: Time) -> Result<(), InvalidValue> {
+        if !(0..=MAX_OVERLAP_HOURS).contains(&overlap_hours) {
+            let rule = format!("must be a whole number from 0 to {MAX_OVERLAP_HOURS}");
+            return Err(InvalidValue::new("overlapHours", rule));
+        }
+        self.previous = Some((std::mem::replace(&mut self.current, secret), now + TimeDelta::hours(overlap_hours)));
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Destination {
+    pub outbox: OutboxId,
+    pub name: DestinationName,
+    pub target: Target,
+    pub filter: Filter,
+    pub created_at: Time,
+}
+
+impl Destination {
+    /// History that reaches the log late is not news to a destination that was made after it.
+    pub fn wants(&self, event: &EventSummary) -> bool {
+        self.filter.accepts(event) && !(event.is_backfilled && event.occurred_at < self.created_at)
+    }
+}
+
+/// Every destination that an admin has added.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deref, From)]
+pub struct Destinations(Vec<Destination>);
+
+impl Destinations {
+    pub fn named(&self, name: &DestinationName) -> Option<&Destination> {
+        self.0.iter().find(|destination| destination.name == *name)
+    }
+
+    pub fn named_mut(&mut self, name: &DestinationName) -> Option<&mut Destination> {
+        self.0.iter_mut().find(|destination| destination.name == *name)
+    }
+
+    pub fn add(&mut self, destination: Destination) -> Result<(), IllegalTransition> {
+        let refusal = if destination.name.is_default() {
+            "that name belongs to the destination in the settings".to_owned()
+        } else if self.named(&destination.name).is_some() {
+            format!("there is one called {} already", destination.name)
+        } else if self.0.len() >= MAX_DESTINATIONS {
+            format!("there are {MAX_DESTINATIONS} already, which is the limit")
+        } else {
+            self.0.push(destination);
+            self.0.sort_by(|a, b| a.name.cmp(&b.name));
+            return Ok(());
+        };
+        Err(IllegalTransition::new("add the destination", refusal))
+    }
+
+    pub fn remove(&mut self, name: &DestinationName) -> Option<Destination> {
+        self.0.extract_if(.., |destination| destination.name == *name).next()
+    }
 }

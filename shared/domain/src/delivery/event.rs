@@ -13,11 +13,24 @@ pub enum ProductEventType {
     Removed,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
+pub enum EventReason {
+    /// New to its seller.
+    New,
+    Returned,
+    Changed,
+    Gone,
+    /// Nothing happened to the product: it is announced again as it stands.
+    Resync,
+}
+
 /// One version of a product: the payload of an outbox entry, and a line of the product's history.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProductEvent {
     pub id: EventId,
     pub kind: ProductEventType,
+    pub reason: EventReason,
     pub version: u64,
     pub previous: Option<EventId>,
     pub occurred_at: Time,

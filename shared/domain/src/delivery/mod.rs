@@ -1,13 +1,25 @@
-//! Events, the two outboxes, and the health of the destination.
+//! Events, their log, the destinations, and the outboxes.
 
 mod attempts;
 mod destination;
 mod event;
+mod filter;
+mod health;
+mod log;
 mod product_outbox;
 mod scheduler_outbox;
+mod topic;
+mod witnesses;
 
 pub use attempts::{Delivery, DeliveryState, DeliveryStatus};
-pub use destination::{DestinationHealth, DestinationHealthState, Outage};
-pub use event::{ProductEvent, ProductEventType};
-pub use product_outbox::{ProductOutbox, ProductOutboxState};
+pub use destination::{
+    Destination, DestinationKind, DestinationName, Destinations, OutboxId, Sealed, SigningSecrets, Target,
+};
+pub use event::{EventReason, ProductEvent, ProductEventType};
+pub use filter::Filter;
+pub use health::{DestinationHealth, DestinationHealthState, Outage, Readiness};
+pub use log::{EventSummary, LogHead, LogPage};
+pub use product_outbox::{DeliveryAttempt, ProductOutbox, ProductOutboxState};
 pub use scheduler_outbox::{RulePayload, SchedulerEventType, SchedulerOutbox, SchedulerOutboxState};
+pub use topic::Topic;
+pub use witnesses::Witnesses;

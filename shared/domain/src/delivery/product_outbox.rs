@@ -2,12 +2,24 @@ use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
 use crate::{
-    Backoff, Delivery, DeliveryStatus, EventId, IllegalTransition, ItemNo, ProductEvent, RequestRole, SellerId, Time,
-    error::require_status,
+    Backoff, Delivery, DeliveryStatus, EventId, EventSummary, IllegalTransition, ItemNo, OutboxId, RequestRole,
+    SellerId, Time, error::require_status,
 };
+
+const MAX_ATTEMPTS_KEPT: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DeliveryAttempt {
+    pub at: Time,
+    /// The HTTP status, if there was one.
+    pub status: Option<u16>,
+    pub is_delivered: bool,
+    pub millis: u32,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProductOutboxState {
+    pub outbox: OutboxId,
     pub id: EventId,
     pub item_no: ItemNo,
     pub seller_id: SellerId,
@@ -16,26 +28,44 @@ pub struct ProductOutboxState {
     pub previous: Option<EventId>,
     /// Whether it has already made the entry before it due, which it may do once.
     pub has_waited: bool,
+    /// Its event was made for this destination alone, and is in no product's history.
+    pub is_from_catalogue: bool,
     pub delivery: Delivery,
+    pub attempts: Vec<DeliveryAttempt>,
     pub created_at: Time,
 }
 
-/// The delivery of one product event.
+/// The delivery of one product event to one destination.
 #[derive(Clone, Debug, PartialEq, Deref, From)]
 pub struct ProductOutbox(ProductOutboxState);
 
 impl ProductOutbox {
-    pub fn announcing(event: &ProductEvent) -> Self {
+    /// `previous` is the product's last entry in the same outbox.
+    pub fn announcing(outbox: OutboxId, event: &EventSummary, previous: Option<EventId>) -> Self {
         Self(ProductOutboxState {
+            outbox,
             id: event.id,
-            item_no: event.product.item_no,
-            seller_id: event.product.seller_id.clone(),
+            item_no: event.item_no,
+            seller_id: event.seller_id.clone(),
             version: event.version,
-            previous: event.previous,
+            previous,
             has_waited: false,
+            is_from_catalogue: false,
             delivery: Delivery::waiting(event.occurred_at),
+            attempts: Vec::new(),
             created_at: event.occurred_at,
         })
+    }
+
+    pub fn from_catalogue(outbox: OutboxId, event: &EventSummary, previous: Option<EventId>) -> Self {
+        Self(ProductOutboxState { is_from_catalogue: true, ..Self::announcing(outbox, event, previous).0 })
+    }
+
+    pub fn note_attempt(&mut self, attempt: DeliveryAttempt) {
+        if self.attempts.len() >= MAX_ATTEMPTS_KEPT {
+            self.0.attempts.remove(0);
+        }
+        self.0.attempts.push(attempt);
     }
 
     pub fn send(&mut self, lease: TimeDelta, now: Time) -> Result<(), IllegalTransition> {
@@ -63,11 +93,6 @@ impl ProductOutbox {
         let has_never_failed = self.delivery.retry_count == 0;
         let is_waiting = self.delivery.status == DeliveryStatus::Waiting;
         self.delivery.is_due(now) || (is_waiting && (is_hurried || has_never_failed))
-    }
-
-    /// The events that were refused may be the trouble, so one that has not been tried makes the better probe.
-    pub fn best_probe(due: &[Self]) -> Option<&Self> {
-        due.iter().rfind(|entry| entry.delivery.error.is_none() && !entry.has_waited).or(due.first())
     }
 
     /// The destination was down, so the failure is not this entry's and costs it no attempt.

@@ -15,7 +15,7 @@ fn created() -> ProductEvent {
 }
 
 fn product_entry() -> ProductOutbox {
-    ProductOutbox::announcing(&created())
+    ProductOutbox::announcing(OutboxId::Default, &EventSummary::of(&created()), None)
 }
 
 fn scheduler_entry() -> SchedulerOutbox {
@@ -103,7 +103,7 @@ shared_rules!(of_schedules, SchedulerOutbox, scheduler_entry);
 #[test]
 fn an_entry_names_the_one_that_must_go_before_it() {
     let update = see_listing(&mut a_product(), &priced(35_000), 5).event.unwrap();
-    let entry = ProductOutbox::announcing(&update);
+    let entry = ProductOutbox::announcing(OutboxId::Default, &EventSummary::of(&update), update.previous);
     assert_eq!((entry.id, entry.item_no, entry.version), (update.id, item(7), 2));
     assert_eq!((product_entry().previous, entry.previous), (None, Some(created().id)));
     assert!(entry.delivery.is_due(at(5)));

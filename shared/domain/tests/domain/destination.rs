@@ -4,7 +4,7 @@ use crate::fixtures::*;
 
 fn refuse(destination: &mut DestinationHealth, products: &[u64]) {
     for &number in products {
-        destination.refuse(item(number), "HTTP 500", minute_backoff(), at(0));
+        destination.refuse(item(number), "HTTP 500", at(0));
     }
 }
 
@@ -15,10 +15,12 @@ fn down() -> DestinationHealth {
 }
 
 #[test]
-fn it_is_down_after_refusing_five_different_products() {
+fn it_is_in_doubt_after_refusing_five_different_products_and_down_if_no_other_is_taken() {
     for (products, is_down) in [([1, 2, 3, 4, 5], true), ([1, 2, 3, 4, 4], false), ([1; 5], false)] {
         let mut destination = DestinationHealth::default();
         refuse(&mut destination, &products);
+        assert_eq!((destination.readiness(at(0)) == Readiness::InDoubt, destination.outage), (is_down, None));
+        destination.confirm_doubt(minute_backoff(), at(0));
         assert_eq!(destination.outage.is_some(), is_down, "{products:?}");
         assert_eq!(destination.last_error.as_deref(), Some("HTTP 500"));
     }
@@ -30,7 +32,17 @@ fn a_success_breaks_the_row_of_refusals() {
     refuse(&mut destination, &[1, 2, 3, 4]);
     destination.recover();
     refuse(&mut destination, &[5, 6, 7, 8]);
-    assert_eq!(destination.outage, None);
+    assert_eq!(destination.readiness(at(0)), Readiness::Open);
+}
+
+#[test]
+fn refusals_are_the_events_own_fault_for_less_than_a_retrys_wait_after_it_took_another() {
+    let mut destination = DestinationHealth::default();
+    destination.vouch(minute_backoff(), at(0));
+    refuse(&mut destination, &[1, 2, 3, 4, 5, 6]);
+    assert!(!destination.is_to_blame());
+    (1..=5).for_each(|number| destination.refuse(item(number), "HTTP 500", at(48)));
+    assert!(destination.is_to_blame());
 }
 
 #[test]

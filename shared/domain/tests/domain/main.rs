@@ -8,6 +8,7 @@ mod delivery;
 mod destination;
 mod fixtures;
 mod listing_walk;
+mod log;
 mod ownership;
 mod planning;
 mod pool;

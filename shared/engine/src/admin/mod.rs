@@ -1,5 +1,6 @@
 //! What an admin can ask to be done.
 
+mod destinations;
 mod events;
 mod holds;
 mod runs;
@@ -8,27 +9,33 @@ mod switches;
 
 use std::sync::Arc;
 
-pub use self::sellers::{GuardChanges, SellerChanges};
 use self::{
-    events::EventCommands, holds::HoldCommands, runs::RunCommands, sellers::SellerCommands, switches::Switches,
+    destinations::DestinationCommands, events::EventCommands, holds::HoldCommands, runs::RunCommands,
+    sellers::SellerCommands, switches::Switches,
 };
-use crate::{Context, Destination, JobRunner, Limiter, RunStarter};
+pub use self::{
+    destinations::{Address, DestinationChanges, NewDestination, Start},
+    sellers::{GuardChanges, SellerChanges},
+};
+use crate::{Context, JobRunner, Limiter, Outlets, RunStarter};
 
 pub struct Admin {
     pub sellers: SellerCommands,
     pub runs: RunCommands,
     pub events: EventCommands,
+    pub destinations: DestinationCommands,
     pub holds: HoldCommands,
     pub switches: Switches,
 }
 
 impl Admin {
-    pub fn new(context: Context, limiter: Arc<dyn Limiter>, destination: Option<Arc<dyn Destination>>) -> Self {
+    pub fn new(context: Context, limiter: Arc<dyn Limiter>, outlets: Outlets) -> Self {
         let starter = RunStarter::new(context.clone());
         Self {
             sellers: SellerCommands { context: context.clone(), starter: starter.clone() },
             runs: RunCommands { context: context.clone(), starter },
-            events: EventCommands { context: context.clone(), jobs: JobRunner::new(context.clone()), destination },
+            events: EventCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
+            destinations: DestinationCommands { context: context.clone(), outlets },
             holds: HoldCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
             switches: Switches { context, limiter },
         }

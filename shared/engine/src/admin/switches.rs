@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crawler_domain::{AgentId, AgentStatus, DestinationHealth, InvalidValue, Pool};
+use crawler_domain::{AgentId, AgentStatus, DestinationHealth, InvalidValue, OutboxId, Pool};
 
 use crate::{
     AgentReport, Context, Limiter,
@@ -22,7 +22,10 @@ impl Switches {
             self.context.store.update(&(), |pool: &mut Pool| pool.set_paused(paused)).await?;
         }
         if let Some(paused) = delivery {
-            self.context.store.update(&(), |health: &mut DestinationHealth| health.set_paused(paused)).await?;
+            self.context
+                .store
+                .update(&OutboxId::Default, |health: &mut DestinationHealth| health.set_paused(paused))
+                .await?;
         }
         Ok(())
     }

@@ -1,27 +1,31 @@
-//! Which product events go out now: sixteen products at a time, or one probe while the destination is down.
+//! Which of a destination's events go out now: many products at a time, or a test while it may be down.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    sync::atomic::Ordering,
-};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use chrono::TimeDelta;
-use crawler_domain::{DestinationHealth, EventId, ItemNo, ProductOutbox, RequestRole, Time};
-use crawler_store::Stored;
+use crawler_domain::{EventId, ItemNo, Readiness, RequestRole, Time};
+use crawler_store::StoreError;
 use futures::{StreamExt, stream::FuturesUnordered};
 
-use super::product_sender::ProductSender;
+use super::{
+    courier::Courier,
+    outage_test,
+    product_sender::{Flow, ProductSender},
+};
 use crate::{
-    Context,
+    EngineError,
     error::{Result, unless_conflict},
+    log::Progress,
     time::as_duration,
 };
 
-const MAX_CONCURRENT_PRODUCTS: usize = 16;
-const ENTRIES_PER_POLL: usize = 128;
+const MAX_CONCURRENT_PRODUCTS: usize = 32;
+const ENTRIES_PER_POLL: usize = 256;
 const POLL_INTERVAL: TimeDelta = TimeDelta::milliseconds(250);
 /// The index may go on listing an entry that has been dealt with.
 const INDEX_LAG: TimeDelta = TimeDelta::seconds(1);
+/// After this long it finishes what is in flight, so that a new URL or secret takes effect during a long backlog.
+const MAX_TURN: TimeDelta = TimeDelta::seconds(20);
 
 pub(super) struct Dispatcher {
     due: VecDeque<(ItemNo, EventId)>,
@@ -29,7 +33,6 @@ pub(super) struct Dispatcher {
     handled_at: BTreeMap<EventId, Time>,
     next_poll: Option<Time>,
     may_have_more: bool,
-    role: RequestRole,
 }
 
 impl Dispatcher {
@@ -40,32 +43,38 @@ impl Dispatcher {
             handled_at: BTreeMap::new(),
             next_poll: None,
             may_have_more: false,
-            role: RequestRole::Ordinary,
         }
     }
 
-    /// Delivers until nothing is due or time is up. After an error, what is in flight still finishes.
-    pub(super) async fn run(mut self, sender: &ProductSender<'_>) -> Result<()> {
+    /// Delivers until nothing is due or its turn is over. After an error, what is in flight still finishes.
+    pub(super) async fn run(mut self, sender: &ProductSender<'_>) -> Result<Progress> {
+        let context = sender.courier.context;
+        let turn_ends = context.now() + MAX_TURN;
         let mut in_flight = FuturesUnordered::new();
         let mut outcome = Ok(());
+        let mut damage = Ok(());
         loop {
-            if outcome.is_ok() && sender.has_time() {
+            if outcome.is_ok() && sender.courier.has_time() && context.now() < turn_ends {
                 outcome = self.poll(sender).await;
                 while let Some((item, id)) = self.next() {
-                    let delivery = sender.deliver_through(id, self.role);
-                    in_flight.push(async move { (item, id, delivery.await) });
+                    in_flight.push(async move { (item, id, sender.deliver_through(id, RequestRole::Ordinary).await) });
                 }
             }
             let Ok(finished) = tokio::time::timeout(as_duration(POLL_INTERVAL), in_flight.next()).await else {
                 continue;
             };
-            let Some((item, id, is_up)) = finished else { return outcome };
+            let Some((item, id, flow)) = finished else {
+                return outcome.and(damage).map(|()| Progress::more_if(context.now() >= turn_ends));
+            };
             self.busy.remove(&item);
-            self.handled_at.insert(id, sender.context.now());
-            if !matches!(is_up, Ok(true)) {
-                self.due.clear();
+            self.handled_at.insert(id, context.now());
+            match flow {
+                Ok(Flow::Open) => {}
+                Ok(Flow::Stopped | Flow::StoppedByRefusal) => self.due.clear(),
+                // An entry that cannot be decoded holds up only its own product.
+                Err(error @ EngineError::Store(StoreError::Corrupt { .. })) => damage = Err(error),
+                Err(error) => outcome = outcome.and(Err(error)),
             }
-            outcome = outcome.and(is_up.map(drop));
         }
     }
 
@@ -81,8 +90,8 @@ impl Dispatcher {
 
     /// Refills `due` when it has run out, and notices the stop button even when it has not.
     async fn poll(&mut self, sender: &ProductSender<'_>) -> Result<()> {
-        let Context { store, settings, .. } = sender.context;
-        let now = sender.context.now();
+        let Courier { context, outbox, .. } = *sender.courier;
+        let now = context.now();
         let wants_more = self.due.is_empty() && (self.busy.is_empty() || self.may_have_more);
         if !wants_more && self.next_poll.is_some_and(|next| now < next) {
             return Ok(());
@@ -91,30 +100,31 @@ impl Dispatcher {
         let mut due = std::mem::take(&mut self.due);
         if due.is_empty() {
             self.handled_at.retain(|_, at| now - *at < INDEX_LAG);
-            due = store.events().open_entries(now, ENTRIES_PER_POLL).await?.into();
+            due = context.store.outboxes().open(outbox, now, ENTRIES_PER_POLL).await?.into();
             self.may_have_more = due.len() == ENTRIES_PER_POLL;
             due.retain(|(item, id)| !self.busy.contains(item) && !self.handled_at.contains_key(id));
         }
-        if due.is_empty() {
-            return Ok(());
-        }
-        let mut health = store.get::<DestinationHealth>(&()).await?.unwrap_or_default();
-        sender.has_had_trouble.fetch_or(health.last_error.is_some(), Ordering::Relaxed);
-        self.role = if health.outage.is_some() { RequestRole::Probe } else { RequestRole::Ordinary };
-        if health.paused_by_admin {
-            return Ok(());
-        }
-        if self.role == RequestRole::Ordinary {
+        if !due.is_empty() && self.is_open(sender).await? {
             self.due = due;
-        } else if self.busy.is_empty()
-            && health.take_probe(settings.delivery_backoff, now)
-            && unless_conflict(store.save(&mut health).await)?.is_some()
-        {
-            let ids: Vec<_> = due.iter().map(|&(_, id)| id).collect();
-            let entries: Vec<_> =
-                store.get_many::<ProductOutbox>(&ids).await?.into_iter().map(Stored::into_inner).collect();
-            self.due.extend(ProductOutbox::best_probe(&entries).map(|entry| (entry.item_no, entry.id)));
+        } else {
+            self.may_have_more = false;
         }
         Ok(())
+    }
+
+    async fn is_open(&self, sender: &ProductSender<'_>) -> Result<bool> {
+        let context = sender.courier.context;
+        let mut health = sender.courier.health().await?;
+        let readiness = health.readiness(context.now());
+        let may_test = match readiness {
+            Readiness::Open => return Ok(true),
+            Readiness::InDoubt => self.busy.is_empty(),
+            Readiness::ProbeDue if self.busy.is_empty() => {
+                health.take_probe(context.settings.delivery_backoff, context.now())
+                    && unless_conflict(context.store.save(&mut health).await)?.is_some()
+            }
+            Readiness::ProbeDue | Readiness::Closed => false,
+        };
+        Ok(may_test && Box::pin(outage_test::run(sender, readiness)).await?)
     }
 }

@@ -1,29 +1,83 @@
-//! Sends product events to the destination.
+//! Numbers events, and sends them to every destination. Each has a lane of its own, so none holds up another.
 
+mod alerter;
+mod chat_sender;
+mod chat_text;
+mod courier;
 mod dispatcher;
+mod fan_out;
+mod lanes;
+mod outage_test;
 mod product_sender;
-mod webhook;
 
-use std::sync::Arc;
+use crawler_domain::{Destination, DestinationKind, Destinations, OutboxId};
 
-pub use self::webhook::Webhook;
-use self::{dispatcher::Dispatcher, product_sender::ProductSender};
-use crate::{Context, Deadline, Destination, error::Result};
+pub(crate) use self::chat_text::of_sample as chat_sample;
+use self::{
+    alerter::{Alerter, ProblemWatch},
+    chat_sender::ChatSender,
+    courier::Courier,
+    dispatcher::Dispatcher,
+    fan_out::FanOut,
+    lanes::{Lane, LaneEnd},
+    product_sender::ProductSender,
+};
+use crate::{
+    Context, Deadline, Outlets, Queries,
+    error::Result,
+    log::{Progress, Sequencer},
+};
 
 pub struct Deliverer {
     context: Context,
-    /// With none, events are recorded and wait.
-    destination: Option<Arc<dyn Destination>>,
+    outlets: Outlets,
+    sequencer: Sequencer,
+    problems: ProblemWatch,
 }
 
 impl Deliverer {
-    pub fn new(context: Context, destination: Option<Arc<dyn Destination>>) -> Self {
-        Self { context, destination }
+    /// `queries` finds the problems that destinations are told of.
+    pub fn new(context: Context, outlets: Outlets, queries: Queries) -> Self {
+        Self { sequencer: Sequencer::new(context.clone()), problems: ProblemWatch::new(queries), context, outlets }
     }
 
-    /// Delivers until nothing is due or time is up.
+    /// Delivers until nothing is due or time is up. A lane that fails stops no other.
     pub async fn deliver_due(&self, deadline: &Deadline) -> Result<()> {
-        let Some(destination) = self.destination.as_deref() else { return Ok(()) };
-        Dispatcher::new().run(&ProductSender::new(&self.context, destination, deadline)).await
+        lanes::run(|| deadline.is_after(self.context.now()), |lane| Box::pin(self.work(lane, deadline))).await
+    }
+
+    async fn work(&self, lane: Lane, deadline: &Deadline) -> LaneEnd {
+        match lane {
+            Lane::Default => self.deliver_to_default(deadline).await.into(),
+            Lane::Added(destination) => self.deliver_to(&destination, deadline).await.into(),
+            Lane::Log => {
+                let numbered = self.sequencer.take_turn(deadline).await;
+                match self.context.store.get::<Destinations>(&()).await {
+                    Ok(stored) => LaneEnd { outcome: numbered, destinations: stored.unwrap_or_default().to_vec() },
+                    Err(error) => Err(error.into()).into(),
+                }
+            }
+        }
+    }
+
+    /// With none in the settings, its entries wait.
+    async fn deliver_to_default(&self, deadline: &Deadline) -> Result<Progress> {
+        let Some((_, outlet)) = &self.outlets.default else { return Ok(Progress::CaughtUp) };
+        let courier = Courier::new(&self.context, OutboxId::Default, Ok(outlet.clone()), deadline);
+        Dispatcher::new().run(&ProductSender::new(&courier)).await
+    }
+
+    async fn deliver_to(&self, destination: &Destination, deadline: &Deadline) -> Result<Progress> {
+        let outlet = self.outlets.open(destination, self.context.now());
+        let courier = Courier::new(&self.context, destination.outbox, outlet, deadline);
+        let told = Alerter::new(&courier, destination).tell(&self.problems).await;
+        let lined_up = FanOut::new(&self.context, destination).take_turn(deadline).await;
+        let sent = if destination.target.kind() == DestinationKind::Slack {
+            ChatSender::new(&courier).take_turn().await?
+        } else {
+            Dispatcher::new().run(&ProductSender::new(&courier)).await?
+        };
+        told?;
+        Ok(if lined_up? == Progress::MoreToDo { Progress::MoreToDo } else { sent })
     }
 }

@@ -6,7 +6,6 @@ mod robots;
 mod session;
 mod token;
 mod turns;
-mod vault;
 
 use std::sync::Arc;
 
@@ -15,7 +14,6 @@ use crawler_domain::{AgentId, RequestOutcome, Setback, Token};
 use crawler_marketplace::{Marketplace, Reply, TOKEN_PATH, Transport, Unreadable, check_readable};
 
 pub use call::{Answer, Caller, FetchError, Fetched, Guard};
-pub use vault::Vault;
 
 use self::{
     robots::RobotsPolicy,
@@ -23,7 +21,7 @@ use self::{
     token::obtain_token,
     turns::{Turn, Turns},
 };
-use crate::{Context, EngineError, Limiter};
+use crate::{Context, EngineError, Limiter, Vault};
 
 /// Agents can change during a read, each one needing a token. It gives up after this many requests.
 const MAX_ROUNDS: u32 = 10;

@@ -8,8 +8,8 @@ use super::{
     robots::RobotsPolicy,
     session::{MAX_REDIRECTS, Session},
     turns::Turn,
-    vault::Vault,
 };
+use crate::Vault;
 
 const SUBJECT: &str = "guest token";
 

@@ -3,7 +3,9 @@
 mod advice;
 mod agents;
 mod concurrent;
+mod destinations;
 mod events;
+mod feed;
 mod problems;
 mod products;
 mod runs;
@@ -12,40 +14,50 @@ mod status;
 
 use std::sync::Arc;
 
+use crawler_domain::DestinationKind;
+
+pub use self::feed::FeedStart;
 use self::{
-    agents::AgentQueries, events::EventQueries, products::ProductQueries, runs::RunQueries, sellers::SellerQueries,
-    status::StatusQueries,
+    agents::AgentQueries, destinations::DestinationQueries, events::EventQueries, feed::FeedQueries,
+    products::ProductQueries, runs::RunQueries, sellers::SellerQueries, status::StatusQueries,
 };
-use crate::{Context, Limiter, StorageWatch, agents::AgentReports};
+use crate::{Context, Limiter, LocalDisk, agents::AgentReports};
 
 pub struct Queries {
     pub sellers: SellerQueries,
     pub runs: RunQueries,
     pub products: ProductQueries,
     pub events: EventQueries,
+    pub feed: FeedQueries,
+    pub destinations: DestinationQueries,
     pub agents: AgentQueries,
     pub status: StatusQueries,
 }
 
 impl Queries {
-    pub fn new(context: &Context, limiter: Arc<dyn Limiter>, has_destination: bool) -> Self {
+    /// `default_kind` is that of the destination in the settings, if there is one.
+    pub fn new(context: &Context, limiter: Arc<dyn Limiter>, default_kind: Option<DestinationKind>) -> Self {
         let store = context.store.reader();
         let clock = context.clock.clone();
         let settings = context.settings.clone();
         let agents = AgentReports::new(store.clone(), limiter);
+        let destinations = DestinationQueries { store: store.clone(), clock: clock.clone(), default_kind };
         Self {
             sellers: SellerQueries { store: store.clone(), clock: clock.clone() },
             runs: RunQueries { store: store.clone(), clock: clock.clone() },
             products: ProductQueries { store: store.clone() },
             events: EventQueries { store: store.clone() },
+            feed: FeedQueries { store: store.clone(), clock: clock.clone(), disk: None },
+            destinations: destinations.clone(),
             agents: AgentQueries { reports: agents.clone(), clock: clock.clone() },
-            status: StatusQueries { store, clock, agents, settings, has_destination, storage: None },
+            status: StatusQueries { store, clock, agents, settings, destinations, disk: None },
         }
     }
 
     #[must_use]
-    pub fn watching(mut self, storage: Arc<dyn StorageWatch>) -> Self {
-        self.status.storage = Some(storage);
+    pub fn on_disk(mut self, disk: Arc<dyn LocalDisk>) -> Self {
+        self.feed.disk = Some(disk.clone());
+        self.status.disk = Some(disk);
         self
     }
 }

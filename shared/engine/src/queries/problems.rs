@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use chrono::{SecondsFormat, TimeDelta};
-use crawler_contract::{PoolPause, Problem, ProblemKind, Status};
+use crawler_contract::{Destination, DestinationStatus, PoolPause, Problem, ProblemKind, Status};
 use crawler_domain::{
-    Affected, CrawlMode, RunStatus, Schedule, ScheduleStatus, Seller, SellerActivity, SellerId, SellerStatus, Time,
-    Usage,
+    Affected, CrawlMode, DestinationName, RunStatus, Schedule, ScheduleStatus, Seller, SellerActivity, SellerId,
+    SellerStatus, Time, Topic, Usage,
 };
 use crawler_store::{Reader, Reads, Restoration};
 
@@ -34,6 +34,7 @@ fn problem(kind: ProblemKind, seller: Option<&SellerId>, message: String, comman
         kind,
         severity: severity(kind),
         seller_id: seller.map(SellerId::to_string),
+        destination: None,
         message,
         advice: advice(kind).to_owned(),
         action: format!("crawlctl {command}"),
@@ -55,7 +56,6 @@ pub(super) async fn find_problems(
     let restored_at = found.get::<Restoration>(&())?.map(|restoration| restoration.at);
     let mut system = Findings { seller: None, problems: Vec::new() };
     check_crawling(&mut system, status, limiter_failure, last_relay, now);
-    check_deliveries(&mut system, status);
     let mut problems = system.problems;
 
     let sellers = store.sellers();
@@ -107,18 +107,30 @@ fn check_crawling(
     }
 }
 
-fn check_deliveries(findings: &mut Findings, Status { deliveries, .. }: &Status) {
-    const KIND: ProblemKind = ProblemKind::FailingDeliveries;
-    let cause = deliveries.last_error.as_deref().unwrap_or_default();
-    if let Some(since) = deliveries.down_since {
-        findings.add(KIND, format!("No event has gone out since {}: {cause}", shown(since)), "webhook test");
-    } else if deliveries.failed > 0 {
-        let message =
-            format!("{} events were refused five times and will not be sent again unasked", deliveries.failed);
-        findings.add(KIND, message, "events replay --status FAILED");
-    } else if deliveries.waiting > 0 && !cause.is_empty() {
-        findings.add(KIND, format!("The last delivery failed: {cause}"), "webhook test");
-    }
+pub(super) fn delivery_problem(Destination { name, health, lag, filter, .. }: &Destination) -> Option<Problem> {
+    let cause = health.last_error.as_deref().unwrap_or_default();
+    let (to, test, replay) = if *name == DestinationName::of_default().to_string() {
+        (String::new(), "webhook test".to_owned(), "events replay".to_owned())
+    } else {
+        (format!(" to {name}"), format!("destinations test {name}"), format!("destinations replay {name}"))
+    };
+    let follows_problems = filter.on.iter().flatten().any(|topic| *topic == Topic::Problem.to_string());
+    let (message, command) = if health.status == DestinationStatus::Gone {
+        (format!("Delivery{to} is paused, because {cause}"), format!("destinations resume {name}"))
+    } else if let Some(since) = health.down_since {
+        (format!("No event has gone out{to} since {}: {cause}", shown(since)), test)
+    } else if lag.failed > 0 {
+        let message = format!("{} events{to} have failed for good and will not be sent again unasked", lag.failed);
+        (message, format!("{replay} --status FAILED"))
+    } else if !cause.is_empty() && (lag.waiting > 0 || follows_problems) {
+        (format!("The last delivery{to} failed: {cause}"), test)
+    } else {
+        return None;
+    };
+    Some(Problem {
+        destination: Some(name.clone()),
+        ..problem(ProblemKind::FailingDeliveries, None, message, &command)
+    })
 }
 
 fn check_last_run(findings: &mut Findings, activity: &SellerActivity) {

@@ -4,27 +4,27 @@ use std::sync::Arc;
 
 use chrono::TimeDelta;
 use crawler_contract::{Backlog, Budget, Deliveries, Hour, PoolPause, Status};
-use crawler_domain::{AgentStatus, DestinationHealth, Pool, Time, Usage};
-use crawler_store::{Reader, Reads};
+use crawler_domain::{AgentStatus, Pool, Time, Usage};
+use crawler_store::Reader;
 
-use super::problems::{find_problems, storage_problem};
+use super::{
+    destinations::DestinationQueries,
+    problems::{delivery_problem, find_problems, storage_problem},
+};
 use crate::{
-    Clock, EngineError, Settings, StorageWatch,
+    Clock, EngineError, LocalDisk, Settings,
     agents::{AgentReports, LiveUsage},
     error::Result,
     runs::UnsettledRun,
 };
-
-/// Counts stop here, so that asking costs the same however bad things are.
-const MAX_COUNTED: usize = 1_000;
 
 pub struct StatusQueries {
     pub(super) store: Reader,
     pub(super) clock: Arc<dyn Clock>,
     pub(super) agents: AgentReports,
     pub(super) settings: Arc<Settings>,
-    pub(super) storage: Option<Arc<dyn StorageWatch>>,
-    pub(super) has_destination: bool,
+    pub(super) disk: Option<Arc<dyn LocalDisk>>,
+    pub(super) destinations: DestinationQueries,
 }
 
 impl StatusQueries {
@@ -34,21 +34,20 @@ impl StatusQueries {
             Err(EngineError::Store(error)) if error.is_damage() => (Status::default(), Some(error.to_string())),
             status => (status?, None),
         };
-        if let Some(cause) = self.storage.as_ref().and_then(|storage| storage.trouble()).or(damage) {
+        if let Some(cause) = self.disk.as_ref().and_then(|disk| disk.trouble()).or(damage) {
             status.problems.insert(0, storage_problem(&cause));
         }
         Ok(status)
     }
 
     async fn read(&self) -> Result<Status> {
-        let found = self.store.fetch(Reads::default().and::<Pool>(&()).and::<DestinationHealth>(&())).await?;
-        let pool = found.get::<Pool>(&())?.unwrap_or_default();
-        let health = found.get::<DestinationHealth>(&())?.unwrap_or_default();
+        let pool = self.store.get::<Pool>(&()).await?.unwrap_or_default();
+        let default = self.destinations.default().await?;
         let LiveUsage { usage, limiter_failure } = self.agents.live_usage(&*self.clock).await?;
         let budget = self.budget(&usage, &pool).await?;
         let mut status = Status {
             crawl_paused: pool.paused_by_admin,
-            delivery_paused: health.paused_by_admin,
+            delivery_paused: default.paused,
             pool_pause: pool.pause.clone().map(|pause| PoolPause {
                 since: pause.since,
                 until: pause.until,
@@ -56,10 +55,20 @@ impl StatusQueries {
             }),
             backlog: self.backlog(&budget, &pool).await?,
             budget,
-            deliveries: self.deliveries(&health).await?,
+            deliveries: Deliveries {
+                has_destination: self.destinations.default_kind.is_some(),
+                waiting: default.lag.waiting,
+                failed: default.lag.failed,
+                down_since: default.health.down_since,
+                last_error: default.health.last_error.clone(),
+            },
             problems: Vec::new(),
         };
         status.problems = find_problems(&self.store, &status, limiter_failure, self.clock.now()).await?;
+        let added = self.destinations.added().await?;
+        let failing = [default].into_iter().chain(added).filter_map(|destination| delivery_problem(&destination));
+        let after_system = status.problems.partition_point(|problem| problem.seller_id.is_none());
+        status.problems.splice(after_system..after_system, failing);
         Ok(status)
     }
 
@@ -79,16 +88,6 @@ impl StatusQueries {
         runs.retain(|unsettled| unsettled.run.is_open());
         let tasks = runs.iter().map(|unsettled| unsettled.tally.unfinished()).sum();
         Ok(Backlog { open_runs: runs.len(), tasks, expected_end: self.expected_end(tasks, budget, pool) })
-    }
-
-    async fn deliveries(&self, health: &DestinationHealth) -> Result<Deliveries> {
-        Ok(Deliveries {
-            has_destination: self.has_destination,
-            waiting: self.store.events().open_entries(Time::MAX_UTC, MAX_COUNTED).await?.len(),
-            failed: self.store.events().count_failed_entries(MAX_COUNTED).await?,
-            down_since: health.outage.map(|outage| outage.since),
-            last_error: health.last_error.clone(),
-        })
     }
 
     /// What is left of this hour goes at the pool's full speed; the rest at the hourly budget.

@@ -5,7 +5,7 @@ use std::{fs::File, path::Path};
 use crawler_domain::{AgentStatus, DeliveryStatus, ItemNo, RunStatus, SellerId, TaskStatus};
 use crawler_engine::Environment;
 use crawler_local::LocalSystem;
-use crawler_store::{Order, PageRequest, ReplayFilter};
+use crawler_store::{EventKinds, Order, PageRequest, ReplayFilter};
 
 #[tokio::test]
 async fn a_data_folder_of_format_1_opens_whole() {
@@ -55,7 +55,16 @@ async fn a_data_folder_of_format_1_opens_whole() {
     assert!(queries.products.get(ItemNo::new(117_000_002).unwrap()).await.unwrap().unwrap().removed);
     for (status, count) in [(DeliveryStatus::Completed, 10), (DeliveryStatus::Failed, 2)] {
         let filter = ReplayFilter { status: Some(status), ..ReplayFilter::default() };
-        assert_eq!(store.events().entries(&filter, Order::NewestFirst, &all).await.unwrap().items.len(), count);
+        assert_eq!(
+            store
+                .outboxes()
+                .matching(&filter, &EventKinds::default(), Order::NewestFirst, &all)
+                .await
+                .unwrap()
+                .items
+                .len(),
+            count
+        );
     }
 
     let agents = queries.agents.reports().await.unwrap();

@@ -1,73 +1,55 @@
-use crawler_domain::{DeliveryStatus, EventId, ItemNo, ProductEvent, ProductOutbox, Time};
+use crawler_domain::{EventId, EventSummary, ItemNo, ProductEvent, Time};
 
 use crate::{
-    Order, Page, PageRequest, ReplayFilter, StoreError, Stored,
-    layout::{self, sortable},
-    lists::ids::id_after_hash,
-    pager::Pager,
-    range::Range,
-    table::Table,
+    Backfill, BackfillStage, EventKinds, Order, Page, PageRequest, ReplayFilter, StoreError, Stored, layout,
+    pager::Pager, range::Range, table::Table,
 };
 
 #[derive(Clone, Copy)]
 pub struct EventLists<'a>(pub(crate) &'a Table);
 
 impl EventLists<'_> {
-    /// Entries that have not ended and are due by `time`, longest due first, with their products.
-    pub async fn open_entries(&self, time: Time, limit: usize) -> Result<Vec<(ItemNo, EventId)>, StoreError> {
-        let keys =
-            Pager(self.0).index_keys(&Range::index(layout::OPEN_ENTRIES).through(&sortable(time)), limit).await?;
-        let item = |sort: &str, key| {
-            sort.split('#').nth(1).unwrap_or_default().parse().map_err(|cause| StoreError::corrupt(key, cause))
-        };
-        keys.iter().map(|(key, sort)| Ok((item(sort, key)?, id_after_hash(&key.partition, key)?))).collect()
-    }
-
-    /// How many entries have failed for good, counted up to `max`.
-    pub async fn count_failed_entries(&self, max: usize) -> Result<usize, StoreError> {
-        Ok(Pager(self.0).index_keys(&Range::index(layout::FAILED_ENTRIES), max).await?.len())
-    }
-
     /// A product's events, newest first.
     pub async fn history(&self, item: ItemNo, request: &PageRequest) -> Result<Page<Stored<ProductEvent>>, StoreError> {
-        Pager(self.0)
-            .page(
-                &Range::table(layout::of_product(item)).prefixed("EVENT#").ordered(Order::NewestFirst),
-                request,
-                |_| true,
-            )
-            .await
+        Pager(self.0).page(&history_of(item), request, |_| true).await
     }
 
-    /// Outbox entries by time. A page may be short, or even empty, and still have a next one.
-    pub async fn entries(
+    /// The product's event before `version`.
+    pub async fn before(&self, item: ItemNo, version: u64) -> Result<Option<ProductEvent>, StoreError> {
+        let range = history_of(item).through(&layout::event_sort_key(version.saturating_sub(1)));
+        Ok(Pager(self.0).page(&range, &PageRequest::first(1), |_| true).await?.items.pop().map(Stored::into_inner))
+    }
+
+    /// Every seller's events from `time` on, oldest first.
+    pub async fn since(&self, time: Time, request: &PageRequest) -> Result<Page<Stored<ProductEvent>>, StoreError> {
+        let range = Range::index(layout::ALL_EVENTS).between(Some(time), None).skipping_damage();
+        Pager(self.0).page(&range, request, |_| true).await
+    }
+
+    /// Events by time, whatever has become of their deliveries.
+    pub(super) async fn ids(
         &self,
         filter: &ReplayFilter,
+        kinds: &EventKinds,
         order: Order,
         request: &PageRequest,
-    ) -> Result<Page<Stored<ProductOutbox>>, StoreError> {
-        let matches = |entry: &ProductOutbox| filter.matches(entry);
-        let by_time = |partition| {
-            let range = Range::index(partition).ordered(order);
-            let (from, to) = (filter.from.unwrap_or(Time::MIN_UTC), filter.to.unwrap_or(Time::MAX_UTC));
-            range.starting_at(&sortable(from)).through(&sortable(to))
-        };
-        match filter.status {
-            Some(DeliveryStatus::Waiting | DeliveryStatus::Sending) => {
-                Pager(self.0).page(&Range::index(layout::OPEN_ENTRIES).ordered(order), request, matches).await
-            }
-            Some(DeliveryStatus::Failed) => {
-                Pager(self.0).page(&by_time(layout::FAILED_ENTRIES), request, matches).await
-            }
-            Some(DeliveryStatus::Completed) | None => {
-                let of_seller =
-                    |event: &ProductEvent| filter.seller_id.as_ref().is_none_or(|id| *id == event.product.seller_id);
-                let events = Pager(self.0).page(&by_time(layout::FEED), request, of_seller).await?;
-                let mut entries =
-                    self.0.get_many(&events.items.iter().map(|event| event.id).collect::<Vec<_>>()).await?;
-                entries.retain(|entry| matches(entry));
-                Ok(events.with_items(entries))
-            }
+    ) -> Result<Page<EventId>, StoreError> {
+        let by_time =
+            |partition| Range::index(partition).ordered(order).between(filter.from, filter.to).skipping_damage();
+        if let Some(seller) = &filter.seller_id
+            && self.0.get::<Backfill>(&()).await?.is_some_and(|backfill| backfill.stage > BackfillStage::History)
+        {
+            let range = by_time(layout::events_of(seller));
+            return Ok(Pager(self.0).page(&range, request, |event| kinds.matches(event)).await?.map(|event| event.id));
         }
+        let matches = |event: &ProductEvent| {
+            filter.seller_id.as_ref().is_none_or(|seller| *seller == event.product.seller_id)
+                && kinds.matches(&EventSummary::of(event))
+        };
+        Ok(Pager(self.0).page(&by_time(layout::ALL_EVENTS.to_owned()), request, matches).await?.map(|event| event.id))
     }
+}
+
+fn history_of(item: ItemNo) -> Range {
+    Range::table(layout::of_product(item)).prefixed("EVENT#").ordered(Order::NewestFirst).skipping_damage()
 }

@@ -1,16 +1,17 @@
 //! A product's history.
 
-use std::ops::Not;
-
 use crawler_domain::{Change, Detail, InvalidValue, ItemNo, Listing, ProductEvent, Snapshot};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::ops::Not;
 
 use super::{
     codec::HasRecord,
     products::{DetailRecord, ListingRecord, ProductOptionRecord},
+    upgrade::{self, Upgrade},
     values::{Micros, parse_optional, text_of},
 };
+use crate::CatalogueEvent;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,10 +23,13 @@ pub(crate) struct ProductEventRecord {
     occurred_at: Micros,
     changes: Vec<ChangeRecord>,
     product: SnapshotRecord,
+    reason: String,
 }
 
 impl HasRecord for ProductEvent {
     type Record = ProductEventRecord;
+
+    const UPGRADE: Upgrade = upgrade::event;
 
     fn to_record(&self) -> ProductEventRecord {
         ProductEventRecord {
@@ -36,6 +40,7 @@ impl HasRecord for ProductEvent {
             occurred_at: Micros(self.occurred_at),
             changes: self.changes.to_record(),
             product: self.product.to_record(),
+            reason: self.reason.to_string(),
         }
     }
 
@@ -48,6 +53,7 @@ impl HasRecord for ProductEvent {
             occurred_at: record.occurred_at.0,
             changes: Vec::from_record(record.changes)?,
             product: Snapshot::from_record(record.product)?,
+            reason: record.reason.parse()?,
         })
     }
 }
@@ -110,5 +116,17 @@ impl HasRecord for Snapshot {
             options: Vec::from_record(record.options)?,
             kept_sold_out: record.kept_sold_out,
         })
+    }
+}
+
+impl HasRecord for CatalogueEvent {
+    type Record = ProductEventRecord;
+
+    fn to_record(&self) -> ProductEventRecord {
+        self.0.to_record()
+    }
+
+    fn from_record(record: ProductEventRecord) -> Result<Self, InvalidValue> {
+        ProductEvent::from_record(record).map(Self)
     }
 }

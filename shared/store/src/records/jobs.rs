@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     codec::HasRecord,
     upgrade::{self, Upgrade},
-    values::{Micros, item_numbers, parse_items, parse_optional, text_of, time_of},
+    values::{Micros, item_numbers, outbox_text, parse_items, parse_optional, parse_outbox, text_of, time_of},
 };
 use crate::{Job, JobKind, ReplayFilter};
 
@@ -103,6 +103,8 @@ pub(crate) struct ReplayFilterRecord {
     seller_id: Option<String>,
     from: Option<Micros>,
     to: Option<Micros>,
+    #[serde(default)]
+    outbox: Option<String>,
 }
 
 impl HasRecord for ReplayFilter {
@@ -114,6 +116,7 @@ impl HasRecord for ReplayFilter {
             seller_id: text_of(self.seller_id.as_ref()),
             from: self.from.map(Micros),
             to: self.to.map(Micros),
+            outbox: outbox_text(self.outbox),
         }
     }
 
@@ -123,6 +126,7 @@ impl HasRecord for ReplayFilter {
             seller_id: parse_optional(record.seller_id)?,
             from: time_of(record.from),
             to: time_of(record.to),
+            outbox: parse_outbox(record.outbox)?,
         })
     }
 }

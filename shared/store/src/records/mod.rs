@@ -6,8 +6,10 @@
 
 mod catalogue;
 mod codec;
+mod destinations;
 mod events;
 mod jobs;
+mod log;
 mod outboxes;
 mod pool;
 mod products;

@@ -1,14 +1,14 @@
-//! Both outboxes, and the destination's health.
+//! The entries of both kinds of outbox.
 
 use crawler_domain::{
-    Delivery, DeliveryState, DestinationHealth, DestinationHealthState, InvalidValue, ItemNo, Outage, ProductOutbox,
-    ProductOutboxState, RulePayload, SchedulerOutbox, SchedulerOutboxState,
+    Delivery, DeliveryAttempt, DeliveryState, InvalidValue, ItemNo, ProductOutbox, ProductOutboxState, RulePayload,
+    SchedulerOutbox, SchedulerOutboxState,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
     codec::HasRecord,
-    values::{Micros, parse_optional, text_of, time_of},
+    values::{Micros, outbox_text, parse_optional, parse_outbox, text_of, time_of},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -56,6 +56,12 @@ pub(crate) struct ProductOutboxRecord {
     has_waited: bool,
     delivery: DeliveryRecord,
     created_at: Micros,
+    #[serde(default)]
+    outbox: Option<String>,
+    #[serde(default)]
+    is_from_catalogue: bool,
+    #[serde(default)]
+    attempts: Vec<DeliveryAttemptRecord>,
 }
 
 impl HasRecord for ProductOutbox {
@@ -71,6 +77,9 @@ impl HasRecord for ProductOutbox {
             has_waited: self.has_waited,
             delivery: self.delivery.to_record(),
             created_at: Micros(self.created_at),
+            outbox: outbox_text(self.outbox),
+            is_from_catalogue: self.is_from_catalogue,
+            attempts: self.attempts.to_record(),
         }
     }
 
@@ -84,6 +93,9 @@ impl HasRecord for ProductOutbox {
             has_waited: record.has_waited,
             delivery: Delivery::from_record(record.delivery)?,
             created_at: record.created_at.0,
+            outbox: parse_outbox(record.outbox)?,
+            is_from_catalogue: record.is_from_catalogue,
+            attempts: Vec::from_record(record.attempts)?,
         }))
     }
 }
@@ -158,55 +170,26 @@ impl HasRecord for RulePayload {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct DestinationHealthRecord {
-    paused_by_admin: bool,
-    refused: Vec<u64>,
-    outage: Option<OutageRecord>,
-    last_error: Option<String>,
+pub(crate) struct DeliveryAttemptRecord {
+    at: Micros,
+    status: Option<u16>,
+    is_delivered: bool,
+    millis: u32,
 }
 
-impl HasRecord for DestinationHealth {
-    type Record = DestinationHealthRecord;
+impl HasRecord for DeliveryAttempt {
+    type Record = DeliveryAttemptRecord;
 
-    fn to_record(&self) -> DestinationHealthRecord {
-        DestinationHealthRecord {
-            paused_by_admin: self.paused_by_admin,
-            refused: self.refused.iter().map(|item| item.get()).collect(),
-            outage: self.outage.to_record(),
-            last_error: self.last_error.clone(),
+    fn to_record(&self) -> DeliveryAttemptRecord {
+        DeliveryAttemptRecord {
+            at: Micros(self.at),
+            status: self.status,
+            is_delivered: self.is_delivered,
+            millis: self.millis,
         }
     }
 
-    fn from_record(record: DestinationHealthRecord) -> Result<Self, InvalidValue> {
-        Ok(Self::from(DestinationHealthState {
-            paused_by_admin: record.paused_by_admin,
-            refused: record.refused.into_iter().map(ItemNo::new).collect::<Result<_, _>>()?,
-            outage: Option::from_record(record.outage)?,
-            last_error: record.last_error,
-        }))
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct OutageRecord {
-    since: Micros,
-    failed_probes: u32,
-    next_probe_at: Micros,
-}
-
-impl HasRecord for Outage {
-    type Record = OutageRecord;
-
-    fn to_record(&self) -> OutageRecord {
-        OutageRecord {
-            since: Micros(self.since),
-            failed_probes: self.failed_probes,
-            next_probe_at: Micros(self.next_probe_at),
-        }
-    }
-
-    fn from_record(record: OutageRecord) -> Result<Self, InvalidValue> {
-        Ok(Self { since: record.since.0, failed_probes: record.failed_probes, next_probe_at: record.next_probe_at.0 })
+    fn from_record(record: DeliveryAttemptRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { at: record.at.0, status: record.status, is_delivered: record.is_delivered, millis: record.millis })
     }
 }

@@ -36,6 +36,19 @@ pub(super) fn job(format: u32, job: &mut Fields) {
     }
 }
 
+/// Format 1 kept no reason, and cannot tell a resync from a return.
+pub(super) fn event(format: u32, event: &mut Fields) {
+    if format < 2 {
+        let reason = match event.get("kind").and_then(Value::as_str) {
+            Some("PRODUCT_CREATED") if event.get("previous").is_none_or(Value::is_null) => "new",
+            Some("PRODUCT_CREATED") => "returned",
+            Some("PRODUCT_REMOVED") => "gone",
+            _ => "changed",
+        };
+        event.insert("reason".to_owned(), reason.into());
+    }
+}
+
 pub(super) fn activity(format: u32, activity: &mut Fields) {
     if format < 2
         && let Some(Value::Object(last_run)) = activity.get_mut("lastRun")

@@ -1,8 +1,8 @@
 //! The stored forms of single values.
 
-use std::str::FromStr;
+use std::{collections::BTreeSet, str::FromStr};
 
-use crawler_domain::{InvalidValue, ItemNo, Time};
+use crawler_domain::{InvalidValue, ItemNo, OutboxId, Time};
 use serde::{Deserialize, Serialize};
 
 /// A time, stored as microseconds since 1970.
@@ -28,4 +28,24 @@ pub(super) fn item_numbers(items: &[ItemNo]) -> Vec<u64> {
 
 pub(super) fn parse_items(numbers: Vec<u64>) -> Result<Vec<ItemNo>, InvalidValue> {
     numbers.into_iter().map(ItemNo::new).collect()
+}
+
+/// The default outbox has no text.
+pub(super) fn outbox_text(outbox: OutboxId) -> Option<String> {
+    match outbox {
+        OutboxId::Default => None,
+        OutboxId::Added(id) => Some(id.to_string()),
+    }
+}
+
+pub(super) fn parse_outbox(text: Option<String>) -> Result<OutboxId, InvalidValue> {
+    Ok(parse_optional(text)?.map_or(OutboxId::Default, OutboxId::Added))
+}
+
+pub(super) fn texts_of(values: &BTreeSet<impl ToString>) -> Vec<String> {
+    values.iter().map(ToString::to_string).collect()
+}
+
+pub(super) fn parse_all<T: FromStr<Err = InvalidValue> + Ord>(texts: &[String]) -> Result<BTreeSet<T>, InvalidValue> {
+    texts.iter().map(|text| text.parse()).collect()
 }

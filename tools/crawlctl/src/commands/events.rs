@@ -1,10 +1,10 @@
 use anyhow::{Result, bail};
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
-use crawler_contract::{Change, Event, EventFilter, EventType, SampleOutcome, StoredEvent};
-use crawler_domain::{DeliveryStatus, EventId, SellerId};
+use crawler_contract::{Change, Event, EventFilter, EventQuery, EventType, SampleOutcome, StoredEvent};
+use crawler_domain::{DeliveryStatus, EventId, ProductEventType, SellerId};
 use serde_json::Value;
 
-use super::Session;
+use super::{Session, feed};
 use crate::{
     cell::{Cells, grouped, id, number, optional, text, time},
     output::shortened,
@@ -47,7 +47,8 @@ fn event_record(stored: &StoredEvent) -> Cells {
 #[command(after_help = "Examples:
   crawlctl events --seller myshop --from 2026-01-05
   crawlctl events --status FAILED
-  crawlctl events replay --status FAILED")]
+  crawlctl events replay --status FAILED
+  crawlctl events pull --cursor-file feed.cursor >> events.jsonl")]
 pub(crate) struct Args {
     #[command(subcommand)]
     command: Option<Command>,
@@ -61,6 +62,8 @@ enum Command {
     List(Listing),
     /// Show one event
     Show { event: EventId },
+    /// Print the events since the last pull, oldest first, as JSON Lines
+    Pull(feed::PullArgs),
     /// Send one event again, or all that match; ids and versions stay
     Replay {
         #[arg(conflicts_with = "Filter", required_unless_present = "Filter")]
@@ -74,12 +77,18 @@ enum Command {
 struct Listing {
     #[command(flatten)]
     filter: Filter,
+    /// PRODUCT_CREATED, PRODUCT_UPDATED or PRODUCT_REMOVED
+    #[arg(long = "type", value_name = "TYPE")]
+    kind: Option<ProductEventType>,
+    /// Any of created, removed, price, priceDrop, stock, soldOut, restocked, content
+    #[arg(long, value_name = "TOPICS")]
+    on: Option<String>,
     #[arg(long, default_value_t = 50)]
     limit: usize,
 }
 
 #[derive(clap::Args)]
-struct Filter {
+pub(crate) struct Filter {
     /// WAITING, SENDING, COMPLETED or FAILED
     #[arg(long)]
     status: Option<DeliveryStatus>,
@@ -93,6 +102,10 @@ struct Filter {
 }
 
 impl Filter {
+    pub(super) async fn replay(&self, path: &str, session: &Session) -> Result<()> {
+        session.start_job(path, &self.to_request(), "Events to be sent again").await
+    }
+
     fn to_request(&self) -> EventFilter {
         EventFilter {
             status: self.status.map(|status| status.to_string()),
@@ -115,25 +128,28 @@ pub(crate) enum Webhook {
 
 pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
     let Session { api, out } = session;
-    if args.command.is_some() && args.listing.filter.is_given() {
-        bail!("put --status, --seller, --from and --to after the subcommand");
+    let Listing { filter, kind, on, .. } = &args.listing;
+    if args.command.is_some() && (filter.is_given() || kind.is_some() || on.is_some()) {
+        bail!("put --status, --seller, --from, --to, --type and --on after the subcommand");
     }
     match args.command.unwrap_or(Command::List(args.listing)) {
-        Command::List(Listing { filter, limit }) => {
-            out.rows(&api.list("/v1/events", &filter.to_request(), limit).await?, event_row, "No such events.")
+        Command::List(Listing { filter, kind, on, limit }) => {
+            let EventFilter { status, seller_id, from, to } = filter.to_request();
+            let kind = kind.map(|kind| kind.to_string());
+            let query = EventQuery { status, seller_id, from, to, kind, on, limit: None, cursor: None };
+            out.rows(&api.list("/v1/events", &query, limit).await?, event_row, "No such events.")
         }
         Command::Show { event } => out.record(&api.get(&format!("/v1/events/{event}")).await?, event_record),
         Command::Replay { event: Some(event), .. } => {
             out.done(&api.act::<StoredEvent>(&format!("/v1/events/{event}/replay")).await?, "It will be sent again.")
         }
-        Command::Replay { filter, .. } => {
-            session.start_job("/v1/events/replay", &filter.to_request(), "Events to be sent again").await
-        }
+        Command::Replay { filter, .. } => filter.replay("/v1/events/replay", session).await,
+        Command::Pull(args) => feed::pull(args, api).await,
     }
 }
 
-pub(crate) async fn test_webhook(Session { api, out }: &Session) -> Result<()> {
-    let outcome: SampleOutcome = api.act("/v1/webhook/test").await?;
+pub(crate) async fn send_sample(path: &str, Session { api, out }: &Session) -> Result<()> {
+    let outcome: SampleOutcome = api.act(path).await?;
     out.done(&outcome, format!("Answer: {}", outcome.answer))?;
     if !outcome.delivered {
         bail!("the sample was not delivered");

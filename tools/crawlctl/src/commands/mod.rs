@@ -1,7 +1,9 @@
 //! The commands that are clients of the admin API.
 
 pub(crate) mod agents;
+pub(crate) mod destinations;
 pub(crate) mod events;
+mod feed;
 mod import;
 pub(crate) mod products;
 pub(crate) mod runs;

@@ -34,7 +34,7 @@ pub(crate) struct Switches {
     /// Only requests to the marketplace
     #[arg(long)]
     crawl: bool,
-    /// Only events to the destination
+    /// Only events to the destination in the settings; `destinations pause` stops an added one
     #[arg(long)]
     delivery: bool,
 }

@@ -1,11 +1,11 @@
-//! Guest tokens at rest: AES-256-GCM, bound to their agent.
+//! Guest tokens and destinations' secrets at rest: AES-256-GCM, bound to their owner.
 
 use aes_gcm::{
     Aes256Gcm, Nonce,
     aead::{Aead, KeyInit, Payload},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
-use crawler_domain::{AgentId, SealedToken, Time, Token};
+use crawler_domain::{AgentId, OutboxId, Sealed, SealedToken, Time, Token};
 use crawler_marketplace::GuestToken;
 
 use crate::ServiceError;
@@ -26,22 +26,45 @@ impl Vault {
     }
 
     pub(crate) fn seal(&self, agent: AgentId, guest: &GuestToken, now: Time) -> Result<SealedToken, ServiceError> {
-        let mut nonce = [0; NONCE_BYTES];
-        getrandom::fill(&mut nonce).map_err(|cause| ServiceError::new("encryption", cause))?;
         let plain = format!("{}\n{}", guest.token.expose_bearer(), guest.token.expose_cookies());
-        let sealed = (self.0.encrypt(&Nonce::from(nonce), Payload { msg: plain.as_bytes(), aad: &[agent.get()] }))
-            .map_err(|cause| ServiceError::new("encryption", cause))?;
-        let ciphertext = BASE64_STANDARD.encode([&nonce[..], &sealed].concat());
+        let ciphertext = self.encrypt(&[agent.get()], &plain)?;
         Ok(SealedToken { ciphertext, issued_at: now, expires_at: guest.expires_at })
     }
 
     /// A token sealed under another key is as good as none: the agent asks for a new one.
     pub(crate) fn open(&self, agent: AgentId, sealed: &SealedToken) -> Option<Token> {
-        let bytes = BASE64_STANDARD.decode(&sealed.ciphertext).ok()?;
-        let (&nonce, msg) = bytes.split_first_chunk::<NONCE_BYTES>()?;
-        let plain = self.0.decrypt(&Nonce::from(nonce), Payload { msg, aad: &[agent.get()] }).ok()?;
-        let (bearer, cookies) = str::from_utf8(&plain).ok()?.split_once('\n')?;
+        let plain = self.decrypt(&[agent.get()], &sealed.ciphertext)?;
+        let (bearer, cookies) = plain.split_once('\n')?;
         Token::new(bearer, cookies).ok()
+    }
+
+    pub(crate) fn seal_text(&self, outbox: OutboxId, text: &str) -> Result<Sealed, ServiceError> {
+        self.encrypt(owner_name(outbox).as_bytes(), text).map(Sealed)
+    }
+
+    pub(crate) fn open_text(&self, outbox: OutboxId, sealed: &Sealed) -> Option<String> {
+        self.decrypt(owner_name(outbox).as_bytes(), &sealed.0)
+    }
+
+    fn encrypt(&self, owner: &[u8], plain: &str) -> Result<String, ServiceError> {
+        let mut nonce = [0; NONCE_BYTES];
+        getrandom::fill(&mut nonce).map_err(|cause| ServiceError::new("encryption", cause))?;
+        let sealed = self.0.encrypt(&Nonce::from(nonce), Payload { msg: plain.as_bytes(), aad: owner });
+        let sealed = sealed.map_err(|cause| ServiceError::new("encryption", cause))?;
+        Ok(BASE64_STANDARD.encode([&nonce[..], &sealed].concat()))
+    }
+
+    fn decrypt(&self, owner: &[u8], ciphertext: &str) -> Option<String> {
+        let bytes = BASE64_STANDARD.decode(ciphertext).ok()?;
+        let (&nonce, msg) = bytes.split_first_chunk::<NONCE_BYTES>()?;
+        String::from_utf8(self.0.decrypt(&Nonce::from(nonce), Payload { msg, aad: owner }).ok()?).ok()
+    }
+}
+
+fn owner_name(outbox: OutboxId) -> String {
+    match outbox {
+        OutboxId::Default => String::new(),
+        OutboxId::Added(id) => id.to_string(),
     }
 }
 

@@ -1,102 +1,18 @@
-//! Where everything lives: table keys, index keys and expiry. It is part of the stored format.
+//! Where sellers, runs, products, the pool and the system's own records live.
 
-use chrono::{NaiveDate, TimeDelta};
+use chrono::NaiveDate;
 use crawler_domain::{
-    AgentId, DataHash, DeliveryStatus, DestinationHealth, EventId, ItemNo, Pool, PriceHold, Priority, ProductEvent,
-    ProductOutbox, Run, RunId, Schedule, SchedulerOutbox, Seller, SellerActivity, SellerId, Standing, Task, TaskId,
-    TaskStatus, Time, Usage, UserAgent,
+    AgentId, EventId, ItemNo, Pool, PriceHold, Run, RunId, Schedule, SchedulerOutbox, Seller, SellerActivity, SellerId,
+    Standing, Task, TaskId, TaskStatus, Time, Usage, UserAgent,
 };
 
+use super::keys::*;
 use crate::{
     DailyStats, Entity, Job, ListingPageRecord, Restoration, RobotsFile, RunWarnings,
     bookkeeping::FormatMarker,
     item::Key,
     product_items::{EntryItem, LineageItem, PartsItem},
 };
-
-const TASK_RETENTION: TimeDelta = TimeDelta::days(7);
-const RUN_RETENTION: TimeDelta = TimeDelta::days(90);
-const HISTORY_RETENTION: TimeDelta = TimeDelta::days(365);
-
-pub(crate) const INDEX: &str = "work";
-
-pub(crate) const SELLERS: &str = "SELLERS";
-pub(crate) const SCHEDULES: &str = "SCHEDULES";
-pub(crate) const ACTIVITY: &str = "ACTIVITY";
-pub(crate) const DAILY: &str = "DAILY";
-pub(crate) const POOL: &str = "POOL";
-
-pub(crate) const UNSETTLED_RUNS: &str = "UNSETTLED";
-pub(crate) const LEASED_TASKS: &str = "LEASED";
-pub(crate) const RETRYING_TASKS: &str = "RETRYING";
-pub(crate) const FEED: &str = "FEED";
-pub(crate) const OPEN_ENTRIES: &str = "OUTBOX#OPEN";
-pub(crate) const FAILED_ENTRIES: &str = "OUTBOX#FAILED";
-pub(crate) const OPEN_RULE_ENTRIES: &str = "RULES#OPEN";
-pub(crate) const OPEN_JOBS: &str = "JOBS#OPEN";
-
-pub(crate) const PRIORITIES: [Priority; 3] = [Priority::Urgent, Priority::Changed, Priority::Routine];
-
-/// Milliseconds, padded so that text order is time order.
-pub(crate) fn sortable(time: Time) -> String {
-    format!("{:014}", time.timestamp_millis().clamp(0, 99_999_999_999_999))
-}
-
-fn padded(number: u64) -> String {
-    format!("{number:016}")
-}
-
-pub(crate) fn of_run(run: RunId) -> String {
-    format!("RUN#{run}")
-}
-
-pub(crate) fn of_product(item: ItemNo) -> String {
-    format!("PRODUCT#{item}")
-}
-
-pub(crate) fn catalogue(seller: &SellerId) -> String {
-    format!("CATALOGUE#{seller}")
-}
-
-pub(crate) fn runs(seller: &SellerId) -> String {
-    format!("RUNS#{seller}")
-}
-
-pub(crate) fn complete_products(seller: &SellerId) -> String {
-    format!("COMPLETE#{seller}")
-}
-
-pub(crate) fn held_products(seller: &SellerId) -> String {
-    format!("HELD#{seller}")
-}
-
-pub(crate) fn held_prices(seller: &SellerId) -> String {
-    format!("HELD_PRICES#{seller}")
-}
-
-pub(crate) fn product_counts(seller: &SellerId) -> Key {
-    Key::new(format!("COUNTS#{seller}"), "PRODUCTS")
-}
-
-pub(crate) fn waiting_tasks(run: RunId) -> String {
-    format!("WAITING#{run}")
-}
-
-pub(crate) fn failed_tasks(run: RunId) -> String {
-    format!("FAILED#{run}")
-}
-
-pub(crate) fn tally(run: RunId) -> Key {
-    Key::new(of_run(run), "TALLY")
-}
-
-pub(crate) fn unsettled(run: &Run) -> Key {
-    Key::new(UNSETTLED_RUNS, sortable(run.started_at))
-}
-
-pub(crate) fn text_chunk(hash: DataHash, chunk: usize) -> Key {
-    Key::new(format!("TEXT#{hash}"), chunk)
-}
 
 impl Entity for FormatMarker {
     type Id = ();
@@ -115,18 +31,6 @@ impl Entity for Restoration {
 
     fn key_of(_: &Self::Id) -> Key {
         Key::new("SYSTEM", "RESTORED")
-    }
-
-    fn key(&self) -> Key {
-        Self::key_of(&())
-    }
-}
-
-impl Entity for DestinationHealth {
-    type Id = ();
-
-    fn key_of(_: &Self::Id) -> Key {
-        Key::new("SYSTEM", "DESTINATION")
     }
 
     fn key(&self) -> Key {
@@ -355,54 +259,6 @@ impl Entity for LineageItem {
     }
 }
 
-impl Entity for ProductEvent {
-    type Id = (ItemNo, u64);
-
-    fn key_of((item, version): &Self::Id) -> Key {
-        Key::new(of_product(*item), format!("EVENT#{}", padded(*version)))
-    }
-
-    fn key(&self) -> Key {
-        Self::key_of(&(self.product.item_no, self.version))
-    }
-
-    fn index_key(&self) -> Option<Key> {
-        Some(Key::new(FEED, in_feed_order(self.occurred_at, self.product.item_no, self.version)))
-    }
-
-    fn expires_at(&self) -> Option<Time> {
-        Some(self.occurred_at + HISTORY_RETENTION)
-    }
-}
-
-impl Entity for ProductOutbox {
-    type Id = EventId;
-
-    fn key_of(id: &Self::Id) -> Key {
-        Key::new(format!("OUTBOX#{id}"), "ENTRY")
-    }
-
-    fn key(&self) -> Key {
-        Self::key_of(&self.id)
-    }
-
-    fn index_key(&self) -> Option<Key> {
-        match self.delivery.status {
-            DeliveryStatus::Waiting | DeliveryStatus::Sending => {
-                Some(Key::new(OPEN_ENTRIES, in_feed_order(self.delivery.due_at, self.item_no, self.version)))
-            }
-            DeliveryStatus::Failed => {
-                Some(Key::new(FAILED_ENTRIES, in_feed_order(self.created_at, self.item_no, self.version)))
-            }
-            DeliveryStatus::Completed => None,
-        }
-    }
-
-    fn expires_at(&self) -> Option<Time> {
-        self.delivery.has_ended().then(|| self.created_at + HISTORY_RETENTION)
-    }
-}
-
 impl Entity for SchedulerOutbox {
     type Id = EventId;
 
@@ -455,8 +311,4 @@ fn task_index(task: &Task) -> Option<Key> {
         TaskStatus::Failed => Some(Key::new(failed_tasks(run), task.id)),
         TaskStatus::Completed => None,
     }
-}
-
-fn in_feed_order(time: Time, item: ItemNo, version: u64) -> String {
-    format!("{}#{item}#{}", sortable(time), padded(version))
 }

@@ -1,0 +1,67 @@
+//! Which events a destination wants.
+
+use std::collections::BTreeSet;
+
+use crate::{EventSummary, InvalidValue, SellerId, Topic};
+
+const MAX_SELLERS: usize = 500;
+
+/// By default, every product event of every seller, and no problem.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Filter {
+    sellers: Option<BTreeSet<SellerId>>,
+    topics: Option<BTreeSet<Topic>>,
+    min_drop_percent: Option<u8>,
+}
+
+impl Filter {
+    pub fn new(
+        sellers: Option<BTreeSet<SellerId>>,
+        topics: Option<BTreeSet<Topic>>,
+        min_drop_percent: Option<i64>,
+    ) -> Result<Self, InvalidValue> {
+        if sellers.as_ref().is_some_and(|sellers| !(1..=MAX_SELLERS).contains(&sellers.len())) {
+            return Err(InvalidValue::new(
+                "sellers",
+                format!("must hold 1 to {MAX_SELLERS} ids; leave it out for all"),
+            ));
+        }
+        if topics.as_ref().is_some_and(BTreeSet::is_empty) {
+            return Err(InvalidValue::new("on", "must not be empty; leave it out for every product event"));
+        }
+        let min_drop_percent = min_drop_percent.map(|percent| match u8::try_from(percent) {
+            Ok(_) if topics.as_ref().is_none_or(|topics| !topics.contains(&Topic::PriceDrop)) => {
+                Err(InvalidValue::new("minDropPercent", "has no effect unless on holds priceDrop"))
+            }
+            Ok(percent @ 0..=99) => Ok(percent),
+            _ => Err(InvalidValue::new("minDropPercent", "must be a whole number from 0 to 99")),
+        });
+        Ok(Self { min_drop_percent: min_drop_percent.transpose()?, sellers, topics })
+    }
+
+    pub fn sellers(&self) -> Option<&BTreeSet<SellerId>> {
+        self.sellers.as_ref()
+    }
+
+    pub fn topics(&self) -> Option<&BTreeSet<Topic>> {
+        self.topics.as_ref()
+    }
+
+    pub fn min_drop_percent(&self) -> Option<u8> {
+        self.min_drop_percent
+    }
+
+    pub fn follows(&self, seller: &SellerId) -> bool {
+        self.sellers.as_ref().is_none_or(|sellers| sellers.contains(seller))
+    }
+
+    pub fn accepts(&self, event: &EventSummary) -> bool {
+        let is_large_enough = event.drop_percent >= self.min_drop_percent.unwrap_or(0);
+        let applies = |topic: &Topic| event.topics.contains(topic) && (*topic != Topic::PriceDrop || is_large_enough);
+        self.follows(&event.seller_id) && self.topics.as_ref().is_none_or(|topics| topics.iter().any(applies))
+    }
+
+    pub fn wants_problems(&self) -> bool {
+        self.topics.as_ref().is_some_and(|topics| topics.contains(&Topic::Problem))
+    }
+}

@@ -1,0 +1,57 @@
+//! What an event is about, in the words that filters use.
+
+use std::collections::BTreeSet;
+
+use strum::{EnumString, VariantArray};
+
+use crate::{Change, InvalidValue, ProductEvent, ProductEventType};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, EnumString, VariantArray)]
+#[strum(serialize_all = "camelCase", parse_err_ty = InvalidValue, parse_err_fn = unknown_topic)]
+pub enum Topic {
+    Created,
+    Removed,
+    Price,
+    PriceDrop,
+    Stock,
+    SoldOut,
+    Restocked,
+    Content,
+    /// A person is needed. No product event has this topic.
+    Problem,
+}
+
+fn unknown_topic(_: &str) -> InvalidValue {
+    let names: Vec<_> = Topic::VARIANTS.iter().map(Topic::to_string).collect();
+    InvalidValue::new("on", format!("must hold only {}", names.join(", ")))
+}
+
+impl Topic {
+    pub fn of_event(event: &ProductEvent) -> BTreeSet<Self> {
+        match event.kind {
+            ProductEventType::Created => [Self::Created].into(),
+            ProductEventType::Removed => [Self::Removed].into(),
+            ProductEventType::Updated => {
+                let is_sold_out = event.product.sold_out();
+                event.changes.iter().flat_map(|change| Self::of_change(change, is_sold_out)).copied().collect()
+            }
+        }
+    }
+
+    /// An unlisted product may be deleted and never be removed, so whoever follows either kind of going hears of it.
+    fn of_change(change: &Change, is_sold_out: bool) -> &'static [Self] {
+        let is_stock = |field: &str| field.ends_with(".stock") || field.matches('.').count() == 1;
+        match change.field.as_str() {
+            "price" if change.to.as_u64() < change.from.as_u64() => &[Self::Price, Self::PriceDrop],
+            "price" | "sellingPrice" | "originalPrice" | "discountRate" => &[Self::Price],
+            "soldOut" if change.to == true => &[Self::Stock, Self::SoldOut],
+            "soldOut" => &[Self::Stock, Self::Restocked],
+            "listed" if change.to == false => &[Self::Stock, Self::SoldOut, Self::Removed],
+            "listed" if is_sold_out => &[Self::Stock, Self::Created],
+            "listed" => &[Self::Stock, Self::Restocked, Self::Created],
+            "totalStock" => &[Self::Stock],
+            field if field.starts_with("options.") && is_stock(field) => &[Self::Stock],
+            _ => &[Self::Content],
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Adds, changes, tests and removes destinations.
+
+use chrono::TimeDelta;
+use crawler_contract as contract;
+use crawler_domain::{
+    Destination, DestinationHealth, DestinationKind, DestinationName, Destinations, EventId, EventReason, Filter,
+    IllegalTransition, InvalidValue, LogHead, OutboxId, Target, Time,
+};
+use crawler_store::{CataloguePlace, LogPlace, Stored, Transaction};
+
+use crate::{
+    Context, Deadline, DeliveryError, EngineError, Message, Outlets,
+    deliverer::chat_sample,
+    error::{Result, retrying},
+    log::{Progress, Sequencer},
+};
+
+/// Well inside API Gateway's 30 seconds.
+const MAX_WAIT_FOR_LOG: TimeDelta = TimeDelta::seconds(10);
+
+/// Where a destination is.
+pub enum Address {
+    Url(String),
+    Bus(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Now,
+    Catalogue,
+}
+
+pub struct NewDestination {
+    pub name: DestinationName,
+    pub kind: DestinationKind,
+    pub address: Address,
+    pub filter: Filter,
+    pub start: Start,
+}
+
+/// What is not given stays as it is.
+#[derive(Default)]
+pub struct DestinationChanges {
+    pub address: Option<Address>,
+    pub filter: Option<Filter>,
+    pub paused: Option<bool>,
+}
+
+pub struct DestinationCommands {
+    pub(super) context: Context,
+    pub(super) outlets: Outlets,
+}
+
+impl DestinationCommands {
+    /// Returns a webhook's secret, which is never shown again.
+    pub async fn add(&self, new: NewDestination) -> Result<Option<String>> {
+        let NewDestination { name, kind, address, filter, start } = new;
+        let now = self.context.now();
+        let id = EventId::derive(format_args!("destination/{}/{}", now.timestamp_micros(), fastrand::u64(..)));
+        let outbox = OutboxId::Added(id);
+        let (target, secret) = self.outlets.new_target(outbox, kind, address.of_kind(kind)?)?;
+        let destination = Destination { outbox, name, target, filter, created_at: now };
+        let number = self.end_of_log().await?;
+        let catalogue = (start == Start::Catalogue).then(CataloguePlace::default);
+        retrying(|| async {
+            let mut destinations = self.load().await?;
+            // A try whose reply was lost may have worked.
+            if destinations.iter().any(|added| added.outbox == outbox) {
+                return Ok(());
+            }
+            destinations.add(destination.clone())?;
+            let mut transaction = Transaction::default();
+            transaction.put(&destinations);
+            transaction.insert(LogPlace { outbox, number, catalogue: catalogue.clone() });
+            self.context.store.commit(transaction).await?;
+            Ok(())
+        })
+        .await?;
+        Ok(secret)
+    }
+
+    pub async fn update(&self, name: &DestinationName, changes: &DestinationChanges) -> Result<()> {
+        if changes.address.is_some() || changes.filter.is_some() {
+            self.change(name, "change its address or filter", |destination| {
+                if let Some(address) = &changes.address {
+                    self.outlets.change_address(destination, address.of_kind(destination.target.kind())?)?;
+                }
+                if let Some(filter) = &changes.filter {
+                    destination.filter = filter.clone();
+                }
+                Ok(())
+            })
+            .await?;
+        }
+        self.update_health(self.outbox_of(name).await?, |health| {
+            if changes.address.is_some() {
+                health.mend();
+            }
+            if let Some(paused) = changes.paused {
+                health.set_paused(paused);
+            }
+        })
+        .await
+    }
+
+    /// Returns the new secret.
+    pub async fn rotate_secret(&self, name: &DestinationName, overlap_hours: i64) -> Result<String> {
+        const ACTION: &str = "rotate its secret";
+        self.change(name, ACTION, |destination| {
+            let Target::Webhook { secrets, .. } = &mut destination.target else {
+                return Err(IllegalTransition::new(ACTION, "only a webhook has one").into());
+            };
+            let (secret, sealed) = self.outlets.new_secret(destination.outbox)?;
+            secrets.rotate(sealed, overlap_hours, self.context.now())?;
+            Ok(secret)
+        })
+        .await
+    }
+
+    /// Its entries are left to expire.
+    pub async fn remove(&self, name: &DestinationName) -> Result<()> {
+        require_added(name, "remove it")?;
+        let removed = self.context.store.update(&(), |destinations: &mut Destinations| destinations.remove(name));
+        let removed = removed.await?.ok_or_else(|| EngineError::not_found("destination", name))?;
+        // This stops a relay that is in the middle of its backlog.
+        self.update_health(removed.outbox, |health| health.set_paused(true)).await
+    }
+
+    /// Sends one sample, and returns the answer. A destination that takes it is no longer down.
+    pub async fn test(&self, name: &DestinationName) -> Result<Result<String, DeliveryError>> {
+        let now = self.context.now();
+        let (outbox, kind, outlet) = if name.is_default() {
+            let reason = "there is no destination; set CRAWLER_WEBHOOK_URL and CRAWLER_WEBHOOK_SECRET";
+            let (kind, outlet) = self.outlets.default.clone().ok_or(IllegalTransition::new("send a sample", reason))?;
+            (OutboxId::Default, kind, Ok(outlet))
+        } else {
+            let destination = self.require(name).await?;
+            (destination.outbox, destination.target.kind(), self.outlets.open(&destination, now))
+        };
+        let outcome = match (outlet, kind) {
+            (Err(cause), _) => Err(DeliveryError::Unreachable(cause)),
+            (Ok(outlet), DestinationKind::Slack) => outlet.send(Message::Chat(&chat_sample()), now).await.outcome,
+            (Ok(outlet), _) => outlet.send(Message::Event(&sample_event(now)), now).await.outcome,
+        };
+        if outcome.is_ok() {
+            self.update_health(outbox, DestinationHealth::recover).await?;
+        }
+        Ok(outcome)
+    }
+
+    async fn outbox_of(&self, name: &DestinationName) -> Result<OutboxId> {
+        if name.is_default() { Ok(OutboxId::Default) } else { Ok(self.require(name).await?.outbox) }
+    }
+
+    /// Numbers what is waiting first, or a crawl that has just ended would be news to the new destination.
+    async fn end_of_log(&self) -> Result<u64> {
+        let sequencer = Sequencer::new(self.context.clone());
+        let deadline = Deadline::At(self.context.now() + MAX_WAIT_FOR_LOG);
+        while sequencer.take_turn(&deadline).await? == Progress::MoreToDo {}
+        Ok(self.context.store.get::<LogHead>(&()).await?.unwrap_or_default().last_number)
+    }
+
+    async fn load(&self) -> Result<Stored<Destinations>> {
+        Ok(self.context.store.get(&()).await?.unwrap_or_default())
+    }
+
+    async fn require(&self, name: &DestinationName) -> Result<Destination> {
+        self.load().await?.named(name).cloned().ok_or_else(|| EngineError::not_found("destination", name))
+    }
+
+    async fn change<T>(
+        &self,
+        name: &DestinationName,
+        action: &'static str,
+        change: impl Fn(&mut Destination) -> Result<T>,
+    ) -> Result<T> {
+        require_added(name, action)?;
+        retrying(|| async {
+            let mut destinations = self.load().await?;
+            let result =
+                change(destinations.named_mut(name).ok_or_else(|| EngineError::not_found("destination", name))?)?;
+            self.context.store.save(&mut destinations).await?;
+            Ok(result)
+        })
+        .await
+    }
+
+    async fn update_health(&self, outbox: OutboxId, change: impl Fn(&mut DestinationHealth) + Sync) -> Result<()> {
+        Ok(self.context.store.update_or(&outbox, || DestinationHealth::of(outbox), change).await?)
+    }
+}
+
+impl Address {
+    fn of_kind(&self, kind: DestinationKind) -> Result<&str, InvalidValue> {
+        match (self, kind) {
+            (Self::Url(_), DestinationKind::Bus) => Err(InvalidValue::new("url", "is not for a bus, which takes bus")),
+            (Self::Url(address), _) | (Self::Bus(address), DestinationKind::Bus) => Ok(address.trim()),
+            (Self::Bus(_), _) => Err(InvalidValue::new("bus", format!("is not for a {kind}, which takes url"))),
+        }
+    }
+}
+
+fn require_added(name: &DestinationName, action: &'static str) -> Result<(), IllegalTransition> {
+    if name.is_default() { Err(IllegalTransition::new(action, "default comes from the settings")) } else { Ok(()) }
+}
+
+/// Of a type that no real event has.
+fn sample_event(now: Time) -> contract::Event {
+    let product = contract::Product {
+        name: "샘플 상품 (sample product)".to_owned(),
+        seller_id: "sample".to_owned(),
+        currency: "KRW".to_owned(),
+        price: 39_000,
+        ..contract::Product::default()
+    };
+    contract::Event {
+        id: EventId::derive(format_args!("sample/{}", now.timestamp_micros())).to_string(),
+        kind: contract::EventType::WebhookTest,
+        timestamp: now,
+        data: contract::EventData { version: 0, reason: EventReason::New, changes: Vec::new(), product },
+    }
+}

@@ -1,0 +1,8 @@
+//! Where everything lives: table keys, index keys and expiry. It is part of the stored format.
+
+mod crawling;
+mod delivery;
+mod keys;
+
+pub(crate) use delivery::{ALL_EVENTS, LOG, UNNUMBERED, entries, event_sort_key, events_of};
+pub(crate) use keys::*;

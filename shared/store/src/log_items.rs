@@ -1,0 +1,69 @@
+//! How far the log and each destination have come.
+
+use crawler_domain::{EventId, EventSummary, ItemNo, OutboxId, ProductEvent, SellerId, Time};
+
+/// Written with each event. The index lists it until the relay has numbered it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EventPlace {
+    pub event: EventSummary,
+    pub number: Option<u64>,
+}
+
+/// The walk through events that were stored without a place in the log.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Backfill {
+    pub stage: BackfillStage,
+    pub started_at: Time,
+    pub cursor: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum BackfillStage {
+    #[default]
+    History,
+    /// Functions of the earlier release go on writing such events for a moment after a deployment.
+    Stragglers,
+    Done,
+}
+
+/// The last event of the log that has been put through a destination's filter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LogPlace {
+    pub outbox: OutboxId,
+    pub number: u64,
+    /// While it has one, the log waits.
+    pub catalogue: Option<CataloguePlace>,
+}
+
+/// How far a destination that starts with the catalogue has come.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CataloguePlace {
+    /// The sellers up to this one are done.
+    pub after_seller: Option<SellerId>,
+    /// The seller in hand, and the place among its products.
+    pub within: Option<(SellerId, String)>,
+}
+
+/// A product's last entry in an outbox, which the next one waits for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LastEntry {
+    pub outbox: OutboxId,
+    pub item_no: ItemNo,
+    pub id: EventId,
+    pub version: u64,
+    pub created_at: Time,
+}
+
+/// An event that was made for one destination, and is in no product's history.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CatalogueEvent(pub ProductEvent);
+
+/// The open problems that a destination has been told of.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToldProblems {
+    pub outbox: OutboxId,
+    /// Each as the JSON that was sent.
+    pub problems: Vec<String>,
+    /// Until then a relay is telling it more, or the last try failed.
+    pub busy_until: Time,
+}
