@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crawler_domain::Time;
 use crawler_engine::{
-    Admin, Archive, Context, Deliverer, Destination, Fetcher, JobRunner, Limiter, Queries, Queue, Relay, Rules,
-    Scheduler, Vault, Worker,
+    Admin, Archive, Context, Deliverer, Fetcher, JobRunner, Limiter, Outlets, Queries, Queue, Relay, Rules, Scheduler,
+    Vault, Worker,
 };
 use crawler_marketplace::Transport;
 use crawler_store::Store;
@@ -19,17 +19,18 @@ pub struct Crawler {
 }
 
 impl Crawler {
-    pub(crate) fn new<C>(context: Context, cloud: &Arc<C>, destination: Arc<dyn Destination>) -> Self
+    pub(crate) fn new<C>(context: Context, cloud: &Arc<C>, outlets: &Outlets) -> Self
     where
         C: Transport + Limiter + Queue + Rules + Archive + 'static,
     {
         let fetcher = Fetcher::new(context.clone(), cloud.clone(), cloud.clone(), Vault::new([7; 32]));
+        let queries = || Queries::new(&context, cloud.clone(), outlets.default_kind());
         Self {
-            admin: Admin::new(context.clone(), cloud.clone(), Some(destination.clone())),
-            queries: Queries::new(&context, cloud.clone(), true),
+            admin: Admin::new(context.clone(), cloud.clone(), outlets.clone()),
+            queries: queries(),
             relay: Relay {
                 scheduler: Scheduler::new(context.clone(), cloud.clone(), cloud.clone(), cloud.clone()),
-                deliverer: Deliverer::new(context.clone(), Some(destination)),
+                deliverer: Deliverer::new(context.clone(), outlets.clone(), queries()),
                 jobs: JobRunner::new(context.clone()),
             },
             worker: Worker::new(context.clone(), fetcher, cloud.clone()),

@@ -1,10 +1,11 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use crawler_contract::{Event, EventType, Product};
+use crawler_contract::{Event, EventType, ProblemNotice, Product};
 use crawler_domain::Time;
-use crawler_engine::{DeliveryError, Destination};
+use crawler_engine::{Connector, DeliveryError, Message, Outlet, Sent};
 use parking_lot::Mutex;
+use url::Url;
 
 use crate::Faults;
 
@@ -20,13 +21,21 @@ pub struct Attempt {
 /// A shop's end of the webhook.
 pub struct Receiver {
     attempts: Mutex<Vec<Attempt>>,
+    notices: Mutex<Vec<ProblemNotice>>,
+    chat: Mutex<Vec<(Time, String)>>,
     answer: Mutex<Answer>,
     faults: Arc<Mutex<Faults>>,
 }
 
 impl Receiver {
     pub(crate) fn new(faults: Arc<Mutex<Faults>>) -> Self {
-        Self { attempts: Mutex::default(), answer: Mutex::new(Box::new(|_| Ok(()))), faults }
+        Self {
+            attempts: Mutex::default(),
+            notices: Mutex::default(),
+            chat: Mutex::default(),
+            answer: Mutex::new(Box::new(|_| Ok(()))),
+            faults,
+        }
     }
 
     pub fn answer_with(&self, answer: impl FnMut(&Event) -> Result<(), DeliveryError> + Send + 'static) {
@@ -46,6 +55,19 @@ impl Receiver {
         std::mem::take(&mut self.attempts.lock())
     }
 
+    /// The events accepted since the last call. Every attempt is then forgotten.
+    pub fn take_accepted(&self) -> Vec<Event> {
+        self.take_attempts().into_iter().filter(|attempt| attempt.accepted).map(|attempt| attempt.event).collect()
+    }
+
+    pub fn notices(&self) -> Vec<ProblemNotice> {
+        self.notices.lock().clone()
+    }
+
+    pub fn chat(&self) -> Vec<(Time, String)> {
+        self.chat.lock().clone()
+    }
+
     /// The catalogue of a shop that keeps each product's highest version.
     pub fn catalogue(&self) -> BTreeMap<u64, Product> {
         let mut accepted: Vec<_> =
@@ -61,13 +83,47 @@ impl Receiver {
 }
 
 #[async_trait]
-impl Destination for Receiver {
-    async fn deliver(&self, event: &Event, now: Time) -> Result<String, DeliveryError> {
-        let answer = (self.answer.lock())(event);
-        self.attempts.lock().push(Attempt { at: now, event: event.clone(), accepted: answer.is_ok() });
+impl Outlet for Receiver {
+    async fn send(&self, message: Message<'_>, now: Time) -> Sent {
+        let mut answer = Ok(());
+        match message {
+            Message::Event(event) => {
+                answer = (self.answer.lock())(event);
+                self.attempts.lock().push(Attempt { at: now, event: event.clone(), accepted: answer.is_ok() });
+            }
+            Message::Notice(notice) => self.notices.lock().push(notice.clone()),
+            Message::Chat(message) => self.chat.lock().push((now, message.text.clone())),
+        }
         tokio::time::sleep(Duration::from_millis(fastrand::u64(20..200))).await;
         let faults = *self.faults.lock();
         faults.maybe_crash_or_stall().await;
-        answer.map(|()| "accepted".to_owned())
+        answer.map(|()| "accepted".to_owned()).into()
+    }
+}
+
+/// The receivers of added destinations, one for each path.
+pub(crate) struct Receivers {
+    by_path: Mutex<BTreeMap<String, Arc<Receiver>>>,
+    faults: Arc<Mutex<Faults>>,
+}
+
+impl Receivers {
+    pub(crate) fn new(faults: Arc<Mutex<Faults>>) -> Self {
+        Self { by_path: Mutex::default(), faults }
+    }
+
+    pub(crate) fn at(&self, path: &str) -> Arc<Receiver> {
+        let new = || Arc::new(Receiver::new(self.faults.clone()));
+        self.by_path.lock().entry(path.to_owned()).or_insert_with(new).clone()
+    }
+}
+
+impl Connector for Receivers {
+    fn webhook(&self, url: Url, _: &[String]) -> Result<Arc<dyn Outlet>, String> {
+        Ok(self.at(url.path()))
+    }
+
+    fn bus(&self, _: &str) -> Option<Arc<dyn Outlet>> {
+        None
     }
 }

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::faults::happens;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sabotage {
     /// A task is written whoever holds it.
@@ -14,6 +16,8 @@ pub enum Sabotage {
     Unlisting,
     /// A detail that names another seller counts as a fresh read, which gives the former seller a claim.
     Ownership,
+    /// Numbering passes over some events, as it would if it went by their times while the index lags.
+    Numbering,
 }
 
 impl Sabotage {
@@ -30,8 +34,14 @@ impl Sabotage {
                 Self::OrderingRule if has_key(put, "pk", "OUTBOX#") => {
                     edit_record(put, |entry| entry["previous"] = Value::Null);
                 }
+                Self::Numbering if put["Item"]["ipk"]["S"] == "UNNUMBERED" && happens(0.2) => {
+                    put["Item"].as_object_mut()?.retain(|name, _| name != "ipk" && name != "isk");
+                }
                 Self::Unlisting => edit_catalogue_entry(put, forget_absence),
-                Self::Ownership => edit_catalogue_entry(put, believe_failed_detail),
+                Self::Ownership => {
+                    edit_catalogue_entry(put, believe_failed_detail);
+                    edit_record(put, keep_contradicted_detail);
+                }
                 _ => {}
             }
         }
@@ -58,6 +68,13 @@ fn believe_failed_detail(entry: &mut Value) {
         for time in ["detailCheckedAt", "listingCheckedAt"] {
             entry[time] = at.clone();
         }
+    }
+}
+
+fn keep_contradicted_detail(record: &mut Value) {
+    let listing_hash = record.pointer("/parts/listing/hash").cloned().unwrap_or_default();
+    if let Some(hash) = record.pointer_mut("/parts/detail/hash").filter(|hash| hash.is_null()) {
+        *hash = listing_hash;
     }
 }
 

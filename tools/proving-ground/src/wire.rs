@@ -38,6 +38,17 @@ impl FaultyWire {
         Ok(Self { database: Database::in_memory()?, replica, faults, units: Mutex::new(None) })
     }
 
+    pub(crate) fn damage(&self, partition: &str, sort: &str) {
+        let update = json!({
+            "TableName": "crawler",
+            "Key": {"pk": {"S": partition}, "sk": {"S": sort}},
+            "UpdateExpression": "SET #data = :data",
+            "ExpressionAttributeNames": {"#data": "data"},
+            "ExpressionAttributeValues": {":data": {"S": "{}"}},
+        });
+        self.write("TransactWriteItems", json!({"TransactItems": [{"Update": update}]}).to_string().as_bytes());
+    }
+
     fn read(&self, operation: &str, body: &[u8], faults: Faults) -> WireReply {
         let is_of_index = || operation == "Query" && parse(body).get("IndexName").is_some();
         let Some(replica) = self.replica.as_ref().filter(|_| is_of_index()) else {

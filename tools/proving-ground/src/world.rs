@@ -5,15 +5,19 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use anyhow::{Result, bail};
 use chrono::TimeDelta;
 use crawler_api::AppState;
-use crawler_domain::{RunId, SellerId, Time};
+use crawler_contract::DestinationLag;
+use crawler_domain::{DestinationKind, Filter, RunId, SellerId, Time};
 use crawler_engine::{
-    Admin, Context, Deadline, Environment, Fetcher, Queries, RunReport, SellerChanges, Settings, Vault,
+    Address, Admin, Context, Deadline, Environment, Fetcher, NewDestination, Outlets, Queries, RunReport,
+    SellerChanges, Settings, Start, Vault,
 };
 use crawler_simulator::Market;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::{Instant, sleep};
 
-use crate::{Crawler, Faults, Receiver, Units, faults::invocation, services::Cloud, wire::FaultyWire};
+use crate::{
+    Crawler, Faults, Receiver, Units, faults::invocation, receiver::Receivers, services::Cloud, wire::FaultyWire,
+};
 
 const RELAY_TIME: TimeDelta = TimeDelta::seconds(50);
 const SDK_ATTEMPTS: u32 = 3;
@@ -24,6 +28,8 @@ pub struct World {
     pub receiver: Arc<Receiver>,
     pub(crate) cloud: Arc<Cloud>,
     wire: Arc<FaultyWire>,
+    receivers: Arc<Receivers>,
+    outlets: Outlets,
 }
 
 impl World {
@@ -33,13 +39,19 @@ impl World {
         let settings = Settings::read(&settings.iter().fold(env, |env, (name, value)| env.with(name, value)))?;
         let calm = Arc::new(Mutex::new(Faults { index_lag: faults.index_lag, ..Faults::default() }));
         let (wire, limits) = (Arc::new(FaultyWire::new(calm.clone())?), settings.limits);
-        let (cloud, receiver) = (Arc::new(Cloud::new(calm.clone(), limits)), Arc::new(Receiver::new(calm)));
+        let (cloud, receiver) = (Arc::new(Cloud::new(calm.clone(), limits)), Arc::new(Receiver::new(calm.clone())));
+        let receivers = Arc::new(Receivers::new(calm));
+        let outlets = Outlets::new(
+            Some((DestinationKind::Webhook, receiver.clone())),
+            receivers.clone(),
+            Some(Vault::new([7; 32])),
+        );
         let store = crawler_local::connect(wire.clone(), SDK_ATTEMPTS);
         store.create_table().await?;
         let context = Context { store, settings: Arc::new(settings), clock: Arc::new(cloud.clock) };
-        let crawler = Arc::new(Crawler::new(context, &cloud, receiver.clone()));
+        let crawler = Arc::new(Crawler::new(context, &cloud, &outlets));
         cloud.crawler.get_or_init(|| Arc::downgrade(&crawler));
-        let world = Self { crawler, receiver, cloud, wire };
+        let world = Self { crawler, receiver, cloud, wire, receivers, outlets };
         world.market().quirks.full_size = false;
         world.market().quirks.limits = Some(crawler_simulator::Limits {
             agent_per_hour: limits.agent_per_hour as usize,
@@ -57,8 +69,8 @@ impl World {
     pub(crate) fn api_state(&self) -> AppState {
         let context = &self.crawler.context;
         AppState {
-            admin: Admin::new(context.clone(), self.cloud.clone(), Some(self.receiver.clone())),
-            queries: Queries::new(context, self.cloud.clone(), true),
+            admin: Admin::new(context.clone(), self.cloud.clone(), self.outlets.clone()),
+            queries: Queries::new(context, self.cloud.clone(), self.outlets.default_kind()),
         }
     }
 
@@ -103,6 +115,31 @@ impl World {
         Ok(id)
     }
 
+    pub async fn add_destination(
+        &self,
+        name: &str,
+        kind: DestinationKind,
+        filter: Filter,
+        start: Start,
+    ) -> Result<Arc<Receiver>> {
+        let address = Address::Url(format!("https://receiver.example/{name}"));
+        self.crawler
+            .admin
+            .destinations
+            .add(NewDestination { name: name.parse()?, kind, address, filter, start })
+            .await?;
+        Ok(self.receiver_of(name))
+    }
+
+    pub(crate) fn receiver_of(&self, destination: &str) -> Arc<Receiver> {
+        self.receivers.at(&format!("/{destination}"))
+    }
+
+    /// Makes a stored record undecodable.
+    pub fn damage(&self, partition: &str, sort: &str) {
+        self.wire.damage(partition, sort);
+    }
+
     /// Invokes the relay after `delay`, and does not wait for it.
     pub fn invoke_relay(&self, delay: Duration) {
         let (crawler, traffic) = (self.crawler.clone(), self.cloud.traffic.clone());
@@ -138,11 +175,18 @@ impl World {
         let store = self.crawler.store();
         let is_at_rest = async || {
             Ok(store.runs().unsettled().await?.is_empty()
-                && store.events().open_entries(Time::MAX_UTC, 1).await?.is_empty()
+                && self.is_all_delivered().await?
                 && store.due().jobs(Time::MAX_UTC, 1).await?.is_empty()
                 && store.due().rule_changes(Time::MAX_UTC, 1).await?.is_empty())
         };
         self.wait_until("all work is done", is_at_rest).await
+    }
+
+    async fn is_all_delivered(&self) -> Result<bool> {
+        let destinations = self.crawler.queries.destinations.all().await?;
+        let is_done = |lag: &DestinationLag| lag.waiting == 0 && lag.unfiltered == 0 && !lag.is_reading_catalogue;
+        Ok(destinations.iter().all(|destination| is_done(&destination.lag))
+            && self.crawler.store().log().count_unnumbered(1).await? == 0)
     }
 
     pub async fn wait_until(&self, what: &str, is_so: impl AsyncFn() -> Result<bool>) -> Result<()> {

@@ -9,17 +9,20 @@ use crate::Attempt;
 
 const ATTEMPTS_BEFORE_FAILURE: usize = 5;
 
-/// No version is first tried before the one below it has been accepted or has run out of attempts.
+/// No version is first tried before the receiver's one below it has been accepted or has run out of attempts.
 pub(super) fn check_order(attempts: &[Attempt]) -> Result<()> {
-    let (mut tries, mut accepted) = (BTreeMap::<_, usize>::new(), BTreeSet::new());
-    for Attempt { event, accepted: was_accepted, .. } in attempts {
-        let (item, version) = (event.data.product.item_no, event.data.version);
-        let earlier = (item, version - 1);
-        let may_go =
-            version == 1 || accepted.contains(&earlier) || tries.get(&earlier) >= Some(&ATTEMPTS_BEFORE_FAILURE);
-        ensure!(may_go, "version {version} of {item} was sent before version {}", version - 1);
+    let key = |attempt: &Attempt| (attempt.event.data.product.item_no, attempt.event.data.version);
+    let sent: BTreeSet<_> = attempts.iter().map(key).collect();
+    let mut tries = BTreeMap::<_, usize>::new();
+    let mut accepted = BTreeSet::new();
+    for attempt in attempts {
+        let (item, version) = key(attempt);
+        if let Some(earlier) = sent.range((item, 0)..(item, version)).next_back() {
+            let has_ended = accepted.contains(earlier) || tries.get(earlier) >= Some(&ATTEMPTS_BEFORE_FAILURE);
+            ensure!(has_ended, "version {version} of {item} was sent before version {}", earlier.1);
+        }
         *tries.entry((item, version)).or_default() += 1;
-        accepted.extend(was_accepted.then_some((item, version)));
+        accepted.extend(attempt.accepted.then_some((item, version)));
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod copy;
 mod deliveries;
 mod history;
 mod story;
+mod subscribers;
 mod trade;
 mod weather;
 
@@ -19,7 +20,7 @@ use crawler_store::ReplayFilter;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use self::{trade::Trade, weather::Defects};
+use self::{subscribers::Subscribers, trade::Trade, weather::Defects};
 use crate::{
     Faults, Sabotage, World,
     faults::{happens, invocation},
@@ -52,6 +53,7 @@ pub fn simulate(seed: u64, sabotage: Option<Sabotage>) -> Result<String> {
 struct Simulation {
     world: World,
     sellers: Vec<SellerId>,
+    subscribers: Subscribers,
     trade: Trade,
     defects: Arc<Mutex<Defects>>,
 }
@@ -76,14 +78,23 @@ impl Simulation {
         for (seller, choices) in SELLERS.into_iter().zip([SellerChanges::default(), searched, adaptive]) {
             sellers.push(world.register(seller, &choices, true).await?);
         }
+        let subscribers = Subscribers::new(&world).await?;
         world.set_faults(faults);
-        Ok(Self { world, sellers, trade, defects })
+        Ok(Self { world, sellers, subscribers, trade, defects })
     }
 
     async fn stormy_minute(&mut self) {
         if happens(0.1) {
             self.trade.note_announced(&self.world);
             weather::change(&self.world, self.defects.clone());
+            self.subscribers.change_the_weather();
+        }
+        if happens(0.03) {
+            Subscribers::add_the_late_one(&self.world).await;
+        }
+        if happens(0.2) {
+            // A reader whose call fails keeps its cursor, and tries again later.
+            self.subscribers.pull(&self.world, pick(&[1, 7, 100])).await.ok();
         }
         if happens(0.006) {
             self.world.lose_limiter();
@@ -112,11 +123,13 @@ impl Simulation {
         let world = &self.world;
         world.set_faults(Faults { sabotage, ..Faults::default() });
         weather::clear(world, self.defects.clone());
+        self.subscribers.calm_down(world).await;
         world.pass_minutes(MINUTES_FOR_STRAGGLERS).await;
         world.crawler.admin.switches.set_paused(Some(false), Some(false)).await?;
         world.come_to_rest().await?;
         let failed = ReplayFilter { status: Some(DeliveryStatus::Failed), ..ReplayFilter::default() };
         world.crawler.admin.events.replay_matching(failed).await?;
+        Subscribers::replay_failures(world).await?;
         self.run_each_seller().await?;
         self.run_each_seller().await
     }
@@ -146,11 +159,12 @@ impl Simulation {
         self.world.come_to_rest().await
     }
 
-    async fn check(&self, covered: usize) -> Result<String> {
+    async fn check(&mut self, covered: usize) -> Result<String> {
         let (world, attempts) = (&self.world, self.world.receiver.attempts());
         deliveries::check_order(&attempts)?;
         let events = deliveries::check_events(&attempts, &self.trade.history)?;
         copy::check_is_exact(world)?;
+        self.subscribers.check(world).await?;
         bookkeeping::check_limits(world)?;
         let runs = bookkeeping::check_runs(world, &self.sellers).await?;
         bookkeeping::check_product_counts(world, &self.sellers).await?;

@@ -96,10 +96,10 @@ fn products_that_the_receiver_always_refuses_do_not_block_the_rest() {
             .answer_with(move |event| if poisoned.contains(&event.data.product.item_no) { refusal() } else { Ok(()) });
         (0..8).for_each(|place| shop.edit(place, |item| item.price += 1));
         shop.news().await;
-        (8..12).for_each(|place| shop.edit(place, |item| item.price += 1));
+        (8..12).for_each(|place| shop.edit(place, |item| item.price = 999_999));
         shop.run().await;
-        shop.pass_minutes(6).await;
-        assert_eq!(shop.events().len(), 4);
+        let changed = shop.receiver.catalogue().into_values().filter(|product| product.price == 999_999);
+        assert_eq!(changed.count(), 4);
     });
 }
 

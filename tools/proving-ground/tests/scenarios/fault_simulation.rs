@@ -49,10 +49,15 @@ fn a_broken_ordering_rule_is_caught() {
 
 #[test]
 fn a_deleted_product_left_on_sale_is_caught() {
-    check_is_caught(Sabotage::Unlisting, &["in silence"]);
+    check_is_caught(Sabotage::Unlisting, &["in silence", "the receiver still has"]);
 }
 
 #[test]
 fn a_moved_item_taken_back_by_its_former_seller_is_caught() {
     check_is_caught(Sabotage::Ownership, &["sellerId"]);
+}
+
+#[test]
+fn numbering_that_skips_an_event_is_caught() {
+    check_is_caught(Sabotage::Numbering, &["the feed"]);
 }

@@ -64,12 +64,7 @@ impl Shop {
 
     /// The events accepted since the last call.
     pub(crate) fn events(&self) -> Vec<Event> {
-        self.receiver
-            .take_attempts()
-            .into_iter()
-            .filter(|attempt| attempt.accepted)
-            .map(|attempt| attempt.event)
-            .collect()
+        self.receiver.take_accepted()
     }
 
     pub(crate) fn edit(&self, place: usize, change: impl FnOnce(&mut Item)) {

@@ -1,0 +1,147 @@
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+use crawler_contract::{DestinationStatus, EventType, NoticeType, ProblemKind};
+use crawler_domain::{DestinationKind, EventReason, Filter, Topic};
+use crawler_engine::{DeliveryError, DestinationChanges, Start};
+use crawler_proving_ground::Receiver;
+
+use crate::shop::{Shop, crawled_shop, new_shop, outline};
+
+fn on(topics: &[Topic]) -> Filter {
+    Filter::new(None, Some(topics.iter().copied().collect()), None).unwrap()
+}
+
+async fn add_webhook(shop: &Shop, filter: Filter, start: Start) -> Arc<Receiver> {
+    shop.add_destination("other", DestinationKind::Webhook, filter, start).await.unwrap()
+}
+
+async fn add_chat(shop: &Shop, filter: Filter, start: Start) -> Arc<Receiver> {
+    shop.add_destination("other", DestinationKind::Slack, filter, start).await.unwrap()
+}
+
+async fn status(shop: &Shop) -> DestinationStatus {
+    shop.crawler.queries.destinations.get(&"other".parse().unwrap()).await.unwrap().health.status
+}
+
+#[test]
+fn a_start_after_the_first_crawl_is_quiet() {
+    crawled_shop(5, async |shop| {
+        let other = add_webhook(shop, Filter::default(), Start::Now).await;
+        shop.edit(0, |item| item.price += 1);
+        shop.news().await;
+        assert_eq!(outline(&other.take_accepted()), [("UPDATED", shop.items[0], 2)]);
+    });
+}
+
+#[test]
+fn a_start_with_the_catalogue_sends_what_is_on_sale_to_that_destination_alone() {
+    crawled_shop(80, async |shop| {
+        shop.take_off_sale([0]);
+        shop.edit(1, |item| item.price += 1);
+        shop.news().await;
+        let other = add_webhook(shop, Filter::default(), Start::Catalogue).await;
+        shop.come_to_rest().await.unwrap();
+        let events = other.take_accepted();
+        assert_eq!((events.len(), shop.events()), (79, vec![]));
+        assert!(
+            events
+                .iter()
+                .all(|event| (event.kind, event.data.reason) == (EventType::ProductCreated, EventReason::Resync))
+        );
+        assert!(outline(&events).contains(&("CREATED", shop.items[1], 2)));
+        let shown = shop.crawler.queries.events.get(events[0].id.parse().unwrap()).await.unwrap();
+        assert_eq!(shown.event, events[0]);
+    });
+}
+
+#[test]
+fn order_is_kept_among_the_events_that_a_filter_lets_through() {
+    crawled_shop(1, async |shop| {
+        let other = add_webhook(shop, on(&[Topic::Price]), Start::Now).await;
+        other.answer_with(
+            |event| if event.data.version == 2 { Err(DeliveryError::Refused("no".into())) } else { Ok(()) },
+        );
+        shop.edit(0, |item| item.price += 1);
+        shop.news().await;
+        shop.edit(0, |item| item.description = "new".into());
+        shop.news().await;
+        shop.edit(0, |item| item.price += 1);
+        assert_eq!((shop.news().await.len(), other.take_accepted()), (1, vec![]));
+        other.accept_all();
+        shop.come_to_rest().await.unwrap();
+        assert_eq!(outline(&other.take_accepted()), [("UPDATED", shop.items[0], 2), ("UPDATED", shop.items[0], 4)]);
+    });
+}
+
+#[test]
+fn a_410_pauses_only_that_destination_until_an_admin_resumes_it() {
+    new_shop(3, async |shop| {
+        let other = add_webhook(shop, Filter::default(), Start::Now).await;
+        other.answer_with(|_| Err(DeliveryError::Gone));
+        assert_eq!(shop.news().await.len(), 3);
+        other.take_attempts();
+        other.accept_all();
+        shop.pass_minutes(30).await;
+        assert_eq!((other.attempts().len(), status(shop).await), (0, DestinationStatus::Gone));
+        assert_eq!(shop.problems().await, [ProblemKind::FailingDeliveries]);
+
+        let resume = DestinationChanges { paused: Some(false), ..DestinationChanges::default() };
+        shop.crawler.admin.destinations.update(&"other".parse().unwrap(), &resume).await.unwrap();
+        shop.pass_minutes(1).await;
+        assert_eq!((other.take_accepted().len(), shop.problems().await), (3, vec![]));
+    });
+}
+
+#[test]
+fn a_chat_gets_many_changes_a_message_and_at_most_one_message_a_second() {
+    crawled_shop(100, async |shop| {
+        let chat = add_chat(shop, Filter::default(), Start::Catalogue).await;
+        shop.invoke_relay(std::time::Duration::from_millis(3));
+        shop.come_to_rest().await.unwrap();
+        let messages = chat.chat();
+        assert_eq!(messages.iter().map(|(_, text)| text.lines().count()).collect::<Vec<_>>(), [40, 40, 20]);
+        assert!(messages.windows(2).all(|pair| pair[1].0 - pair[0].0 >= TimeDelta::seconds(1)));
+    });
+}
+
+#[test]
+fn a_chat_reads_names_and_both_values_and_a_sellers_text_stays_text() {
+    new_shop(1, async |shop| {
+        shop.edit(0, |item| (item.name, item.price) = ("<!channel> A&B\n코트".into(), 1_000_000));
+        shop.news().await;
+        let chat = add_chat(shop, Filter::default(), Start::Now).await;
+        shop.edit(0, |item| item.price = 750_000);
+        shop.edit(0, |item| item.stock.values_mut().take(1).for_each(|stock| *stock = 0));
+        shop.news().await;
+        let lines = chat.chat().into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n");
+        let line = |news| {
+            format!("&lt;!channel&gt; A&amp;B 코트 (shop): {news} https://marketplace.example/product_detail/117000001")
+        };
+        assert_eq!(lines, [line("price ₩1,000,000 → ₩750,000 (-25%)"), line("IT 38 stock 2 → 0")].join("\n"));
+    });
+}
+
+#[test]
+fn a_destination_that_follows_problems_hears_once_that_one_began_and_once_that_it_ended() {
+    for kind in [DestinationKind::Slack, DestinationKind::Webhook] {
+        crawled_shop(8, async |shop| {
+            let other = shop.add_destination("other", kind, on(&[Topic::Problem]), Start::Now).await.unwrap();
+            let gone = shop.take_off_sale(0..8);
+            shop.news().await;
+            shop.pass_minutes(10).await;
+            shop.put_back(gone);
+            shop.news().await;
+            shop.pass_minutes(10).await;
+            if kind == DestinationKind::Slack {
+                let beginnings: Vec<_> = other.chat().into_iter().map(|(_, text)| text[..20].to_owned()).collect();
+                assert_eq!(beginnings, ["Problem: 8 products ", "Resolved: 8 products"]);
+            } else {
+                let notices: Vec<_> = other.notices().iter().map(|notice| (notice.kind, notice.data.kind)).collect();
+                let held = ProblemKind::HeldRemovals;
+                assert_eq!(notices, [(NoticeType::ProblemRaised, held), (NoticeType::ProblemEnded, held)]);
+            }
+            assert!(other.attempts().is_empty());
+        });
+    }
+}
