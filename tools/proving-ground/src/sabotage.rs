@@ -2,8 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::faults::happens;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sabotage {
     /// A task is written whoever holds it.
@@ -34,7 +32,7 @@ impl Sabotage {
                 Self::OrderingRule if has_key(put, "pk", "OUTBOX#") => {
                     edit_record(put, |entry| entry["previous"] = Value::Null);
                 }
-                Self::Numbering if put["Item"]["ipk"]["S"] == "UNNUMBERED" && happens(0.2) => {
+                Self::Numbering if put["Item"]["ipk"]["S"] == "UNNUMBERED" && fastrand::u8(..5) == 0 => {
                     put["Item"].as_object_mut()?.retain(|name, _| name != "ipk" && name != "isk");
                 }
                 Self::Unlisting => edit_catalogue_entry(put, forget_absence),

@@ -117,7 +117,7 @@ impl Merge {
             self.is_stock_unread |= reading.stock.value().is_none();
             match self.required(&field("stock"), &reading.stock, old.map(|old| &old.stock)) {
                 Some(stock) => {
-                    drop(merged.insert(option_no, ProductOption { option_no, color, size, size_guide, stock }))
+                    merged.insert(option_no, ProductOption { option_no, color, size, size_guide, stock });
                 }
                 None => left_out = true,
             }

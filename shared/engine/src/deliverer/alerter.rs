@@ -139,7 +139,9 @@ impl<'a> Alerter<'a> {
                     let now = self.courier.context.now();
                     self.courier.update_health(|health| health.wait(&error.to_string(), now)).await?;
                 }
-                Err(error) => drop(self.courier.note_failure(None, &error).await?),
+                Err(error) => {
+                    self.courier.note_failure(None, &error).await?;
+                }
             }
             return Ok(accepted);
         }

@@ -82,7 +82,7 @@ impl Outlets {
     pub(crate) fn change_address(&self, destination: &mut Destination, address: &str) -> Result<()> {
         match &mut destination.target {
             Target::Webhook { url, password, .. } => {
-                (*url, *password) = self.split_password(destination.outbox, address)?
+                (*url, *password) = self.split_password(destination.outbox, address)?;
             }
             target => *target = self.new_target(destination.outbox, target.kind(), address)?.0,
         }

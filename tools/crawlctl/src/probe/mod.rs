@@ -285,7 +285,7 @@ impl<'a> Probe<'a> {
                 Reply::Redirected { path: next, response }
                     if parse_guest_token(&response.headers, Utc::now()).is_err() =>
                 {
-                    path = next
+                    path = next;
                 }
                 reply => return Ok(reply),
             }
