@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_contract::{Category, Change, Event, EventData, EventType, Product, ProductOption, Shipping};
-use crawler_domain::{self as domain, DataHash, ItemNo, ProductEvent, ProductEventType, ProductOutbox, Snapshot, Won};
+use crawler_domain::{
+    self as domain, DataHash, EntryContent, ItemNo, ProductEvent, ProductEventType, ProductOutbox, Snapshot, Won,
+};
 use crawler_store::{CatalogueEvent, Reader, StoreError, Stored};
 use serde_json::Value;
 
@@ -22,10 +24,18 @@ pub(crate) async fn products(store: &Reader, snapshots: &[Snapshot]) -> Result<V
 pub(crate) type Payload<T> = Result<T, String>;
 
 pub(crate) async fn event_of(store: &Reader, entry: &ProductOutbox) -> Result<Payload<ProductEvent>> {
-    if !entry.is_from_catalogue {
-        return stored_event(store, entry.item_no, entry.version).await;
+    if entry.content == EntryContent::Introduction {
+        return payload(
+            store.get::<CatalogueEvent>(&entry.id).await.map(|event| event.map(|event| event.into_inner().0)),
+        );
     }
-    payload(store.get::<CatalogueEvent>(&entry.id).await.map(|event| event.map(|event| event.into_inner().0)))
+    match stored_event(store, entry.item_no, entry.version).await? {
+        Ok(event) if entry.content == EntryContent::Departure => {
+            let before = store.events().before(entry.item_no, entry.version).await?;
+            Ok(Ok(event.clone().into_departure(before.unwrap_or(event))))
+        }
+        event => Ok(event),
+    }
 }
 
 pub(crate) async fn stored_event(store: &Reader, item: ItemNo, version: u64) -> Result<Payload<ProductEvent>> {

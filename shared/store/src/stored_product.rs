@@ -92,9 +92,10 @@ impl StoredProduct {
             if let Some(loser) = loser {
                 transaction.count_products(&loser.seller_id, ProductCounts { announced: -1, unread: 1 });
             }
+            let former_seller = loser.map(|loser| loser.seller_id.clone());
             lineage.lineage.clone_from(&product.lineage);
             transaction.put(&lineage);
-            let summary = EventSummary::of(&event);
+            let summary = EventSummary { former_seller, ..EventSummary::of(&event) };
             transaction.insert(ProductOutbox::announcing(OutboxId::Default, &summary, event.previous));
             transaction.insert(EventPlace { event: summary.clone(), number: None });
             transaction.insert(summary);

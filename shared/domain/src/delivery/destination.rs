@@ -7,7 +7,8 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    EventId, EventSummary, Filter, IllegalTransition, InvalidValue, Time, error::unknown_type, ids::is_name_byte,
+    EntryContent, EventId, EventSummary, Filter, IllegalTransition, InvalidValue, Time, error::unknown_type,
+    ids::is_name_byte,
 };
 
 const MAX_DESTINATIONS: usize = 10;
@@ -120,9 +121,16 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// History that reaches the log late is not news to a destination that was made after it.
-    pub fn wants(&self, event: &EventSummary) -> bool {
-        self.filter.accepts(event) && !(event.is_backfilled && event.occurred_at < self.created_at)
+    /// What it should be sent for an event of the log, if anything.
+    pub fn wants(&self, event: &EventSummary) -> Option<EntryContent> {
+        // History that reaches the log late is not news to a destination that was made after it.
+        if event.is_backfilled && event.occurred_at < self.created_at {
+            None
+        } else if self.filter.loses(event) {
+            Some(EntryContent::Departure)
+        } else {
+            self.filter.accepts(event).then_some(EntryContent::Event)
+        }
     }
 }
 

@@ -37,3 +37,11 @@ pub struct ProductEvent {
     pub changes: Vec<Change>,
     pub product: Snapshot,
 }
+
+impl ProductEvent {
+    /// This event as the removal of the product that `before` showed under its former seller.
+    #[must_use]
+    pub fn into_departure(self, before: Self) -> Self {
+        Self { kind: ProductEventType::Removed, reason: EventReason::Gone, product: before.product, ..self }
+    }
+}

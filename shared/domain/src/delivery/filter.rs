@@ -61,6 +61,14 @@ impl Filter {
         self.follows(&event.seller_id) && self.topics.as_ref().is_none_or(|topics| topics.iter().any(applies))
     }
 
+    /// Whether the product has moved from a seller that it follows to one that it does not, and it would hear of a
+    /// removal. Told nothing, its receiver would sell the product for ever.
+    pub fn loses(&self, event: &EventSummary) -> bool {
+        let has_left = event.former_seller.as_ref().is_some_and(|former| self.follows(former));
+        let hears_of_removals = self.topics.as_ref().is_none_or(|topics| topics.contains(&Topic::Removed));
+        has_left && hears_of_removals && !self.follows(&event.seller_id)
+    }
+
     pub fn wants_problems(&self) -> bool {
         self.topics.as_ref().is_some_and(|topics| topics.contains(&Topic::Problem))
     }

@@ -11,6 +11,8 @@ pub struct EventSummary {
     pub kind: ProductEventType,
     pub item_no: ItemNo,
     pub seller_id: SellerId,
+    /// The seller that it took the product from, who announces no removal.
+    pub former_seller: Option<SellerId>,
     pub version: u64,
     pub previous: Option<EventId>,
     pub occurred_at: Time,
@@ -31,6 +33,7 @@ impl EventSummary {
             kind: event.kind,
             item_no: event.product.item_no,
             seller_id: event.product.seller_id.clone(),
+            former_seller: None,
             version: event.version,
             previous: event.previous,
             occurred_at: event.occurred_at,

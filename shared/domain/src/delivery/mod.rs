@@ -19,7 +19,7 @@ pub use event::{EventReason, ProductEvent, ProductEventType};
 pub use filter::Filter;
 pub use health::{DestinationHealth, DestinationHealthState, Outage, Readiness};
 pub use log::{EventSummary, LogHead, LogPage};
-pub use product_outbox::{DeliveryAttempt, ProductOutbox, ProductOutboxState};
+pub use product_outbox::{DeliveryAttempt, EntryContent, ProductOutbox, ProductOutboxState};
 pub use scheduler_outbox::{RulePayload, SchedulerEventType, SchedulerOutbox, SchedulerOutboxState};
 pub use topic::Topic;
 pub use witnesses::Witnesses;

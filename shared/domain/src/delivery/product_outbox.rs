@@ -17,6 +17,17 @@ pub struct DeliveryAttempt {
     pub millis: u32,
 }
 
+/// What an entry sends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryContent {
+    /// An event of the product's history.
+    Event,
+    /// The product as it stood when the destination started. That event is in no history.
+    Introduction,
+    /// A removal, in place of the event that gave the product to a seller whom the destination does not follow.
+    Departure,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProductOutboxState {
     pub outbox: OutboxId,
@@ -28,8 +39,7 @@ pub struct ProductOutboxState {
     pub previous: Option<EventId>,
     /// Whether it has already made the entry before it due, which it may do once.
     pub has_waited: bool,
-    /// Its event was made for this destination alone, and is in no product's history.
-    pub is_from_catalogue: bool,
+    pub content: EntryContent,
     pub delivery: Delivery,
     pub attempts: Vec<DeliveryAttempt>,
     pub created_at: Time,
@@ -50,15 +60,16 @@ impl ProductOutbox {
             version: event.version,
             previous,
             has_waited: false,
-            is_from_catalogue: false,
+            content: EntryContent::Event,
             delivery: Delivery::waiting(event.occurred_at),
             attempts: Vec::new(),
             created_at: event.occurred_at,
         })
     }
 
-    pub fn from_catalogue(outbox: OutboxId, event: &EventSummary, previous: Option<EventId>) -> Self {
-        Self(ProductOutboxState { is_from_catalogue: true, ..Self::announcing(outbox, event, previous).0 })
+    #[must_use]
+    pub fn carrying(self, content: EntryContent) -> Self {
+        Self(ProductOutboxState { content, ..self.0 })
     }
 
     pub fn note_attempt(&mut self, attempt: DeliveryAttempt) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crawler_domain::{Destination, EventId, EventSummary, ItemNo, OutboxId, ProductOutbox, SellerId};
+use crawler_domain::{Destination, EntryContent, EventId, EventSummary, ItemNo, ProductOutbox, SellerId};
 use crawler_store::{
     CatalogueEvent, CataloguePlace, LastEntry, LogPlace, MAX_ACTIONS, PageRequest, Stored, Transaction,
 };
@@ -48,11 +48,13 @@ impl<'a> FanOut<'a> {
             let events = store.log().after(place.number, EVENTS_PER_READ, self.context.now()).await?;
             let Some(&(last_read, _)) = events.last() else { return Ok(Progress::CaughtUp) };
             let may_have_more = events.len() == EVENTS_PER_READ;
-            let wanted = events.into_iter().filter(|(_, event)| self.destination.wants(event));
+            let wanted = events
+                .into_iter()
+                .filter_map(|(number, event)| Some((number, (self.destination.wants(&event)?, event))));
             let (numbers, wanted): (Vec<_>, Vec<_>) = wanted.take(ENTRIES_PER_STEP).unzip();
             place.number = numbers.get(ENTRIES_PER_STEP - 1).copied().unwrap_or(last_read);
             progress = Progress::more_if(may_have_more || place.number < last_read);
-            self.line_up(&wanted, ProductOutbox::announcing, &mut transaction).await?;
+            self.line_up(&wanted, &mut transaction).await?;
         }
         transaction.put(&place);
         Ok(unless_conflict(store.commit(transaction).await)?.map_or(Progress::MoreToDo, |_| progress))
@@ -62,21 +64,20 @@ impl<'a> FanOut<'a> {
     /// catalogue has already brought gets none.
     async fn line_up(
         &self,
-        events: &[EventSummary],
-        entry_for: fn(OutboxId, &EventSummary, Option<EventId>) -> ProductOutbox,
+        events: &[(EntryContent, EventSummary)],
         transaction: &mut Transaction,
     ) -> Result<Vec<EventId>> {
         let outbox = self.destination.outbox;
-        let ids: Vec<_> = events.iter().map(|event| (outbox, event.item_no)).collect();
+        let ids: Vec<_> = events.iter().map(|(_, event)| (outbox, event.item_no)).collect();
         let stored = self.context.store.get_many::<LastEntry>(&ids).await?;
         let mut last_entries: BTreeMap<ItemNo, _> = stored.into_iter().map(|last| (last.item_no, last)).collect();
         let mut lined_up = Vec::new();
-        for event in events {
+        for (content, event) in events {
             let last = last_entries.get(&event.item_no);
             if last.is_some_and(|last| last.version >= event.version) {
                 continue;
             }
-            transaction.insert(entry_for(outbox, event, last.map(|last| last.id)));
+            transaction.insert(ProductOutbox::announcing(outbox, event, last.map(|last| last.id)).carrying(*content));
             let EventSummary { item_no, id, version, occurred_at, .. } = *event;
             let latest = LastEntry { outbox, item_no, id, version, created_at: occurred_at };
             let stored = last_entries.entry(item_no).or_insert_with(|| Stored::new(latest.clone()));
@@ -106,8 +107,9 @@ impl<'a> FanOut<'a> {
             let id = EventId::derive(format_args!("{name}/{created_at}/{seller}/{}", stored.product.entry.item_no));
             events.extend(stored.product.introduce(id, self.context.now()));
         }
-        let summaries: Vec<_> = events.iter().map(EventSummary::of).collect();
-        let lined_up = self.line_up(&summaries, ProductOutbox::from_catalogue, transaction).await?;
+        let summaries: Vec<_> =
+            events.iter().map(|event| (EntryContent::Introduction, EventSummary::of(event))).collect();
+        let lined_up = self.line_up(&summaries, transaction).await?;
         for event in events.into_iter().filter(|event| lined_up.contains(&event.id)) {
             transaction.insert(CatalogueEvent(event));
         }

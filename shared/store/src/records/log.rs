@@ -22,6 +22,8 @@ pub(crate) struct EventSummaryRecord {
     topics: Vec<String>,
     drop_percent: u8,
     is_backfilled: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    former_seller: Option<String>,
 }
 
 impl HasRecord for EventSummary {
@@ -39,6 +41,7 @@ impl HasRecord for EventSummary {
             topics: texts_of(&self.topics),
             drop_percent: self.drop_percent,
             is_backfilled: self.is_backfilled,
+            former_seller: text_of(self.former_seller.as_ref()),
         }
     }
 
@@ -54,6 +57,7 @@ impl HasRecord for EventSummary {
             topics: parse_all(&record.topics)?,
             drop_percent: record.drop_percent,
             is_backfilled: record.is_backfilled,
+            former_seller: parse_optional(record.former_seller)?,
         })
     }
 }

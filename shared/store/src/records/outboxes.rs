@@ -1,8 +1,8 @@
 //! The entries of both kinds of outbox.
 
 use crawler_domain::{
-    Delivery, DeliveryAttempt, DeliveryState, InvalidValue, ItemNo, ProductOutbox, ProductOutboxState, RulePayload,
-    SchedulerOutbox, SchedulerOutboxState,
+    Delivery, DeliveryAttempt, DeliveryState, EntryContent, InvalidValue, ItemNo, ProductOutbox, ProductOutboxState,
+    RulePayload, SchedulerOutbox, SchedulerOutboxState,
 };
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +59,7 @@ pub(crate) struct ProductOutboxRecord {
     #[serde(default)]
     outbox: Option<String>,
     #[serde(default)]
-    is_from_catalogue: bool,
+    content: EntryContentRecord,
     #[serde(default)]
     attempts: Vec<DeliveryAttemptRecord>,
 }
@@ -78,7 +78,7 @@ impl HasRecord for ProductOutbox {
             delivery: self.delivery.to_record(),
             created_at: Micros(self.created_at),
             outbox: outbox_text(self.outbox),
-            is_from_catalogue: self.is_from_catalogue,
+            content: self.content.to_record(),
             attempts: self.attempts.to_record(),
         }
     }
@@ -94,7 +94,7 @@ impl HasRecord for ProductOutbox {
             delivery: Delivery::from_record(record.delivery)?,
             created_at: record.created_at.0,
             outbox: parse_outbox(record.outbox)?,
-            is_from_catalogue: record.is_from_catalogue,
+            content: EntryContent::from_record(record.content)?,
             attempts: Vec::from_record(record.attempts)?,
         }))
     }
@@ -191,5 +191,34 @@ impl HasRecord for DeliveryAttempt {
 
     fn from_record(record: DeliveryAttemptRecord) -> Result<Self, InvalidValue> {
         Ok(Self { at: record.at.0, status: record.status, is_delivered: record.is_delivered, millis: record.millis })
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum EntryContentRecord {
+    #[default]
+    Event,
+    Introduction,
+    Departure,
+}
+
+impl HasRecord for EntryContent {
+    type Record = EntryContentRecord;
+
+    fn to_record(&self) -> EntryContentRecord {
+        match self {
+            Self::Event => EntryContentRecord::Event,
+            Self::Introduction => EntryContentRecord::Introduction,
+            Self::Departure => EntryContentRecord::Departure,
+        }
+    }
+
+    fn from_record(record: EntryContentRecord) -> Result<Self, InvalidValue> {
+        Ok(match record {
+            EntryContentRecord::Event => Self::Event,
+            EntryContentRecord::Introduction => Self::Introduction,
+            EntryContentRecord::Departure => Self::Departure,
+        })
     }
 }

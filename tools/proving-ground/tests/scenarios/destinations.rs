@@ -3,7 +3,7 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use crawler_contract::{DestinationStatus, EventType, NoticeType, ProblemKind};
 use crawler_domain::{DestinationKind, EventReason, Filter, Topic};
-use crawler_engine::{DeliveryError, DestinationChanges, Start};
+use crawler_engine::{DeliveryError, DestinationChanges, SellerChanges, Start};
 use crawler_proving_ground::Receiver;
 
 use crate::shop::{Shop, crawled_shop, new_shop, outline};
@@ -144,4 +144,19 @@ fn a_destination_that_follows_problems_hears_once_that_one_began_and_once_that_i
             assert!(other.attempts().is_empty());
         });
     }
+}
+
+#[test]
+fn a_product_that_moves_to_a_seller_outside_the_filter_is_removed_for_that_destination() {
+    crawled_shop(2, async |shop| {
+        let own_sellers = Filter::new(Some([shop.id.clone()].into()), None, None).unwrap();
+        let other = add_webhook(shop, own_sellers, Start::Now).await;
+        let rival = shop.register("rival", &SellerChanges::default(), false).await.unwrap();
+        shop.edit(0, |item| item.seller = "rival".into());
+        shop.crawl(&rival).await.unwrap();
+        assert_eq!(outline(&shop.news().await), [("CREATED", shop.items[0], 2)]);
+        let events = other.take_accepted();
+        assert_eq!(outline(&events), [("REMOVED", shop.items[0], 2)]);
+        assert_eq!(events[0].data.product.seller_id, "shop");
+    });
 }
