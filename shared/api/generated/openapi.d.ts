@@ -1652,14 +1652,18 @@ export interface operations {
     };
     list_destinations: {
         parameters: {
-            query?: never;
+            query?: {
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
         };
         requestBody?: never;
         responses: {
-            /** @description All of them, default first */
+            /** @description By name, default first */
             200: {
                 headers: {
                     [name: string]: unknown;
