@@ -108,10 +108,11 @@ impl<'a> Story<'a> {
     }
 }
 
-/// A mini-shop may still show an item that has moved on, and a search does not, so either answer is true of that.
+/// Another seller's item may be in a mini-shop that lags, or in a search by its name. Either answer is true of those.
 fn agrees_on_listing(state: &State, shown: &Product) -> bool {
     match state.product.as_ref().filter(|real| real.listed) {
         Some(real) if real.seller_id == shown.seller_id => shown.listed,
+        Some(real) if real.name.contains(&shown.seller_id) => true,
         Some(_) if state.also_listed_by.as_ref() == Some(&shown.seller_id) => true,
         _ => !shown.listed,
     }
