@@ -7,7 +7,7 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    EntryContent, EventId, EventSummary, Filter, IllegalTransition, InvalidValue, Time, error::unknown_type,
+    EntryContent, EventSummary, Filter, IllegalTransition, InvalidValue, OutboxId, Time, error::unknown_type,
     ids::is_name_byte,
 };
 
@@ -40,14 +40,6 @@ impl FromStr for DestinationName {
             Err(InvalidValue::new("name", "must be 1 to 64 of A-Z a-z 0-9 . _ -, starting with a letter or a digit"))
         }
     }
-}
-
-/// Whose entries and health. A destination that is deleted and made again gets a new one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum OutboxId {
-    #[default]
-    Default,
-    Added(EventId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray)]

@@ -2,11 +2,19 @@ use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
 use crate::{
-    Backoff, Delivery, DeliveryStatus, EventId, EventSummary, IllegalTransition, ItemNo, OutboxId, RequestRole,
-    SellerId, Time, error::require_status,
+    Backoff, Delivery, DeliveryStatus, EventId, EventSummary, IllegalTransition, ItemNo, RequestRole, SellerId, Time,
+    error::require_status,
 };
 
 const MAX_ATTEMPTS_KEPT: usize = 10;
+
+/// Whose entries and health. A destination that is deleted and made again gets a new one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OutboxId {
+    #[default]
+    Default,
+    Added(EventId),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DeliveryAttempt {
