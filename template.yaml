@@ -49,12 +49,17 @@ Parameters:
     ConstraintDescription: must be 1 to 15 of A-Z a-z 0-9 . _ -
     Description: The start of each seller's rule name. Give each stack its own, and never change it.
 
+  Network:
+    Type: String
+    Default: private
+    AllowedValues: [private, public]
+    Description: For the stack's own cache. private has a VPC, a NAT gateway and one outbound address; public has none.
   RedisUrl:
     Type: String
     Default: ""
     AllowedPattern: "(rediss?://[^@\\s]+)?"
     ConstraintDescription: must be blank or a redis:// or rediss:// URL; one with a password goes in RedisUrlSecretArn
-    Description: Your own Redis or Valkey. With neither this nor RedisUrlSecretArn, the stack makes one, with a VPC.
+    Description: Your own Redis or Valkey. With neither this nor RedisUrlSecretArn, the stack makes one.
   RedisUrlSecretArn:
     Type: String
     Default: ""
@@ -115,6 +120,12 @@ Parameters:
     MinValue: 0.001
     MaxValue: 1000000
     Description: Requests that all agents together may send in a second.
+  ReserveShare:
+    Type: Number
+    Default: 0.1
+    MinValue: 0
+    MaxValue: 0.5
+    Description: The share of each hour's requests that routine reads leave for checks, listings and refreshes.
   RequestTimeoutSeconds:
     Type: Number
     Default: 20
@@ -158,6 +169,12 @@ Parameters:
     MaxValue: 86400
     Description: How long claimed work may stay silent before it is taken back.
 
+  HistoryDays:
+    Type: Number
+    Default: 365
+    MinValue: 7
+    MaxValue: 3650
+    Description: How long events and daily statistics are kept. A change applies to those written from then on.
   LogLevel:
     Type: String
     Default: info
@@ -195,6 +212,8 @@ Rules:
         AssertDescription: Set SubnetIds and SecurityGroupIds together.
       - Assert: !Or [!Not [!Equals [!Ref RedisUrl, ""]], !Not [!Equals [!Ref RedisUrlSecretArn, ""]]]
         AssertDescription: With your own subnets, set RedisUrl or RedisUrlSecretArn too.
+      - Assert: !Equals [!Ref Network, private]
+        AssertDescription: With your own subnets, leave Network at private.
 
 Conditions:
   HasWebhook: !Not [!Equals [!Ref WebhookUrl, ""]]
@@ -206,8 +225,10 @@ Conditions:
   HasSubnets: !Not [!Equals [!Ref SubnetIds, ""]]
   HasZones: !Not [!Equals [!Ref Zones, ""]]
   MakesRedis: !And [!Equals [!Ref RedisUrl, ""], !Not [!Condition HasRedisSecret]]
+  MakesVpc: !And [!Condition MakesRedis, !Equals [!Ref Network, private]]
+  MakesPublicCache: !And [!Condition MakesRedis, !Equals [!Ref Network, public]]
   MakesTable: !Equals [!Ref ExistingTable, ""]
-  InVpc: !Or [!Condition MakesRedis, !Condition HasSubnets]
+  InVpc: !Or [!Condition MakesVpc, !Condition HasSubnets]
 
 Globals:
   Function:
@@ -221,7 +242,14 @@ Globals:
         CRAWLER_TABLE: !If [MakesTable, !Ref Table, !Ref ExistingTable]
         CRAWLER_QUEUE_URL: !Ref TaskQueue
         CRAWLER_BUCKET: !Ref Archive
-        CRAWLER_REDIS_URL: !If [MakesRedis, !Sub "rediss://${Cache.Endpoint.Address}:6379", !Ref RedisUrl]
+        CRAWLER_REDIS_URL: !If
+          - MakesVpc
+          - !Sub rediss://${Cache.Endpoint.Address}:6379
+          - !If
+            - MakesPublicCache
+            - !Sub rediss://${PublicCache.Endpoint.Address}:${PublicCache.Endpoint.Port}
+            - !Ref RedisUrl
+        CRAWLER_REDIS_IAM_CACHE: !If [MakesPublicCache, !Ref PublicCache, ""]
         CRAWLER_REDIS_URL_SECRET_ID: !Ref RedisUrlSecretArn
         CRAWLER_REDIS_CLUSTER: !If [MakesRedis, "true", !Ref RedisCluster]
         CRAWLER_MARKETPLACE_URL: !Ref MarketplaceUrl
@@ -230,6 +258,7 @@ Globals:
         CRAWLER_AGENT_PER_HOUR: !Ref AgentPerHour
         CRAWLER_AGENT_PER_SECOND: !Ref AgentPerSecond
         CRAWLER_POOL_PER_SECOND: !Ref PoolPerSecond
+        CRAWLER_RESERVE_SHARE: !Ref ReserveShare
         CRAWLER_REQUEST_TIMEOUT_SECONDS: !Ref RequestTimeoutSeconds
         CRAWLER_WEBHOOK_TIMEOUT_SECONDS: !Ref WebhookTimeoutSeconds
         CRAWLER_PAUSE_SECONDS: !Ref PauseSeconds
@@ -237,7 +266,10 @@ Globals:
         CRAWLER_TASK_BACKOFF_SECONDS: !Ref TaskBackoffSeconds
         CRAWLER_DELIVERY_BACKOFF_SECONDS: !Ref DeliveryBackoffSeconds
         CRAWLER_LEASE_SECONDS: !Ref LeaseSeconds
+        CRAWLER_HISTORY_DAYS: !Ref HistoryDays
         CRAWLER_LOG: !Ref LogLevel
+        # Never set on AWS. It is for scripts/local: sam local's --env-vars sets only what is declared here.
+        AWS_ENDPOINT_URL: !Ref AWS::NoValue
 
 Resources:
   # ---- Data ----
@@ -492,6 +524,7 @@ Resources:
           # It never asks the limiter, so it needs neither the VPC nor its address.
           CRAWLER_REDIS_URL: ""
           CRAWLER_REDIS_URL_SECRET_ID: ""
+          CRAWLER_REDIS_IAM_CACHE: ""
 
   # The relay makes the sellers' rules at run time. Without this they would fire and invoke nothing.
   SellerRulesPermission:
@@ -534,13 +567,13 @@ Resources:
       BuildMethod: rust-cargolambda
       BuildProperties: {Binary: task-worker}
     Properties:
-      Description: Reads the marketplace, one task a message.
+      Description: Reads the marketplace. A message is one task, or a batch of up to 20.
       CodeUri: .
-      Timeout: 120
+      Timeout: 120 # The relay releases one minute's requests at a time, which all workers share.
       Role: !GetAtt TaskWorkerRole.Arn
       LoggingConfig: {LogGroup: !Ref TaskWorkerLogs}
       VpcConfig: !If
-        - MakesRedis
+        - MakesVpc
         - {SubnetIds: [!Ref PrivateSubnetA, !Ref PrivateSubnetB], SecurityGroupIds: [!Ref FunctionSecurityGroup]}
         - !If
           - HasSubnets
@@ -550,15 +583,15 @@ Resources:
         Variables:
           AWS_SDK_UA_APP_ID: task-worker
           CRAWLER_TOKEN_KEY_SECRET_ID: !Ref TokenKeySecret
-          CRAWLER_TOKEN_KEY: "" # For events/env.json: sam local sets only what is declared here.
+          CRAWLER_TOKEN_KEY: "" # For sam local.
       Events:
         Tasks:
           Type: SQS
           Properties:
             Queue: !GetAtt TaskQueue.Arn
-            BatchSize: 4 # A batch runs side by side, and each response may be 10 MB.
+            BatchSize: 4 # Messages run side by side, and each response may be 10 MB.
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: {MaximumConcurrency: 5} # A new account may run only ten functions at once.
+            ScalingConfig: {MaximumConcurrency: 5} # Of a new account's ten, five are left for the relay and checks.
 
   TaskWorkerRole:
     Type: AWS::IAM::Role
@@ -571,6 +604,7 @@ Resources:
         - !Ref RecordsPolicy
         - !Ref ListsAndTalliesPolicy
         - !If [InVpc, !Ref VpcPolicy, !Ref AWS::NoValue]
+        - !If [MakesPublicCache, !Ref PublicCachePolicy, !Ref AWS::NoValue]
         - !If [HasRedisSecret, !Ref RedisSecretPolicy, !Ref AWS::NoValue]
       Policies:
         - PolicyName: own
@@ -611,7 +645,7 @@ Resources:
       Role: !GetAtt OutboxRelayRole.Arn
       LoggingConfig: {LogGroup: !Ref OutboxRelayLogs}
       VpcConfig: !If
-        - MakesRedis
+        - MakesVpc
         - {SubnetIds: [!Ref PrivateSubnetA, !Ref PrivateSubnetB], SecurityGroupIds: [!Ref FunctionSecurityGroup]}
         - !If
           - HasSubnets
@@ -624,7 +658,7 @@ Resources:
           AWS_SDK_UA_APP_ID: outbox-relay
           CRAWLER_STACK: !Ref AWS::StackName
           CRAWLER_TOKEN_KEY_SECRET_ID: !Ref TokenKeySecret
-          CRAWLER_TOKEN_KEY: "" # For events/env.json.
+          CRAWLER_TOKEN_KEY: "" # For sam local.
           CRAWLER_TRIGGER_ARN: !GetAtt ScheduleTrigger.Arn
           CRAWLER_RULE_PREFIX: !Ref RulePrefix
           CRAWLER_WEBHOOK_URL: !Ref WebhookUrl
@@ -664,6 +698,7 @@ Resources:
         - !Ref RecordsPolicy
         - !Ref ListsAndTalliesPolicy
         - !If [InVpc, !Ref VpcPolicy, !Ref AWS::NoValue]
+        - !If [MakesPublicCache, !Ref PublicCachePolicy, !Ref AWS::NoValue]
         - !If [HasRedisSecret, !Ref RedisSecretPolicy, !Ref AWS::NoValue]
         - !If [HasDestination, !Ref DestinationPolicy, !Ref AWS::NoValue]
         - !If [HasDestinationBuses, !Ref DestinationBusesPolicy, !Ref AWS::NoValue]
@@ -675,6 +710,11 @@ Resources:
               - Effect: Allow
                 Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
                 Resource: !GetAtt OutboxRelayLogs.Arn
+              - Effect: Allow
+                Action: dynamodb:DeleteItem
+                Resource: !Sub
+                  - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Name}
+                  - Name: !If [MakesTable, !Ref Table, !Ref ExistingTable]
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource: !GetAtt TaskQueue.Arn
@@ -705,13 +745,13 @@ Resources:
       BuildMethod: rust-cargolambda
       BuildProperties: {Binary: admin-api}
     Properties:
-      Description: The admin API and the console.
+      Description: The admin API, its checks and the console.
       CodeUri: .
-      Timeout: 29
+      Timeout: 29 # A check may take 25 seconds, and the gateway gives up at 30.
       Role: !GetAtt AdminApiRole.Arn
       LoggingConfig: {LogGroup: !Ref AdminApiLogs}
       VpcConfig: !If
-        - MakesRedis
+        - MakesVpc
         - {SubnetIds: [!Ref PrivateSubnetA, !Ref PrivateSubnetB], SecurityGroupIds: [!Ref FunctionSecurityGroup]}
         - !If
           - HasSubnets
@@ -721,7 +761,7 @@ Resources:
         Variables:
           AWS_SDK_UA_APP_ID: admin-api
           CRAWLER_API_KEY_SECRET_ID: !Ref ApiKeySecret
-          CRAWLER_API_KEY: "" # For events/env.json: sam local sets only what is declared here.
+          CRAWLER_API_KEY: "" # For sam local.
           CRAWLER_TOKEN_KEY_SECRET_ID: !Ref TokenKeySecret
           CRAWLER_TOKEN_KEY: ""
           CRAWLER_TRIGGER_ARN: !GetAtt ScheduleTrigger.Arn
@@ -742,6 +782,7 @@ Resources:
         - !Ref RecordsPolicy
         - !Ref ListsAndTalliesPolicy
         - !If [InVpc, !Ref VpcPolicy, !Ref AWS::NoValue]
+        - !If [MakesPublicCache, !Ref PublicCachePolicy, !Ref AWS::NoValue]
         - !If [HasRedisSecret, !Ref RedisSecretPolicy, !Ref AWS::NoValue]
         - !If [HasDestination, !Ref DestinationPolicy, !Ref AWS::NoValue]
         - !If [HasDestinationBuses, !Ref DestinationBusesPolicy, !Ref AWS::NoValue]
@@ -754,6 +795,15 @@ Resources:
                 Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
                 Resource: !GetAtt AdminApiLogs.Arn
               - Effect: Allow
+                Action: dynamodb:DeleteItem
+                Resource: !Sub
+                  - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Name}
+                  - Name: !If [MakesTable, !Ref Table, !Ref ExistingTable]
+              # A check reads the marketplace, and archives what has changed as the worker does.
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource: !Sub ${Archive.Arn}/*
+              - Effect: Allow
                 Action: secretsmanager:GetSecretValue
                 Resource: [!Ref ApiKeySecret, !Ref TokenKeySecret]
 
@@ -763,11 +813,39 @@ Resources:
       LogGroupName: !Sub /aws/lambda/${AWS::StackName}/admin-api
       RetentionInDays: !Ref LogRetentionDays
 
-  # ---- Redis and its network, unless you bring your own ----
+  # ---- The cache of Network=public ----
+
+  # Apart from Cache, and under another name: ConnectionType is fixed at creation, and CloudFormation cannot replace
+  # a resource whose name stays the same.
+  PublicCache:
+    Type: AWS::ElastiCache::ServerlessCache
+    Condition: MakesPublicCache
+    Properties:
+      ServerlessCacheName: !Sub ["mp-${Id}", {Id: !Select [2, !Split ["/", !Ref AWS::StackId]]}]
+      Description: !Sub The request limiter of ${AWS::StackName}.
+      Engine: valkey
+      MajorEngineVersion: "9"
+      ConnectionType: public
+      UserGroupId: default.iam-user-group
+
+  PublicCachePolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: MakesPublicCache
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: elasticache:Connect
+            Resource:
+              - !GetAtt PublicCache.ARN
+              - !Sub arn:${AWS::Partition}:elasticache:${AWS::Region}:${AWS::AccountId}:user:default.iam-user
+
+  # ---- The cache of Network=private, and its VPC ----
 
   Cache:
     Type: AWS::ElastiCache::ServerlessCache
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties:
       # At most 40 characters, in lower case, which a stack's name need not be.
       ServerlessCacheName: !Sub ["mc-${Id}", {Id: !Select [2, !Split ["/", !Ref AWS::StackId]]}]
@@ -779,14 +857,14 @@ Resources:
 
   FunctionSecurityGroup:
     Type: AWS::EC2::SecurityGroup
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties:
       GroupDescription: Functions, with nothing in and anything out
       VpcId: !Ref Vpc
 
   CacheSecurityGroup:
     Type: AWS::EC2::SecurityGroup
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties:
       GroupDescription: The cache, open to the functions only
       VpcId: !Ref Vpc
@@ -796,7 +874,7 @@ Resources:
 
   Vpc:
     Type: AWS::EC2::VPC
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties:
       CidrBlock: 10.71.0.0/16
       EnableDnsSupport: true
@@ -805,7 +883,7 @@ Resources:
 
   PublicSubnet:
     Type: AWS::EC2::Subnet
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties:
       VpcId: !Ref Vpc
       CidrBlock: 10.71.0.0/24
@@ -813,12 +891,12 @@ Resources:
 
   PublicSubnetRouting:
     Type: AWS::EC2::SubnetRouteTableAssociation
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties: {SubnetId: !Ref PublicSubnet, RouteTableId: !Ref PublicRoutes}
 
   PrivateSubnetA:
     Type: AWS::EC2::Subnet
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties:
       VpcId: !Ref Vpc
       CidrBlock: 10.71.1.0/24
@@ -826,12 +904,12 @@ Resources:
 
   PrivateSubnetARouting:
     Type: AWS::EC2::SubnetRouteTableAssociation
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties: {SubnetId: !Ref PrivateSubnetA, RouteTableId: !Ref PrivateRoutes}
 
   PrivateSubnetB:
     Type: AWS::EC2::Subnet
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties:
       VpcId: !Ref Vpc
       CidrBlock: 10.71.2.0/24
@@ -839,55 +917,55 @@ Resources:
 
   PrivateSubnetBRouting:
     Type: AWS::EC2::SubnetRouteTableAssociation
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties: {SubnetId: !Ref PrivateSubnetB, RouteTableId: !Ref PrivateRoutes}
 
   InternetGateway:
     Type: AWS::EC2::InternetGateway
-    Condition: MakesRedis
+    Condition: MakesVpc
 
   InternetGatewayAttachment:
     Type: AWS::EC2::VPCGatewayAttachment
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties: {VpcId: !Ref Vpc, InternetGatewayId: !Ref InternetGateway}
 
   NatAddress:
     Type: AWS::EC2::EIP
-    Condition: MakesRedis
+    Condition: MakesVpc
     DependsOn: InternetGatewayAttachment
     Properties: {Domain: vpc}
 
   # One, since it is most of the bill. While its zone is down the backlog waits.
   NatGateway:
     Type: AWS::EC2::NatGateway
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties: {AllocationId: !GetAtt NatAddress.AllocationId, SubnetId: !Ref PublicSubnet}
 
   PublicRoutes:
     Type: AWS::EC2::RouteTable
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties: {VpcId: !Ref Vpc}
 
   PublicRouteOut:
     Type: AWS::EC2::Route
-    Condition: MakesRedis
+    Condition: MakesVpc
     DependsOn: InternetGatewayAttachment
     Properties: {RouteTableId: !Ref PublicRoutes, DestinationCidrBlock: 0.0.0.0/0, GatewayId: !Ref InternetGateway}
 
   PrivateRoutes:
     Type: AWS::EC2::RouteTable
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties: {VpcId: !Ref Vpc}
 
   PrivateRouteOut:
     Type: AWS::EC2::Route
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties: {RouteTableId: !Ref PrivateRoutes, DestinationCidrBlock: 0.0.0.0/0, NatGatewayId: !Ref NatGateway}
 
   # Gateway endpoints cost nothing, and keep most of the bytes off the NAT gateway.
   DynamoDbEndpoint:
     Type: AWS::EC2::VPCEndpoint
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties:
       VpcId: !Ref Vpc
       VpcEndpointType: Gateway
@@ -896,7 +974,7 @@ Resources:
 
   S3Endpoint:
     Type: AWS::EC2::VPCEndpoint
-    Condition: MakesRedis
+    Condition: MakesVpc
     Properties:
       VpcId: !Ref Vpc
       VpcEndpointType: Gateway
@@ -1159,6 +1237,6 @@ Outputs:
   DashboardName:
     Value: !Ref Dashboard
   OutboundAddress:
-    Condition: MakesRedis
+    Condition: MakesVpc
     Description: The address that the marketplace and the webhook see.
     Value: !Ref NatAddress

@@ -40,6 +40,12 @@ def properties(resource: str) -> Json:
     return dict(document()["Resources"][resource]["Properties"])
 
 
+def variables(resource: str) -> Json:
+    """A function's environment, with the part that all of them share."""
+    shared = document()["Globals"]["Function"]["Environment"]["Variables"]
+    return dict(shared | properties(resource)["Environment"]["Variables"])
+
+
 def timeout_of(function: str) -> int:
     return int(properties(FUNCTIONS[function])["Timeout"])
 

@@ -24,12 +24,13 @@ NEEDS = {
         "dynamodb:PutItem": EVERY,
         "dynamodb:ConditionCheckItem": {WORKER, RELAY, API},
         "dynamodb:UpdateItem": {WORKER, RELAY, API},
+        "dynamodb:DeleteItem": {RELAY, API},
     },
     # Only `crawlctl serve` makes its own table.
     "dynamodb:CreateTable": {},
     "dynamodb:UpdateTimeToLive": {},
     "sqs:SendMessageBatch": {"sqs:SendMessage": {RELAY}},
-    "s3:PutObject": {"s3:PutObject": {WORKER}},
+    "s3:PutObject": {"s3:PutObject": {WORKER, API}},
     "secretsmanager:GetSecretValue": {"secretsmanager:GetSecretValue": {WORKER, RELAY, API}},
     "events:DescribeEventBus": {"events:DescribeEventBus": {RELAY, API}},
     "events:PutEvents": {"events:PutEvents": {RELAY, API}},
@@ -93,11 +94,14 @@ def test_each_role_has_what_its_function_needs_and_nothing_else(deploy, destinat
 def test_a_role_stops_at_its_own_resources(deploy):
     stack = deploy(DestinationBuses="shop-*")
     queue = arn("sqs", stack.ids["TaskQueue"].rsplit("/", 1)[1])
+    table = arn("dynamodb", f"table/{stack.outputs['TableName']}")
     seller_rule = arn("events", f"rule/{stack.parameters['RulePrefix']}shop")
     allowed = {
         Call(RELAY, "sqs:SendMessage", queue),
         Call(WORKER, "sqs:ReceiveMessage", queue),
         Call(RELAY, "events:PutRule", seller_rule),
+        Call(API, "s3:PutObject", f"arn:aws:s3:::{stack.ids['Archive']}/key"),
+        *(Call(own, "dynamodb:DeleteItem", table) for own in (RELAY, API)),
         *(Call(own, "secretsmanager:GetSecretValue", stack.ids["TokenKeySecret"]) for own in EVERY - {TRIGGER}),
         *(Call(own, "events:PutEvents", arn("events", "event-bus/shop-orders")) for own in (RELAY, API)),
     }
@@ -106,7 +110,9 @@ def test_a_role_stops_at_its_own_resources(deploy):
         Call(API, "events:PutRule", seller_rule),
         Call(RELAY, "events:DeleteRule", arn("events", f"rule/{stack.ids['RelayTick']}")),
         Call(TRIGGER, "dynamodb:GetItem", arn("dynamodb", "table/another")),
-        Call(WORKER, "s3:PutObject", "arn:aws:s3:::another/key"),
+        *(Call(own, "s3:PutObject", "arn:aws:s3:::another/key") for own in (WORKER, API)),
+        *(Call(own, "dynamodb:DeleteItem", arn("dynamodb", "table/another")) for own in (RELAY, API)),
+        *(Call(other, "dynamodb:DeleteItem", table) for other in (TRIGGER, WORKER)),
         Call(TRIGGER, "secretsmanager:GetSecretValue", stack.ids["TokenKeySecret"]),
         Call(WORKER, "events:PutEvents", arn("events", "event-bus/shop-orders")),
         Call(RELAY, "events:PutEvents", arn("events", "event-bus/another")),

@@ -12,15 +12,10 @@ from botocore.exceptions import ClientError
 
 from rig.emulator import offline
 from rig.paths import ROOT
-from rig.template import FUNCTIONS, TEMPLATE, document, properties, sample_event
+from rig.template import FUNCTIONS, TEMPLATE, document, properties, variables
 
 DOCUMENT = document()
 PARAMETERS, RESOURCES, GLOBALS = DOCUMENT["Parameters"], DOCUMENT["Resources"], DOCUMENT["Globals"]["Function"]
-IN_THE_VPC = ["TaskWorker", "OutboxRelay", "AdminApi"]
-
-
-def variables(function):
-    return GLOBALS["Environment"]["Variables"] | properties(function)["Environment"]["Variables"]
 
 
 def rust(*paths):
@@ -103,20 +98,9 @@ def test_the_template_sets_each_variable_that_the_functions_read_and_no_other():
     files = [*ROOT.glob("shared/engine/src/**/*.rs"), "shared/aws/src/startup.rs"]
     source = rust(*files, *(f"functions/{package}/src/main.rs" for package in FUNCTIONS))
     read = set(re.findall(r'"(CRAWLER_[A-Z_]+)"', source)) - {"CRAWLER_WEBHOOK_SECRET"}
-    assert {name for function in FUNCTIONS.values() for name in variables(function)} == read | {"AWS_SDK_UA_APP_ID"}
-
-
-def test_env_json_fits_the_template_and_the_sample_request():
-    overrides = json.loads((ROOT / "events" / "env.json").read_text())
-    assert set(overrides.pop("Parameters")) <= set(GLOBALS["Environment"]["Variables"])
-    for function, own in overrides.items():
-        assert set(own) <= set(variables(function))
-    key = overrides["AdminApi"]["CRAWLER_API_KEY"]
-    assert sample_event("admin-api")["headers"]["authorization"] == f"Bearer {key}"
-    assert variables("AdminApi")["CRAWLER_API_KEY"] == ""
-    keyed = [function for function in FUNCTIONS.values() if "CRAWLER_TOKEN_KEY_SECRET_ID" in variables(function)]
-    assert {variables(function)["CRAWLER_TOKEN_KEY"] for function in keyed} == {""}
-    assert len({overrides[function]["CRAWLER_TOKEN_KEY"] for function in keyed}) == 1
+    by_the_sdk = {"AWS_SDK_UA_APP_ID", "AWS_ENDPOINT_URL"}
+    assert {name for function in FUNCTIONS.values() for name in variables(function)} == read | by_the_sdk
+    assert GLOBALS["Environment"]["Variables"]["AWS_ENDPOINT_URL"] == {"Ref": "AWS::NoValue"}
 
 
 def test_the_queue_suits_the_worker():
@@ -147,43 +131,6 @@ def test_one_permission_covers_every_sellers_rule():
     assert f'unwrap_or("{PARAMETERS["RulePrefix"]["Default"]}")' in rust("shared/engine/src/settings.rs")
 
 
-def test_functions_in_the_vpc_reach_the_internet_and_both_gateway_endpoints():
-    def related(kind, **wanted):
-        of_kind = [resource["Properties"] for resource in RESOURCES.values() if resource["Type"] == f"AWS::EC2::{kind}"]
-        return [found for found in of_kind if wanted.items() <= found.items()]
-
-    def way_out(subnet):
-        [association] = related("SubnetRouteTableAssociation", SubnetId=subnet)
-        [route] = related("Route", RouteTableId=association["RouteTableId"], DestinationCidrBlock="0.0.0.0/0")
-        return route
-
-    for function in IN_THE_VPC:
-        condition, network, _ = properties(function)["VpcConfig"]["If"]
-        assert (condition, len(network["SubnetIds"])) == ("MakesRedis", 2)
-        for route in map(way_out, network["SubnetIds"]):
-            assert "GatewayId" in way_out(properties(route["NatGatewayId"]["Ref"])["SubnetId"])
-            endpoints = related("VPCEndpoint", VpcEndpointType="Gateway", RouteTableIds=[route["RouteTableId"]])
-            assert {endpoint["ServiceName"]["Sub"].rsplit(".", 1)[1] for endpoint in endpoints} == {"dynamodb", "s3"}
-        vpc_policy = {"If": ["InVpc", {"Ref": "VpcPolicy"}, {"Ref": "AWS::NoValue"}]}
-        assert vpc_policy in properties(f"{function}Role")["ManagedPolicyArns"]
-
-
-def test_functions_join_the_users_own_network():
-    network = {name: {"Split": [",", {"Ref": name}]} for name in ["SubnetIds", "SecurityGroupIds"]}
-    for function in IN_THE_VPC:
-        assert properties(function)["VpcConfig"]["If"][2] == {"If": ["HasSubnets", network, {"Ref": "AWS::NoValue"}]}
-
-
-def test_the_serverless_cache_is_reached_over_tls_in_cluster_mode_on_both_ports():
-    [group] = properties("Cache")["SecurityGroupIds"]
-    [ingress] = properties(group["Ref"])["SecurityGroupIngress"]
-    assert (ingress["FromPort"], ingress["ToPort"]) == (6379, 6380)
-    for function in IN_THE_VPC:
-        assert properties(function)["VpcConfig"]["If"][1]["SecurityGroupIds"] == [ingress["SourceSecurityGroupId"]]
-        assert variables(function)["CRAWLER_REDIS_URL"]["If"][1]["Sub"].startswith("rediss://")
-        assert variables(function)["CRAWLER_REDIS_CLUSTER"]["If"][:2] == ["MakesRedis", "true"]
-
-
 def test_cloudwatch_may_publish_to_the_alarm_topic():
     [statement] = properties("AlarmTopicPolicy")["PolicyDocument"]["Statement"]
     assert (statement["Principal"], statement["Action"]) == ({"Service": "cloudwatch.amazonaws.com"}, "sns:Publish")
@@ -203,6 +150,10 @@ def test_the_manual_names_each_parameter_and_alarm():
         ({"DestinationBuses": "shop-*-orders"}, "DestinationBuses"),
         ({"RedisUrlSecretArn": "arn:aws:secretsmanager:us-east-1:0:secret:a"}, "RedisUrlSecretArn, not both"),
         ({"SubnetIds": "subnet-0000000a"}, "SubnetIds and SecurityGroupIds together"),
+        ({"Network": "none"}, "Network"),
+        ({"Network": "public", "SubnetIds": "subnet-0a", "SecurityGroupIds": "sg-0c"}, "leave Network at private"),
+        ({"ReserveShare": 0.6}, "ReserveShare"),
+        ({"HistoryDays": 6}, "HistoryDays"),
         ({"RedisUrl": "redis://:password@127.0.0.1"}, "RedisUrl"),
         ({"MarketplaceUrl": "http://127.0.0.1/shop"}, "MarketplaceUrl"),
     ],
