@@ -25,14 +25,14 @@ def go_offline():
 
 
 class LambdaEmulator(Emulator):
-    """Holds the four binaries. With `record`, the functions reach it through a `Recorder`."""
+    """Holds the four binaries. The functions reach it through a `Recorder`."""
 
-    def __init__(self, folder, record=True):
+    def __init__(self, folder):
         go_offline()
         port = free_port()
-        self.recorder = Recorder(port) if record else None
+        self.recorder = Recorder(port)
         self.client = functools.cache(self._client)
-        super().__init__(folder, port, functions_endpoint=self.recorder.url if record else None)
+        super().__init__(folder, port, functions_endpoint=self.recorder.url)
         with self.stopping_on_error():
             self._upload()
 
@@ -50,5 +50,4 @@ class LambdaEmulator(Emulator):
 
     def stop(self):
         super().stop()
-        if self.recorder:
-            self.recorder.stop()
+        self.recorder.stop()

@@ -1,6 +1,6 @@
 """`template.yaml` deployed on the emulator.
 
-with LambdaEmulator(folder, record=False) as emulator, Redis(folder) as redis:
+with LambdaEmulator(folder) as emulator, Redis(folder) as redis:
     stack = Stack(emulator, MarketplaceUrl=market.url, RedisUrl=redis.url, **QUICK)
     stack.register("shop")
     stack.crawl("shop")
@@ -88,7 +88,6 @@ class Stack(AdminClient):
         return self.client("lambda").get_function_configuration(FunctionName=self.ids[FUNCTIONS[function]])
 
     def environment(self, function):
-        """What the function needs to run outside the emulator, less the `AWS_` settings of `offline`."""
         return self.configuration(function)["Environment"]["Variables"]
 
     def invoke(self, function, event):

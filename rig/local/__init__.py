@@ -1,0 +1,1 @@
+"""`scripts/local`: what the functions need in order to run on this machine, with no AWS account."""
