@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crawler_api::AppState;
 use crawler_aws::Function;
-use crawler_engine::{Admin, Queries};
+use crawler_engine::{Admin, Checker, Queries};
 use lambda_http::Error;
 
 #[tokio::main(flavor = "current_thread")]
@@ -15,8 +15,10 @@ async fn main() -> Result<(), Error> {
         let limiter = function.limiter()?;
         let outlets = function.outlets()?;
         let queries = Queries::new(&function.context, limiter.clone(), outlets.default_kind());
+        let checker =
+            Arc::new(Checker::new(function.context.clone(), function.fetcher(limiter.clone())?, function.archive()?));
         let admin = Admin::new(function.context, limiter, outlets);
-        Ok(crawler_api::router(Arc::new(AppState { admin, queries }), key, Default::default()))
+        Ok(crawler_api::router(Arc::new(AppState { admin, checker, queries }), key, Default::default()))
     });
     lambda_http::run(router.await?).await
 }

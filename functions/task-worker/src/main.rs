@@ -14,7 +14,7 @@ async fn main() -> Result<(), Error> {
 
 async fn build(function: Function) -> Result<Worker, Error> {
     let function = function.with_secrets().await?;
-    Ok(Worker::new(function.context.clone(), function.fetcher()?, function.archive()?))
+    Ok(Worker::new(function.context.clone(), function.fetcher(function.limiter()?)?, function.archive()?))
 }
 
 /// A reported message comes again, and in the end goes to the dead-letter queue. Waiting for budget is never one.

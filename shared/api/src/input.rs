@@ -12,12 +12,10 @@ use serde_json::{Map, Value};
 
 use crate::ApiError;
 
-const MAX_BODY_BYTES: usize = 64 * 1024;
-
 /// A JSON object. No body at all counts as an empty one.
-pub(crate) struct Body<T>(pub(crate) T);
+pub(crate) struct Body<T, const MAX_KB: usize = 64>(pub(crate) T);
 
-impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+impl<S: Sync, T: DeserializeOwned, const MAX_KB: usize> FromRequest<S> for Body<T, MAX_KB> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
@@ -26,8 +24,9 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
                 format!("this route takes no query, so {query:.100} would be ignored; send fields in the body");
             return Err(ApiError::new(StatusCode::BAD_REQUEST, detail));
         }
-        let bytes = (axum::body::to_bytes(request.into_body(), MAX_BODY_BYTES).await)
-            .map_err(|_| ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "the body must be at most 64 KB"))?;
+        let bytes = (axum::body::to_bytes(request.into_body(), MAX_KB * 1024).await).map_err(|_| {
+            ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body must be at most {MAX_KB} KB"))
+        })?;
         let object: Map<String, Value> = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })
             .map_err(|error| {
                 ApiError::new(StatusCode::BAD_REQUEST, format!("the body must be a JSON object: {error}"))

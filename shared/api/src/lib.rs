@@ -5,6 +5,7 @@
 mod agents;
 mod auth;
 mod console;
+mod demand;
 mod destinations;
 mod error;
 mod events;
@@ -52,6 +53,7 @@ fn routes() -> Routes {
         runs::routes,
         products::routes,
         holds::routes,
+        demand::routes,
         events::routes,
         feed::routes,
         destinations::routes,

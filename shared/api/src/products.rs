@@ -1,17 +1,22 @@
 use axum::{Json, extract::State, http::StatusCode};
-use crawler_contract::{List, Paging, Run, StoredProduct};
+use crawler_contract::{Check, CheckRequest, List, Paging, Run, StoredProduct};
 use crawler_domain::{ItemNo, SellerId};
+use crawler_engine::CheckTerms;
 use utoipa_axum::routes;
 
 use crate::{
     ApiError,
-    input::{Id, NoFields, Params},
+    input::{Body, Id, NoFields, Params},
     paging::{page_request, within_size},
     state::{App, Reply, ReplyWithStatus, Routes},
 };
 
 pub(crate) fn routes() -> Routes {
-    Routes::new().routes(routes!(list_products)).routes(routes!(get_product)).routes(routes!(refresh_product))
+    Routes::new()
+        .routes(routes!(list_products))
+        .routes(routes!(get_product))
+        .routes(routes!(refresh_product))
+        .routes(routes!(check_product))
 }
 
 /// List a seller's products
@@ -43,4 +48,14 @@ async fn get_product(State(app): App, Id(item): Id<ItemNo>) -> Reply<StoredProdu
 async fn refresh_product(State(app): App, Id(item): Id<ItemNo>, _: NoFields) -> ReplyWithStatus<Run> {
     let run = app.admin.runs.refresh_product(item).await?;
     Ok((StatusCode::ACCEPTED, Json(app.queries.runs.get(run).await?)))
+}
+
+/// Read a product's price and stock now, and answer with them
+#[utoipa::path(post, path = "/v1/products/{itemNo}/check", tag = "products", params(("itemNo" = u64, Path)),
+    request_body = Option<CheckRequest>, responses((status = 200, description = "The answer", body = Check)))]
+async fn check_product(State(app): App, Id(item): Id<ItemNo>, Body(request): Body<CheckRequest>) -> Reply<Check> {
+    let terms = CheckTerms::new(request.max_age_seconds, request.timeout_seconds)?;
+    // It goes on if the caller hangs up, since others may be waiting for the same read.
+    let check = tokio::spawn(async move { app.checker.check(item, terms).await });
+    Ok(Json(check.await.map_err(|error| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, error))??))
 }

@@ -1,10 +1,10 @@
 use axum::{Json, extract::State, http::StatusCode};
-use crawler_contract::{List, Paging, Run, Task, TaskQuery};
-use crawler_domain::{RunId, SellerId, TaskId};
+use crawler_contract::{List, NewRun, Paging, Run, Task, TaskQuery};
+use crawler_domain::{InvalidValue, RunId, SellerId, TaskId};
 use utoipa_axum::routes;
 
 use crate::{
-    input::{Id, NoFields, Params, parsed},
+    input::{Body, Id, NoFields, Params, parsed},
     paging::{list, page_request},
     state::{App, Reply, ReplyWithStatus, Routes},
 };
@@ -15,12 +15,17 @@ pub(crate) fn routes() -> Routes {
         .routes(routes!(retry_task))
 }
 
-/// Crawl a seller in full
-#[utoipa::path(post, path = "/v1/sellers/{id}/runs", tag = "runs", params(("id" = String, Path)), responses(
+/// Crawl a seller, in full or its listing alone
+#[utoipa::path(post, path = "/v1/sellers/{id}/runs", tag = "runs", params(("id" = String, Path)),
+    request_body = Option<NewRun>, responses(
     (status = 202, description = "The new run", body = Run),
     (status = 200, description = "The run that was open already", body = Run)))]
-async fn start_run(State(app): App, Id(id): Id<SellerId>, _: NoFields) -> ReplyWithStatus<Run> {
-    let run = app.admin.runs.start(&id).await?;
+async fn start_run(State(app): App, Id(id): Id<SellerId>, Body(new): Body<NewRun>) -> ReplyWithStatus<Run> {
+    let run = match new.kind.as_deref() {
+        None | Some("full") => app.admin.runs.start(&id).await?,
+        Some("listing") => app.admin.runs.start_listing(&id).await?,
+        Some(_) => return Err(InvalidValue::new("kind", "must be one of full, listing").into()),
+    };
     let status = if run.is_new { StatusCode::ACCEPTED } else { StatusCode::OK };
     Ok((status, Json(app.queries.runs.get(run.id).await?)))
 }

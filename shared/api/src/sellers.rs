@@ -1,6 +1,6 @@
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{Handle, List, NewSeller, Paging, PriceGuard, Seller, SellerPatch};
-use crawler_domain::{Interval, InvalidValue, SellerId};
+use crawler_domain::{Interval, InvalidValue, SellerId, SweepInterval};
 use crawler_engine::{GuardChanges, SellerChanges};
 use utoipa_axum::routes;
 
@@ -21,6 +21,7 @@ fn changes(patch: &SellerPatch) -> Result<SellerChanges, InvalidValue> {
         listing: parsed(patch.listing.as_deref())?,
         mode: parsed(patch.mode.as_deref())?,
         daily_requests: patch.daily_requests,
+        sweep: patch.sweep_minutes.map(SweepInterval::of_minutes).transpose()?,
         price_guard: patch.price_guard.map(|guard| {
             guard.map(|PriceGuard { drop_percent, allowed_per_listing }| GuardChanges {
                 drop_percent,
@@ -35,7 +36,17 @@ fn changes(patch: &SellerPatch) -> Result<SellerChanges, InvalidValue> {
 #[utoipa::path(post, path = "/v1/sellers", tag = "sellers", request_body = NewSeller,
     responses((status = 201, description = "The seller", body = Seller)))]
 async fn register_seller(State(app): App, Body(new): Body<NewSeller>) -> ReplyWithStatus<Seller> {
-    let NewSeller { seller_id, name, interval_days, listing, mode, daily_requests, price_guard, schedule } = new;
+    let NewSeller {
+        seller_id,
+        name,
+        interval_days,
+        listing,
+        mode,
+        daily_requests,
+        sweep_minutes,
+        price_guard,
+        schedule,
+    } = new;
     let id: SellerId = match seller_id {
         Handle::Text(text) => text.parse()?,
         Handle::Number(number) => number.to_string().parse()?,
@@ -45,6 +56,7 @@ async fn register_seller(State(app): App, Body(new): Body<NewSeller>) -> ReplyWi
         listing,
         mode,
         daily_requests: Some(daily_requests),
+        sweep_minutes,
         price_guard,
         ..SellerPatch::default()
     };

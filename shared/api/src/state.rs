@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use axum::{Json, http::StatusCode};
-use crawler_engine::{Admin, Queries};
+use crawler_engine::{Admin, Checker, Queries};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::ApiError;
 
-/// A handler changes things only through `admin`, and reads only through `queries`.
+/// A handler changes things only through `admin` or `checker`, and reads only through `queries`.
 pub struct AppState {
     pub admin: Admin,
+    pub checker: Arc<Checker>,
     pub queries: Queries,
 }
 

@@ -1,14 +1,23 @@
 -- The whole limiter, so that each operation is atomic. Times are microseconds and are passed in.
--- KEYS[1] is the state: a field for each agent, and `pool`. KEYS[1 + n] is agent n's hour, scored by time.
+-- KEYS[1] is the state: two fields for each agent, `pool` and `turnstile`. KEYS[1 + n] is agent n's hour, scored by
+-- time. The last three keys are the hours of checks, listings and refreshes.
+-- The rules of the reserve and the turnstile are those of `reserve.rs` and `turnstile.rs` in the domain.
 
 local HOUR = 3600e6
 local FIELDS = { 'health', 'barred_until', 'free_at', 'last_used_at', 'lease', 'ever', 'carried', 'carried_until' }
 
 local operation, now = ARGV[1], tonumber(ARGV[2])
-local agents = #KEYS - 1
+local CHECK, ROUTINE = 1, 4
+local agents = #KEYS - 4
 
 local function argument(place)
   return tonumber(ARGV[2 + place])
+end
+
+local function named_arguments()
+  local named = {}
+  for place = 3, #ARGV, 2 do named[ARGV[place]] = tonumber(ARGV[place + 1]) end
+  return named
 end
 
 -- Lua would write a time in exponent form and lose its last digits.
@@ -46,52 +55,172 @@ local function carried(agent)
   return now < agent.carried_until and agent.carried or 0
 end
 
-local function used(agent)
-  redis.call('ZREMRANGEBYSCORE', agent.hour, '-inf', digits(now - HOUR))
-  return carried(agent) + redis.call('ZCARD', agent.hour)
+-- The lower bound of the scores that are in the hour.
+local function hour_start()
+  return '(' .. digits(now - HOUR)
 end
 
-local function hour_frees_at(agent)
-  local oldest = redis.call('ZRANGE', agent.hour, 0, 0, 'WITHSCORES')[2]
-  local frees_at = oldest and tonumber(oldest) + HOUR or math.huge
-  return carried(agent) > 0 and math.min(frees_at, agent.carried_until) or frees_at
+local function count(hour)
+  return redis.call('ZCOUNT', hour, hour_start(), '+inf')
+end
+
+local function add(hour, time, lease)
+  redis.call('ZREMRANGEBYSCORE', hour, '-inf', digits(now - HOUR))
+  redis.call('ZADD', hour, digits(time), digits(lease))
+end
+
+local function used(agent)
+  agent.used = agent.used or carried(agent) + count(agent.hour)
+  return agent.used
+end
+
+local function urgent_hour(class)
+  return KEYS[1 + agents + class]
+end
+
+local function oldest_at(some_agents)
+  local oldest = math.huge
+  for _, agent in ipairs(some_agents) do
+    local first = redis.call('ZRANGEBYSCORE', agent.hour, hour_start(), '+inf', 'WITHSCORES', 'LIMIT', 0, 1)
+    oldest = math.min(oldest, tonumber(first[2]) or math.huge)
+    if carried(agent) > 0 then oldest = math.min(oldest, agent.carried_until - HOUR) end
+  end
+  return oldest < math.huge and oldest or nil
 end
 
 local function comes_first(a, b)
   if a.health ~= b.health then return a.health > b.health end
+  if a.has_token ~= b.has_token then return a.has_token end
   if a.last_used_at ~= b.last_used_at then return a.last_used_at < b.last_used_at end
   return a.id < b.id
+end
+
+local function in_order_of_lending(candidates)
+  local fields = {}
+  for place, agent in ipairs(candidates) do fields[place] = 'token:' .. agent.id end
+  for place, token_until in ipairs(redis.call('HMGET', KEYS[1], unpack(fields))) do
+    candidates[place].has_token = now < (tonumber(token_until) or 0)
+  end
+  table.sort(candidates, comes_first)
+  return candidates
+end
+
+-- Whether the class must wait although some agent has requests left.
+local function is_held_back(ask, all)
+  local budget, free, spent = 0, 0, { [ROUTINE] = 0 }
+  for _, agent in ipairs(all) do
+    spent[ROUTINE] = spent[ROUTINE] + used(agent)
+    if agent.barred_until <= now then
+      budget, free = budget + ask.per_hour, free + math.max(0, ask.per_hour - used(agent))
+    end
+  end
+  for class = CHECK, ROUTINE - 1 do
+    spent[class] = count(urgent_hour(class))
+    spent[ROUTINE] = math.max(0, spent[ROUTINE] - spent[class])
+  end
+  local function portion(share) return math.floor(budget * share + 0.5) end
+  local function floor(class) return portion(class == ROUTINE and ask.routine_floor or ask.urgent_floor) end
+  local kept = 0
+  for class = CHECK, ROUTINE do
+    if class ~= ask.class then kept = kept + math.max(0, floor(class) - spent[class]) end
+  end
+  if spent[ask.class] >= floor(ask.class) then kept = math.max(kept, portion(ask.headroom)) end
+  return free > 0 and free <= kept
+end
+
+local function hourly_limit(ask, all)
+  if ask.class == ROUTINE and ask.only == 0 then
+    for _, agent in ipairs(all) do
+      if agent.barred_until <= now and used(agent) < ask.routine_per_agent then return ask.routine_per_agent end
+    end
+  end
+  return ask.per_hour
+end
+
+-- The first agent that is ready, or else the time at which one will be.
+local function choose(ask, all)
+  local per_hour, soonest = hourly_limit(ask, all), math.huge
+  for _, agent in ipairs(in_order_of_lending(ask.only > 0 and { all[ask.only] } or all)) do
+    local ready_at = math.max(agent.free_at, agent.barred_until)
+    if ready_at < soonest and used(agent) >= per_hour then
+      ready_at = math.max(ready_at, (oldest_at({ agent }) or now) + HOUR)
+    end
+    if ready_at <= now then return agent end
+    soonest = math.min(soonest, ready_at)
+  end
+  return nil, soonest
+end
+
+local function read_turnstile()
+  local next_word, turnstile = string.gmatch(redis.call('HGET', KEYS[1], 'turnstile') or '', '%S+'), {}
+  for class = CHECK, ROUTINE do
+    local waiting_until = tonumber(next_word() or 0)
+    turnstile[class] = { waiting_until = waiting_until, passed_over = tonumber(next_word() or 0) }
+  end
+  return turnstile
+end
+
+local function write_turnstile(turnstile)
+  local words = {}
+  for class, place in ipairs(turnstile) do words[class] = digits(place.waiting_until) .. ' ' .. place.passed_over end
+  redis.call('HSET', KEYS[1], 'turnstile', table.concat(words, ' '))
+end
+
+local function rank(ask, turnstile, class)
+  return turnstile[class].passed_over >= ask.max_passed_over and class - ROUTINE or class
+end
+
+local function must_yield(ask, turnstile)
+  for class, place in ipairs(turnstile) do
+    if now < place.waiting_until and rank(ask, turnstile, class) < rank(ask, turnstile, ask.class) then return true end
+  end
+  return false
+end
+
+local function grant(ask, agent, turnstile, pool_full_at)
+  turnstile[ask.class].waiting_until = 0
+  for _, place in ipairs(turnstile) do place.passed_over = now < place.waiting_until and place.passed_over + 1 or 0 end
+  write_turnstile(turnstile)
+  redis.call('HSET', KEYS[1], 'pool', digits(math.max(pool_full_at, now) + ask.pool_gap))
+  add(agent.hour, now + ask.lease_length, ask.lease)
+  if ask.class ~= ROUTINE then add(urgent_hour(ask.class), now, ask.lease) end
+  agent.lease, agent.free_at = ask.lease, now + ask.lease_length + ask.agent_gap
+  write(agent)
+  return { agent.id, agent.health }
 end
 
 local operations = {}
 
 -- Returns {agent, health}, or {0, wait}.
 function operations.acquire(pool_full_at)
-  local only, lease, lease_length, per_hour = argument(1), argument(2), argument(3), argument(4)
-  local agent_gap, pool_gap, pool_burst = argument(5), argument(6), argument(7)
-  local candidates = only > 0 and { read(only) } or read_all()
-  table.sort(candidates, comes_first)
-  local soonest = math.huge
-  for _, agent in ipairs(candidates) do
-    local ready_at = math.max(agent.free_at, agent.barred_until, pool_full_at - pool_burst)
-    if ready_at < soonest and used(agent) >= per_hour then
-      ready_at = math.max(ready_at, hour_frees_at(agent))
-    end
-    if ready_at <= now then
-      redis.call('HSET', KEYS[1], 'pool', digits(math.max(pool_full_at, now) + pool_gap))
-      redis.call('ZADD', agent.hour, digits(now + lease_length), digits(lease))
-      agent.lease, agent.free_at = lease, now + lease_length + agent_gap
-      write(agent)
-      return { agent.id, agent.health }
-    end
-    soonest = math.min(soonest, ready_at)
+  local ask, all = named_arguments(), read_all()
+  if is_held_back(ask, all) then return { 0, (oldest_at(all) or now) + HOUR - now } end
+
+  local agent, agent_ready_at = choose(ask, all)
+  local turnstile = read_turnstile()
+  local has_whole_burst = rank(ask, turnstile, ask.class) <= CHECK
+  local pool_ready_at = pool_full_at - (has_whole_burst and ask.pool_burst or ask.sparing_burst)
+  if not agent then return { 0, math.max(agent_ready_at, pool_ready_at) - now } end
+  if pool_ready_at > now or must_yield(ask, turnstile) then
+    turnstile[ask.class].waiting_until = now + ask.wait_lasts
+    write_turnstile(turnstile)
+    return { 0, pool_ready_at > now and pool_ready_at - now or ask.pool_gap }
   end
-  return { 0, soonest - now }
+  return grant(ask, agent, turnstile, pool_full_at)
+end
+
+-- The three counts, and the time of the oldest request or 0.
+function operations.urgent_use()
+  return { count(urgent_hour(1)), count(urgent_hour(2)), count(urgent_hour(3)), oldest_at(read_all()) or 0 }
 end
 
 function operations.release()
   local agent, lease, sent, agent_gap = read(argument(1)), argument(2), argument(3) == 1, argument(6)
   agent.barred_until = math.max(agent.barred_until, argument(5))
+  if argument(7) >= 0 then redis.call('HSET', KEYS[1], 'token:' .. agent.id, digits(argument(7))) end
+  if not sent then
+    for class = CHECK, ROUTINE - 1 do redis.call('ZREM', urgent_hour(class), digits(lease)) end
+  end
   if agent.lease == lease then
     agent.lease, agent.health, agent.free_at = 0, argument(4), now
     if sent then

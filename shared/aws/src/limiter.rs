@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, Health, Meter, Time};
-use crawler_engine::{Acquired, BadSetting, Grant, Limiter, Limits, Receipt, ServiceError};
+use crawler_domain::{AgentId, Health, Meter, RequestClass, Time, Turnstile, UrgentUse};
+use crawler_engine::{Acquired, Ask, BadSetting, Grant, Limiter, Limits, Receipt, ServiceError};
 use redis::{
-    Client, Cmd, ErrorKind, RedisResult, Script, ServerErrorKind, aio::MultiplexedConnection, cluster::ClusterClient,
-    cluster_async::ClusterConnection,
+    Client, Cmd, ErrorKind, RedisResult, Script, ServerErrorKind, ToRedisArgs, aio::MultiplexedConnection,
+    cluster::ClusterClient, cluster_async::ClusterConnection,
 };
+
 use tokio::sync::Mutex;
 
 const SCRIPT: &str = include_str!("limiter.lua");
+const NO_ARGUMENTS: &[i64] = &[];
 const TIMEOUT: Duration = Duration::from_secs(2);
 
 enum Server {
@@ -53,17 +55,23 @@ impl RedisLimiter {
             false => Client::open(url).map(Box::new).map(Server::Single),
         };
         let hours = AgentId::all().map(|id| format!("{{pool}}:rate_limit:user_agent:{id}"));
+        let urgent_hours = ["check", "listing", "refresh"].map(|class| format!("{{pool}}:rate_limit:{class}"));
         Ok(Self {
             limits,
             server: server.map_err(|_| BadSetting::new("CRAWLER_REDIS_URL", "must be a redis:// or rediss:// URL"))?,
             connection: Mutex::new(None),
             script: Script::new(SCRIPT),
-            keys: ["{pool}:state".to_owned()].into_iter().chain(hours).collect(),
+            keys: ["{pool}:state".to_owned()].into_iter().chain(hours).chain(urgent_hours).collect(),
         })
     }
 
     /// Nothing comes back from a limiter that is unloaded.
-    async fn call(&self, operation: &str, now: Time, arguments: &[i64]) -> Result<Option<Vec<i64>>, ServiceError> {
+    async fn call(
+        &self,
+        operation: &str,
+        now: Time,
+        arguments: &[impl ToRedisArgs + Sync],
+    ) -> Result<Option<Vec<i64>>, ServiceError> {
         let command = |name: &str, script: &str| {
             let mut command = redis::cmd(name);
             command
@@ -117,24 +125,30 @@ fn time(micros: i64) -> Time {
 
 #[async_trait]
 impl Limiter for RedisLimiter {
-    async fn acquire(
-        &self,
-        only: Option<AgentId>,
-        crawl_delay: TimeDelta,
-        now: Time,
-    ) -> Result<Acquired, ServiceError> {
+    async fn acquire(&self, ask: Ask, now: Time) -> Result<Acquired, ServiceError> {
+        let limits = self.limits.slowed_by(ask.crawl_delay);
         // Lua's numbers are doubles, which hold 53 bits.
-        let (limits, lease) = (self.limits.slowed_by(crawl_delay), fastrand::i64(1..1 << 53));
-        let arguments = [
-            only.map_or(0, |agent| agent.get().into()),
-            lease,
-            micros(limits.lease),
-            limits.agent_per_hour.into(),
-            micros(limits.agent_gap()),
-            micros(limits.pool_gap()),
-            micros(limits.pool_burst()),
+        let lease = fastrand::i64(1..1 << 53);
+        let whole_numbers = [
+            ("class", ask.class.index() as i64 + 1),
+            ("only", ask.only.map_or(0, AgentId::get).into()),
+            ("lease", lease),
+            ("lease_length", micros(limits.lease)),
+            ("per_hour", limits.agent_per_hour.into()),
+            ("routine_per_agent", limits.routine_per_agent().into()),
+            ("agent_gap", micros(limits.agent_gap())),
+            ("pool_gap", micros(limits.pool_gap())),
+            ("pool_burst", micros(limits.pool_burst())),
+            ("sparing_burst", micros(limits.burst_sparing_a_check())),
+            ("max_passed_over", Turnstile::MAX_PASSED_OVER.into()),
+            ("wait_lasts", micros(Turnstile::WAIT_LASTS)),
         ];
-        Ok(match self.call("acquire", now, &arguments).await?.as_deref() {
+        let shares = [
+            ("routine_floor", limits.reserve.floor(RequestClass::Routine)),
+            ("urgent_floor", limits.reserve.floor(RequestClass::Check)),
+            ("headroom", limits.reserve.headroom(ask.class)),
+        ];
+        Ok(match self.call("acquire", now, &[(&whole_numbers, &shares)]).await?.as_deref() {
             Some(&[0, wait]) => Acquired::Wait(TimeDelta::microseconds(wait)),
             Some(&[agent, health]) => Acquired::Granted(Grant {
                 agent: AgentId::new(agent as u8).map_err(|invalid| ServiceError::new("Redis", invalid))?,
@@ -153,6 +167,7 @@ impl Limiter for RedisLimiter {
             receipt.health.get().into(),
             receipt.barred_until.timestamp_micros(),
             micros(self.limits.agent_gap()),
+            receipt.token_until.map_or(-1, |until| until.timestamp_micros()),
         ];
         self.call("release", now, &arguments).await.map(drop)
     }
@@ -176,6 +191,16 @@ impl Limiter for RedisLimiter {
         self.call("bar", Time::UNIX_EPOCH, &arguments).await.map(drop)
     }
 
+    async fn urgent_use(&self, now: Time) -> Result<UrgentUse, ServiceError> {
+        Ok(match self.call("urgent_use", now, NO_ARGUMENTS).await?.as_deref() {
+            Some(&[checks, listings, refreshes, oldest_at]) => UrgentUse {
+                requests: [checks, listings, refreshes].map(i64::unsigned_abs),
+                oldest_at: (oldest_at > 0).then(|| time(oldest_at)),
+            },
+            _ => UrgentUse::default(),
+        })
+    }
+
     async fn meters(&self, now: Time) -> Result<Option<Vec<Meter>>, ServiceError> {
         let meter = |&[health, barred_until, last_used_at, used, ever]: &[i64; 5]| Meter {
             health: Health::clamped(health),
@@ -184,6 +209,9 @@ impl Limiter for RedisLimiter {
             used_in_hour: u32::try_from(used).unwrap_or(u32::MAX),
             requests_ever: ever as u64,
         };
-        Ok(self.call("meters", now, &[]).await?.map(|numbers| numbers.as_chunks().0.iter().map(meter).collect()))
+        Ok(self
+            .call("meters", now, NO_ARGUMENTS)
+            .await?
+            .map(|numbers| numbers.as_chunks().0.iter().map(meter).collect()))
     }
 }

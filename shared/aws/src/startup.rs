@@ -77,9 +77,9 @@ impl Function {
         Ok(Arc::new(RedisLimiter::new(url, is_cluster, self.context.settings.limits)?))
     }
 
-    pub fn fetcher(&self) -> Result<Fetcher, StartError> {
+    pub fn fetcher(&self, limiter: Arc<dyn Limiter>) -> Result<Fetcher, StartError> {
         let transport = Arc::new(HttpTransport::new(&self.context.settings.marketplace_url)?);
-        Ok(Fetcher::new(self.context.clone(), transport, self.limiter()?, self.vault()?))
+        Ok(Fetcher::new(self.context.clone(), transport, limiter, self.vault()?))
     }
 
     pub fn queue(&self) -> Result<Arc<dyn Queue>, BadSetting> {

@@ -6,6 +6,8 @@
 #![allow(unused_qualifications, reason = "utoipa's derives spell out paths")]
 
 mod agents;
+mod checks;
+mod demand;
 mod destinations;
 mod errors;
 mod events;
@@ -21,6 +23,8 @@ mod status;
 mod text;
 
 pub use agents::*;
+pub use checks::*;
+pub use demand::*;
 pub use destinations::*;
 pub use errors::*;
 pub use events::*;

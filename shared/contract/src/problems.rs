@@ -22,6 +22,7 @@ pub enum ProblemKind {
     FailingProducts,
     StorageTrouble,
     Restored,
+    Overcommitted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

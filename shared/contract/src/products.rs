@@ -70,4 +70,6 @@ pub struct StoredProduct {
     pub removed: bool,
     pub price_checked_at: Option<DateTime<Utc>>,
     pub stock_checked_at: Option<DateTime<Utc>>,
+    /// The weight that the shop has given it.
+    pub demand: f64,
 }

@@ -1,6 +1,7 @@
 use chrono::{DateTime, NaiveDate, Utc};
 use crawler_domain::{RunKind, RunStatus, TaskStatus, TaskType};
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::text::AsText;
@@ -11,7 +12,7 @@ pub struct Run {
     pub execution_id: String,
     pub schedule_id: Option<String>,
     pub seller_id: String,
-    /// `FULL`, `SWEEP` or `REFRESH`.
+    /// `FULL`, `SWEEP`, `LISTING` or `REFRESH`.
     #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub kind: RunKind,
@@ -37,6 +38,40 @@ pub struct Run {
     /// The first twenty.
     pub warnings: Vec<String>,
     pub warning_count: i64,
+    /// When an open run should end, if that can be told.
+    pub expected_end: Option<DateTime<Utc>>,
+    pub waiting: Option<Waiting>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewRun {
+    /// `listing` reads prices and presence alone.
+    #[schema(pattern = "^(full|listing)$", default = "full")]
+    pub kind: Option<String>,
+}
+
+/// Why open work is not moving.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Waiting {
+    pub reason: WaitReason,
+    pub message: String,
+    pub advice: String,
+    pub next_try_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum WaitReason {
+    /// By an admin.
+    Paused,
+    /// The marketplace's answers have paused the pool.
+    Marketplace,
+    /// Requests have failed, and will be tried again.
+    Retry,
+    Budget,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

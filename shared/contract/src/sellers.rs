@@ -39,6 +39,9 @@ pub struct NewSeller {
     /// An adaptive seller's allowance. By default, what `full` would spend.
     #[schema(minimum = 1, maximum = 100_000_000)]
     pub daily_requests: Option<u32>,
+    /// How often an adaptive seller's listing is read, if a fifth of its allowance affords that.
+    #[schema(minimum = 5, maximum = 1440, default = 30)]
+    pub sweep_minutes: Option<i64>,
     /// `null` holds no price. What is left out stays as it is.
     #[serde(default, with = "serde_with::rust::double_option")]
     #[schema(value_type = Option<PriceGuard>)]
@@ -63,6 +66,8 @@ pub struct SellerPatch {
     #[serde(default, with = "serde_with::rust::double_option")]
     #[schema(value_type = Option<u32>, minimum = 1, maximum = 100_000_000)]
     pub daily_requests: Option<Option<u32>>,
+    #[schema(minimum = 5, maximum = 1440)]
+    pub sweep_minutes: Option<i64>,
     /// `null` holds no price. What is left out stays as it is.
     #[serde(default, with = "serde_with::rust::double_option")]
     #[schema(value_type = Option<PriceGuard>)]
@@ -84,6 +89,7 @@ pub struct Seller {
     #[schema(value_type = String)]
     pub mode: CrawlMode,
     pub daily_requests: Option<u32>,
+    pub sweep_minutes: u16,
     #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: SellerStatus,
@@ -133,6 +139,7 @@ impl NewSeller {
             listing: None,
             mode: None,
             daily_requests: None,
+            sweep_minutes: None,
             price_guard: None,
             schedule: None,
         }

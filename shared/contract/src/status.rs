@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
-use crate::Problem;
+use crate::{Problem, Waiting};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Health {
@@ -62,6 +62,7 @@ pub struct Backlog {
     pub open_runs: usize,
     pub tasks: i64,
     pub expected_end: Option<DateTime<Utc>>,
+    pub waiting: Option<Waiting>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

@@ -6,9 +6,11 @@
 
 mod admin;
 mod agents;
+mod checker;
 mod context;
 mod deliverer;
 mod error;
+mod evidence;
 mod fetcher;
 mod jobs;
 mod limiter;
@@ -18,6 +20,7 @@ mod ports;
 mod present;
 mod products;
 mod queries;
+mod recorder;
 mod relay;
 mod runs;
 mod scheduler;
@@ -29,12 +32,13 @@ mod worker;
 
 pub use admin::{Address, Admin, DestinationChanges, GuardChanges, NewDestination, SellerChanges, Start};
 pub use agents::AgentReport;
+pub use checker::{CheckTerms, Checker};
 pub use context::Context;
 pub use deliverer::Deliverer;
 pub use error::{EngineError, ServiceError};
-pub use fetcher::{Answer, Caller, FetchError, Fetched, Fetcher, Guard};
+pub use fetcher::{Answer, Caller, FetchError, Fetched, Fetcher, Guard, TimeLimit};
 pub use jobs::JobRunner;
-pub use limiter::{Acquired, Grant, Limiter, Limits, Receipt};
+pub use limiter::{Acquired, Ask, Grant, Limiter, Limits, Receipt};
 pub use outlets::{Outlets, Webhook};
 pub use ports::{
     Archive, ChatMessage, Connector, DeliveryError, LocalDisk, Message, Outlet, Queue, QueuedTask, RuleError, Rules,

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, Health, Meter, Time};
+use crawler_domain::{AgentId, Health, Meter, PoolHour, RequestClass, Reserve, Time, UrgentUse, UserAgent};
 
 use crate::ServiceError;
 
@@ -15,6 +15,7 @@ pub struct Limits {
     pub lease: TimeDelta,
     /// The gap between any two requests that robots.txt asks for, or 0.
     pub crawl_delay: TimeDelta,
+    pub reserve: Reserve,
 }
 
 impl Limits {
@@ -44,10 +45,30 @@ impl Limits {
         self.pool_gap() * (self.pool_per_second as i32 - 1).max(0)
     }
 
+    /// The same for all but checks. They leave one request of the burst, so that a check can start at once.
+    pub fn burst_sparing_a_check(&self) -> TimeDelta {
+        let spare = if self.reserve == Reserve::NONE { TimeDelta::zero() } else { self.pool_gap() };
+        (self.pool_burst() - spare).max(TimeDelta::zero())
+    }
+
+    /// Routine reads leave the reserve on each agent while they can, so that a check finds agents that hold a token.
+    pub fn routine_per_agent(&self) -> u32 {
+        self.reserve.routine_part(self.agent_per_hour.into()) as u32
+    }
+
+    pub fn pool_hour(&self, meters: &[Meter], urgent: UrgentUse, now: Time) -> PoolHour {
+        PoolHour::new(self.reserve, self.agent_per_hour, meters, urgent, now)
+    }
+
     /// The most requests an hour that this many agents can keep up.
     pub fn hourly_budget(&self, agents: u32) -> u64 {
         let each = f64::from(self.agent_per_hour).min(self.agent_per_second * 3600.0);
         (each * f64::from(agents)).min(self.pool_per_second * 3600.0) as u64
+    }
+
+    /// What schedules can plan on, with every agent in service.
+    pub(crate) fn daily_routine_requests(&self) -> u64 {
+        self.reserve.routine_part(self.hourly_budget(AgentId::POOL_SIZE.into()) * 24)
     }
 
     /// The requests that could leave during the coming `window`.
@@ -58,6 +79,14 @@ impl Limits {
         let by_agents: usize = lendable.map(|meter| left(meter).min(in_window(self.agent_per_second))).sum();
         by_agents.min(in_window(self.pool_per_second))
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ask {
+    pub class: RequestClass,
+    /// No other agent will do.
+    pub only: Option<AgentId>,
+    pub crawl_delay: TimeDelta,
 }
 
 /// Permission to send one request as one agent.
@@ -84,15 +113,24 @@ pub struct Receipt {
     pub sent: bool,
     pub health: Health,
     pub barred_until: Time,
+    /// Until when the agent holds a token, if that is known.
+    pub token_until: Option<Time>,
+}
+
+impl Receipt {
+    pub(crate) fn of(agent: &UserAgent) -> Self {
+        let (barred_until, health) = agent.availability();
+        Self { sent: true, health, barred_until, token_until: Some(agent.token_until()) }
+    }
 }
 
 /// A request counts from the moment that it is released, or else from the end of its lease. Both are later than its
 /// arrival, so the limits hold on the marketplace's clock however long it took to get there.
 #[async_trait]
 pub trait Limiter: Send + Sync {
-    /// Lends the healthiest agent with allowance left, least recently used first, or `only` that one.
-    async fn acquire(&self, only: Option<AgentId>, crawl_delay: TimeDelta, now: Time)
-    -> Result<Acquired, ServiceError>;
+    /// Lends the healthiest agent with allowance left: one that holds a token first, then the least recently used.
+    /// The class must have some of the hour left, and its turn must have come.
+    async fn acquire(&self, ask: Ask, now: Time) -> Result<Acquired, ServiceError>;
 
     async fn release(&self, grant: Grant, receipt: Receipt, now: Time) -> Result<(), ServiceError>;
 
@@ -105,6 +143,8 @@ pub trait Limiter: Send + Sync {
 
     /// In the order of [`AgentId::all`], or nothing if it is unloaded.
     async fn meters(&self, now: Time) -> Result<Option<Vec<Meter>>, ServiceError>;
+
+    async fn urgent_use(&self, now: Time) -> Result<UrgentUse, ServiceError>;
 
     /// Whether it knows the last hour's requests even when unloaded, so that it need not assume the worst.
     fn remembers_its_hour(&self) -> bool {

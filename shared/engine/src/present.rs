@@ -94,13 +94,6 @@ fn description_hash(change: &domain::Change, side: &Value) -> Option<DataHash> {
 fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
     let Snapshot { listing, detail, options, .. } = snapshot.clone();
     let category = |domain::Category { code, name }| Category { code, name };
-    let option = |domain::ProductOption { option_no, color, size, size_guide, stock }| ProductOption {
-        option_no,
-        color,
-        size,
-        size_guide,
-        stock,
-    };
     Product {
         product_id: snapshot.product_id().to_string(),
         item_no: snapshot.item_no.get(),
@@ -131,4 +124,9 @@ fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
         },
         options: options.into_iter().map(option).collect(),
     }
+}
+
+pub(crate) fn option(option: domain::ProductOption) -> ProductOption {
+    let domain::ProductOption { option_no, color, size, size_guide, stock } = option;
+    ProductOption { option_no, color, size, size_guide, stock }
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
 use chrono::TimeDelta;
-use crawler_domain::{Backoff, Pool, RuleName};
+use crawler_domain::{Backoff, Pool, Reserve, RuleName};
 use crawler_marketplace::{DEFAULT_MINISHOP_PATH, Marketplace, Paths, Transport};
 use secrecy::SecretString;
 use url::Url;
@@ -127,6 +127,7 @@ impl Settings {
                 pool_per_second: env.number("CRAWLER_POOL_PER_SECOND", 2.0, RATES)?,
                 lease: request_timeout + TimeDelta::seconds(5),
                 crawl_delay: TimeDelta::zero(),
+                reserve: Reserve::of_share(env.number("CRAWLER_RESERVE_SHARE", 0.1, 0.0..=Reserve::MAX_SHARE)?),
             },
             request_timeout,
             delivery_timeout: env.span("CRAWLER_WEBHOOK_TIMEOUT_SECONDS", 10.0, 0.1..=25.0)?,

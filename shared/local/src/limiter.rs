@@ -3,9 +3,9 @@
 use std::{cmp::Reverse, collections::BTreeSet, path::Path, sync::Arc};
 
 use async_trait::async_trait;
-use chrono::TimeDelta;
-use crawler_domain::{AgentId, Health, Meter, Time, Usage};
-use crawler_engine::{Acquired, Grant, Limiter, Limits, Receipt, ServiceError};
+
+use crawler_domain::{AgentId, Health, Meter, RequestClass, Time, Turnstile, UrgentUse, Usage};
+use crawler_engine::{Acquired, Ask, Grant, Limiter, Limits, Receipt, ServiceError};
 use parking_lot::Mutex;
 
 use crate::{
@@ -15,14 +15,23 @@ use crate::{
     watch::DiskWatch,
 };
 
+/// When each request counts from, with its lease.
+type Hour = BTreeSet<(Time, u64)>;
+
+fn forget_expired(hour: &mut Hour, now: Time) {
+    while hour.first().is_some_and(|&(at, _)| at + Limits::WINDOW <= now) {
+        hour.pop_first();
+    }
+}
+
 struct Agent {
     /// Its `used_in_hour` is what was carried over at loading, which counts until `carried_until`.
     meter: Meter,
     carried_until: Time,
     free_at: Time,
     lease: Option<u64>,
-    /// When each request counts from, with its lease.
-    hour: BTreeSet<(Time, u64)>,
+    token_until: Time,
+    hour: Hour,
 }
 
 impl Agent {
@@ -31,9 +40,7 @@ impl Agent {
     }
 
     fn used(&mut self, now: Time) -> u32 {
-        while self.hour.first().is_some_and(|&(at, _)| at + Limits::WINDOW <= now) {
-            self.hour.pop_first();
-        }
+        forget_expired(&mut self.hour, now);
         self.carried(now).saturating_add(self.hour.len() as u32)
     }
 
@@ -42,9 +49,12 @@ impl Agent {
         if self.used(now) < per_hour {
             return ready_at;
         }
-        let oldest_leaves = self.hour.first().map(|&(at, _)| at + Limits::WINDOW);
-        let carried_leaves = (self.carried(now) > 0).then_some(self.carried_until);
-        ready_at.max(oldest_leaves.into_iter().chain(carried_leaves).min().unwrap_or(now + Limits::WINDOW))
+        ready_at.max(self.oldest_at(now).unwrap_or(now) + Limits::WINDOW)
+    }
+
+    fn oldest_at(&self, now: Time) -> Option<Time> {
+        let carried_from = (self.carried(now) > 0).then(|| self.carried_until - Limits::WINDOW);
+        self.hour.first().map(|&(at, _)| at).into_iter().chain(carried_from).min()
     }
 }
 
@@ -54,9 +64,66 @@ struct State {
     /// When the pool's bucket is full again.
     pool_full_at: Time,
     leases: u64,
+    turnstile: Turnstile,
+    /// The grants for checks, listings and refreshes.
+    urgent: [Hour; 3],
     journal: Option<Journal>,
     /// The journal could not be trusted, so nothing is granted until the hour that it covered has passed.
     spent_until: Time,
+}
+
+impl State {
+    fn meters(&mut self, now: Time) -> Vec<Meter> {
+        self.agents.iter_mut().map(|agent| Meter { used_in_hour: agent.used(now), ..agent.meter }).collect()
+    }
+
+    fn urgent_use(&mut self, now: Time) -> UrgentUse {
+        for hour in self.urgent.iter_mut().chain(self.agents.iter_mut().map(|agent| &mut agent.hour)) {
+            forget_expired(hour, now);
+        }
+        UrgentUse {
+            requests: self.urgent.each_ref().map(|hour| hour.len() as u64),
+            oldest_at: self.agents.iter().filter_map(|agent| agent.oldest_at(now)).min(),
+        }
+    }
+
+    /// The agent to lend, or the time at which to ask again.
+    fn choose(&mut self, ask: Ask, limits: Limits, now: Time) -> Result<AgentId, Time> {
+        let meters = self.meters(now);
+        let urgent = self.urgent_use(now);
+        if limits.pool_hour(&meters, urgent, now).holds_back(ask.class) {
+            return Err(urgent.oldest_at.unwrap_or(now) + Limits::WINDOW);
+        }
+
+        let routine_limit = limits.routine_per_agent();
+        let has_room = |meter: &Meter| meter.barred_until <= now && meter.used_in_hour < routine_limit;
+        let spares_agents = ask.class == RequestClass::Routine && ask.only.is_none() && meters.iter().any(has_room);
+        let per_hour = if spares_agents { routine_limit } else { limits.agent_per_hour };
+        let candidates = AgentId::all().zip(&mut self.agents).filter(|(id, _)| ask.only.is_none_or(|only| only == *id));
+        let ranked = candidates.map(|(id, agent)| {
+            let lacks_token = agent.token_until <= now;
+            (
+                agent.ready_at(per_hour, now).max(now),
+                Reverse(agent.meter.health),
+                lacks_token,
+                agent.meter.last_used_at,
+                id,
+            )
+        });
+        let (agent_ready_at, .., id) = ranked.min().ok_or(now + Limits::WINDOW)?;
+
+        let has_whole_burst = ask.class == RequestClass::Check || self.turnstile.is_overdue(ask.class);
+        let burst = if has_whole_burst { limits.pool_burst() } else { limits.burst_sparing_a_check() };
+        let pool_ready_at = self.pool_full_at - burst;
+        if agent_ready_at > now {
+            return Err(agent_ready_at.max(pool_ready_at));
+        }
+        if pool_ready_at > now || self.turnstile.must_yield(ask.class, now) {
+            self.turnstile.note_waiting(ask.class, now);
+            return Err(if pool_ready_at > now { pool_ready_at } else { now + limits.pool_gap() });
+        }
+        Ok(id)
+    }
 }
 
 pub struct LocalLimiter {
@@ -73,6 +140,7 @@ impl LocalLimiter {
             carried_until: never,
             free_at: never,
             lease: None,
+            token_until: never,
             hour: BTreeSet::new(),
         };
         let agents = AgentId::all().map(agent).collect();
@@ -84,6 +152,8 @@ impl LocalLimiter {
                 is_loaded: false,
                 pool_full_at: never,
                 leases: 0,
+                turnstile: Turnstile::default(),
+                urgent: Default::default(),
                 journal: None,
                 spent_until: never,
             }),
@@ -117,26 +187,17 @@ fn entries(agents: &[Agent]) -> impl Iterator<Item = (AgentId, Time)> {
 
 #[async_trait]
 impl Limiter for LocalLimiter {
-    async fn acquire(
-        &self,
-        only: Option<AgentId>,
-        crawl_delay: TimeDelta,
-        now: Time,
-    ) -> Result<Acquired, ServiceError> {
-        let (limits, state) = (self.limits.slowed_by(crawl_delay), &mut *self.state.lock());
+    async fn acquire(&self, ask: Ask, now: Time) -> Result<Acquired, ServiceError> {
+        let limits = self.limits.slowed_by(ask.crawl_delay);
+        let state = &mut *self.state.lock();
         if !state.is_loaded {
             return Ok(Acquired::Unloaded);
         }
-        let pool_ready_at = state.pool_full_at - limits.pool_burst();
-        let candidates = AgentId::all().zip(&mut state.agents).filter(|(id, _)| only.is_none_or(|only| only == *id));
-        let ranked = candidates.map(|(id, agent)| {
-            let ready_at = agent.ready_at(limits.agent_per_hour, now).max(pool_ready_at).max(now);
-            (ready_at, Reverse(agent.meter.health), agent.meter.last_used_at, id)
-        });
-        let Some((ready_at, Reverse(health), _, id)) = ranked.min() else { return Ok(Acquired::Unloaded) };
-        if ready_at > now {
-            return Ok(Acquired::Wait(ready_at - now));
-        }
+        let id = match state.choose(ask, limits, now) {
+            Ok(id) => id,
+            Err(ready_at) => return Ok(Acquired::Wait(ready_at - now)),
+        };
+
         let lease_ends = now + limits.lease;
         if let Some(journal) = &mut state.journal {
             let written = journal.append(id, lease_ends, entries(&state.agents));
@@ -146,15 +207,23 @@ impl Limiter for LocalLimiter {
         }
         state.leases += 1;
         state.pool_full_at = state.pool_full_at.max(now) + limits.pool_gap();
+        state.turnstile.note_grant(ask.class, now);
+        if let Some(hour) = state.urgent.get_mut(ask.class.index()) {
+            hour.insert((now, state.leases));
+        }
         let agent = &mut state.agents[id.index()];
         agent.hour.insert((lease_ends, state.leases));
         (agent.lease, agent.free_at) = (Some(state.leases), lease_ends + limits.agent_gap());
-        Ok(Acquired::Granted(Grant { agent: id, lease: state.leases, health }))
+        Ok(Acquired::Granted(Grant { agent: id, lease: state.leases, health: agent.meter.health }))
     }
 
     async fn release(&self, grant: Grant, receipt: Receipt, now: Time) -> Result<(), ServiceError> {
         let mut state = self.state.lock();
+        if !receipt.sent {
+            state.urgent.iter_mut().for_each(|hour| hour.retain(|&(_, lease)| lease != grant.lease));
+        }
         let agent = &mut state.agents[grant.agent.index()];
+        agent.token_until = receipt.token_until.unwrap_or(agent.token_until);
         agent.meter.barred_until = agent.meter.barred_until.max(receipt.barred_until);
         if agent.lease != Some(grant.lease) {
             return Ok(());
@@ -197,8 +266,11 @@ impl Limiter for LocalLimiter {
 
     async fn meters(&self, now: Time) -> Result<Option<Vec<Meter>>, ServiceError> {
         let mut state = self.state.lock();
-        let meter = |agent: &mut Agent| Meter { used_in_hour: agent.used(now), ..agent.meter };
-        Ok(state.is_loaded.then(|| state.agents.iter_mut().map(meter).collect()))
+        Ok(state.is_loaded.then(|| state.meters(now)))
+    }
+
+    async fn urgent_use(&self, now: Time) -> Result<UrgentUse, ServiceError> {
+        Ok(self.state.lock().urgent_use(now))
     }
 
     fn remembers_its_hour(&self) -> bool {

@@ -8,8 +8,8 @@ use std::{
 
 use crawler_domain::{DestinationKind, Usage};
 use crawler_engine::{
-    Admin, BadSetting, Clock, Context, Deliverer, Environment, Fetcher, JobRunner, Limiter, Outlets, Queries, Relay,
-    Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
+    Admin, BadSetting, Checker, Clock, Context, Deliverer, Environment, Fetcher, JobRunner, Limiter, Outlets, Queries,
+    Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
 };
 use crawler_marketplace::HttpTransport;
 use crawler_store::{Reader, Store};
@@ -32,6 +32,7 @@ use crate::{
 pub struct LocalSystem {
     context: Context,
     limiter: Arc<dyn Limiter>,
+    checker: Arc<Checker>,
     outlets: Outlets,
     background: Background,
     api_key: SecretString,
@@ -78,7 +79,8 @@ impl LocalSystem {
         let outlets = Outlets::new(default, connector, Some(vault.clone()));
         let (sender, messages) = mpsc::unbounded_channel();
         let context = Context { store, settings, clock: Arc::new(SystemClock) };
-        let fetcher = Fetcher::new(context.clone(), Arc::new(transport), limiter.clone(), vault);
+        let transport = Arc::new(transport);
+        let fetcher = || Fetcher::new(context.clone(), transport.clone(), limiter.clone(), vault.clone());
         let relay = Relay {
             scheduler: Scheduler::new(context.clone(), limiter.clone(), Arc::new(ChannelQueue(sender)), timers.clone()),
             deliverer: Deliverer::new(
@@ -90,9 +92,10 @@ impl LocalSystem {
         };
         relay.scheduler.leases.recover_all().await?;
         relay.scheduler.limiter.save_usage().await?;
-        let worker = Arc::new(Worker::new(context.clone(), fetcher, archive.clone()));
+        let worker = Arc::new(Worker::new(context.clone(), fetcher(), archive.clone()));
+        let checker = Arc::new(Checker::new(context.clone(), fetcher(), archive.clone()));
         let background = Background { relay, worker, database, timers, archive, messages: Mutex::new(messages) };
-        Ok(Self { context, limiter, outlets, background, api_key, folder })
+        Ok(Self { context, limiter, checker, outlets, background, api_key, folder })
     }
 
     /// Works until `stop`, then finishes or hands back what is in hand.
@@ -102,6 +105,10 @@ impl LocalSystem {
 
     pub fn admin(&self) -> Admin {
         Admin::new(self.context.clone(), self.limiter.clone(), self.outlets.clone())
+    }
+
+    pub fn checker(&self) -> Arc<Checker> {
+        self.checker.clone()
     }
 
     pub fn queries(&self) -> Queries {

@@ -30,6 +30,7 @@ pub(crate) fn read_detail(item: Option<ItemNo>, body: &[u8]) -> Result<DetailRea
         brand_code: info.read_optional("brandCode", whole),
         brand_name_kr: info.read_optional("brandNameKr", text),
         selling_price: info.read_optional("sellingPrice", won),
+        price: info.read("discountPrice", won),
         stock: info.read_optional("stock", stock),
         categories: categories(&info),
         images: banners.read("images", images),

@@ -1,7 +1,7 @@
 //! Stored things that have no business rules of their own.
 
 use chrono::NaiveDate;
-use crawler_domain::{DataHash, EventId, ItemNo, RunId, SellerId, Tally, Time};
+use crawler_domain::{CheckResult, DataHash, EventId, ItemNo, RunId, SellerId, Tally, Time};
 
 use crate::ReplayFilter;
 
@@ -101,4 +101,22 @@ pub struct Job {
     pub done: bool,
     pub lease_until: Time,
     pub started_at: Option<Time>,
+}
+
+/// A product's latest check, through which checks at one moment share a read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SharedCheck {
+    pub item: ItemNo,
+    /// When its read ended, or the latest that it will.
+    pub ends_at: Time,
+    /// Nothing while it is being read.
+    pub result: Option<CheckResult>,
+}
+
+/// A product's latest refresh, so that asking twice makes one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LastRefresh {
+    pub item: ItemNo,
+    pub run: RunId,
+    pub started_at: Time,
 }

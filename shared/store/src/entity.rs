@@ -39,6 +39,11 @@ impl<T> Stored<T> {
         Self { value, revision: None }
     }
 
+    /// A value to write in the place of what was read there, if anything.
+    pub fn replacing(old: Option<Self>, value: T) -> Self {
+        Self { value, revision: old.and_then(|old| old.revision) }
+    }
+
     pub fn is_new(&self) -> bool {
         self.revision.is_none()
     }

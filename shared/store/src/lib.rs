@@ -27,7 +27,9 @@ mod table;
 mod texts;
 mod transaction;
 
-pub use bookkeeping::{DailyStats, Job, JobKind, ListingPageRecord, Restoration, RobotsFile, RunWarnings};
+pub use bookkeeping::{
+    DailyStats, Job, JobKind, LastRefresh, ListingPageRecord, Restoration, RobotsFile, RunWarnings, SharedCheck,
+};
 pub use entity::{Entity, Stored};
 pub use error::StoreError;
 pub use event_filters::{EventKinds, ReplayFilter};

@@ -61,6 +61,10 @@ impl Api {
         self.json(self.request(Method::POST, path).json(body)).await
     }
 
+    pub(crate) async fn put<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        self.json(self.request(Method::PUT, path).json(body)).await
+    }
+
     /// A POST to a route that takes no fields.
     pub(crate) async fn act<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         self.post(path, &NoFields {}).await

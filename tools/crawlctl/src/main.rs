@@ -4,14 +4,17 @@ mod backup;
 mod cell;
 mod client;
 mod commands;
+mod demand_list;
 mod demo;
 mod exit;
 mod export;
+mod numbers;
 mod output;
 mod probe;
 mod progress;
 mod seller_list;
 mod serve;
+mod sheet;
 mod spreadsheet;
 
 use std::{path::PathBuf, process::ExitCode};

@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use chrono::Utc;
-use crawler_contract::{Run, Status};
+use crawler_contract::{Run, WaitReason, Waiting};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use tokio::time::{Instant, sleep};
 
-use crate::{client::Api, exit::Failure};
+use crate::{cell::timestamp, client::Api, exit::Failure, output::printable};
 
-const ESTIMATE_INTERVAL: Duration = Duration::from_secs(5);
 const STEPS_IN_A_LOG: u64 = 4;
 /// A restart of `serve`, or a dropped connection, should not end a wait of hours.
 const MAX_MISSED_POLLS: u32 = 10;
@@ -20,15 +19,17 @@ pub(crate) async fn follow(api: &Api, mut run: Run) -> Result<Run> {
     let style = ProgressStyle::with_template("[{bar:32}] {human_pos}/{human_len} tasks  {msg}")?.progress_chars("#>-");
     let bar = ProgressBar::new(1).with_style(style);
     let began = Instant::now();
-    let mut estimated_at: Option<Instant> = None;
+    let mut logged_reason = None;
     let mut logged_step = 0;
     let mut missed = 0;
     loop {
         let done = run.completed_tasks.unsigned_abs();
         let total = run.total_tasks_created.unsigned_abs().max(1);
-        if done > 0 && estimated_at.is_none_or(|at| at.elapsed() > ESTIMATE_INTERVAL) || estimated_at.is_none() {
-            bar.set_message(api.get("/v1/status").await.map(|status| outlook(&status)).unwrap_or_default());
-            estimated_at = Some(Instant::now()).filter(|_| done > 0 || began.elapsed() > ESTIMATE_INTERVAL);
+        bar.set_message(outlook(&run));
+        let reason = run.waiting.as_ref().map(|waiting| waiting.reason);
+        if bar.is_hidden() && reason.is_some() && reason != logged_reason {
+            logged_reason = reason;
+            eprintln!("{}", bar.message());
         }
         bar.set_length(total);
         bar.set_position(done);
@@ -54,11 +55,18 @@ pub(crate) async fn follow(api: &Api, mut run: Run) -> Result<Run> {
 }
 
 /// The server's estimate knows the hourly budget, which the pace so far does not show.
-fn outlook(status: &Status) -> String {
-    if status.crawl_paused {
-        return "paused; `crawlctl resume` carries on".to_owned();
-    }
-    let end = status.backlog.expected_end;
-    let left = end.map(|end| (end - Utc::now()).to_std().unwrap_or_default().max(Duration::from_secs(1)));
-    left.map(|left| format!("about {} left", HumanDuration(left))).unwrap_or_default()
+fn outlook(run: &Run) -> String {
+    let left = run.expected_end.map(|end| {
+        let left = (end - Utc::now()).to_std().unwrap_or_default().max(Duration::from_secs(1));
+        format!("about {} left", HumanDuration(left))
+    });
+    left.into_iter().chain(run.waiting.as_ref().map(waiting_text)).collect::<Vec<_>>().join(". ")
+}
+
+pub(crate) fn waiting_text(waiting: &Waiting) -> String {
+    let next = match waiting.next_try_at {
+        _ if waiting.reason == WaitReason::Paused => "; `crawlctl resume` carries on".to_owned(),
+        next_try_at => next_try_at.map(|at| format!("; the next try is at {}", timestamp(at))).unwrap_or_default(),
+    };
+    printable(&format!("{}{next}", waiting.message))
 }

@@ -42,7 +42,7 @@ pub(crate) async fn run(data: &Path, listen: &str) -> Result<()> {
 }
 
 pub(crate) async fn serve(system: &Arc<LocalSystem>, listener: TcpListener, stop: &CancellationToken) -> Result<()> {
-    let state = Arc::new(AppState { admin: system.admin(), queries: system.queries() });
+    let state = Arc::new(AppState { admin: system.admin(), checker: system.checker(), queries: system.queries() });
     let router = crawler_api::router(state, system.api_key().clone(), backup::route(system.clone()));
     let api = axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned()).into_future();
     let out_of_grace = async {

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use crawler_domain::Time;
 use crawler_engine::{
-    Admin, Archive, Context, Deliverer, Fetcher, JobRunner, Limiter, Outlets, Queries, Queue, Relay, Rules, Scheduler,
-    Vault, Worker,
+    Admin, Archive, Checker, Context, Deliverer, Fetcher, JobRunner, Limiter, Outlets, Queries, Queue, Relay, Rules,
+    Scheduler, Vault, Worker,
 };
 use crawler_marketplace::Transport;
 use crawler_store::Store;
 
 pub struct Crawler {
     pub admin: Admin,
+    pub checker: Arc<Checker>,
     pub queries: Queries,
     pub relay: Relay,
     pub worker: Worker,
@@ -23,7 +24,7 @@ impl Crawler {
     where
         C: Transport + Limiter + Queue + Rules + Archive + 'static,
     {
-        let fetcher = Fetcher::new(context.clone(), cloud.clone(), cloud.clone(), Vault::new([7; 32]));
+        let fetcher = || Fetcher::new(context.clone(), cloud.clone(), cloud.clone(), Vault::new([7; 32]));
         let queries = || Queries::new(&context, cloud.clone(), outlets.default_kind());
         Self {
             admin: Admin::new(context.clone(), cloud.clone(), outlets.clone()),
@@ -33,7 +34,8 @@ impl Crawler {
                 deliverer: Deliverer::new(context.clone(), outlets.clone(), queries()),
                 jobs: JobRunner::new(context.clone()),
             },
-            worker: Worker::new(context.clone(), fetcher, cloud.clone()),
+            worker: Worker::new(context.clone(), fetcher(), cloud.clone()),
+            checker: Arc::new(Checker::new(context.clone(), fetcher(), cloud.clone())),
             context,
         }
     }

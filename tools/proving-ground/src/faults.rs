@@ -66,6 +66,10 @@ pub(crate) fn happens(chance: f64) -> bool {
     chance > 0.0 && fastrand::f64() < chance
 }
 
+pub(crate) fn pick<T: Clone>(choices: &[T]) -> T {
+    choices[fastrand::usize(..choices.len())].clone()
+}
+
 /// Outside an invocation there is nothing to kill, and it returns.
 async fn crash() {
     if INVOCATION.try_with(CancellationToken::cancel).is_ok() {

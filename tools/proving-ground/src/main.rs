@@ -27,6 +27,13 @@ enum Command {
         #[arg(long, default_value_t = 2_000)]
         products: u32,
     },
+    /// Time checks beside a backlog, and count the orders of a modelled shop that hit a size that is gone
+    Checkout {
+        #[arg(long, default_value_t = 24)]
+        hours: u32,
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+    },
     /// Measure DynamoDB write units, and the share of the hourly budget that a backlog uses
     Units,
     /// Time a page of each API list, for each size of catalogue
@@ -43,6 +50,7 @@ fn main() -> Result<()> {
         Command::Freshness { model, json: false } => print!("{}", bench::Comparison::of(&model)?),
         Command::Week { products } => println!("{:#}", bench::week(products)?),
         Command::Lists { products } => println!("{:#}", bench::lists(&products)?),
+        Command::Checkout { hours, seed } => println!("{:#}", bench::checkout(hours, seed)?),
         Command::Units => println!("{:#}", bench::units()?),
     }
     Ok(())

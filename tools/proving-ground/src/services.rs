@@ -9,9 +9,9 @@ use std::{
 use async_trait::async_trait;
 use bytes::Bytes;
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, Health, Meter, RuleName, RulePayload, Schedule, TaskId, Time};
+use crawler_domain::{AgentId, Health, Meter, RuleName, RulePayload, Schedule, TaskId, Time, UrgentUse};
 use crawler_engine::{
-    Acquired, Archive, Clock, Deadline, Grant, Limiter, Limits, Queue, QueuedTask, Receipt, RuleError, Rules,
+    Acquired, Archive, Ask, Clock, Deadline, Grant, Limiter, Limits, Queue, QueuedTask, Receipt, RuleError, Rules,
     ServiceError,
 };
 use crawler_local::LocalLimiter;
@@ -42,6 +42,8 @@ pub(crate) struct Cloud {
     pub(crate) clock: VirtualClock,
     pub(crate) simulator: Simulator,
     pub(crate) crawler: OnceLock<Weak<Crawler>>,
+    /// How long the marketplace takes, if that is fixed.
+    pub(crate) latency: Mutex<Option<Duration>>,
     limits: Limits,
     /// With how often it has been lost.
     limiter: Mutex<(u64, Arc<LocalLimiter>)>,
@@ -61,6 +63,7 @@ impl Cloud {
             limits,
             limiter: Mutex::new((0, Arc::new(LocalLimiter::in_memory(limits)))),
             rules: Mutex::default(),
+            latency: Mutex::default(),
             rule_quota: Mutex::default(),
             archive: Mutex::default(),
             traffic: Arc::default(),
@@ -122,15 +125,10 @@ impl Queue for Cloud {
 
 #[async_trait]
 impl Limiter for Cloud {
-    async fn acquire(
-        &self,
-        only: Option<AgentId>,
-        crawl_delay: TimeDelta,
-        now: Time,
-    ) -> Result<Acquired, ServiceError> {
+    async fn acquire(&self, ask: Ask, now: Time) -> Result<Acquired, ServiceError> {
         let (losses, limiter) = self.limiter().await?;
         // Redis's leases are random, so one from before a loss never matches one from after it.
-        Ok(match limiter.acquire(only, crawl_delay, now).await? {
+        Ok(match limiter.acquire(ask, now).await? {
             Acquired::Granted(grant) => Acquired::Granted(Grant { lease: grant.lease ^ losses << 32, ..grant }),
             other => other,
         })
@@ -147,6 +145,10 @@ impl Limiter for Cloud {
 
     async fn bar(&self, agent: AgentId, until: Time, health: Health) -> Result<(), ServiceError> {
         self.limiter().await?.1.bar(agent, until, health).await
+    }
+
+    async fn urgent_use(&self, now: Time) -> Result<UrgentUse, ServiceError> {
+        self.limiter().await?.1.urgent_use(now).await
     }
 
     async fn meters(&self, now: Time) -> Result<Option<Vec<Meter>>, ServiceError> {
@@ -186,10 +188,15 @@ impl Archive for Cloud {
 #[async_trait]
 impl Transport for Cloud {
     async fn get(&self, request: Request) -> Result<Response, TransportError> {
-        sleep(Duration::from_millis(fastrand::u64(20..120))).await;
+        let way_there = Duration::from_millis(fastrand::u64(20..120));
+        sleep(way_there).await;
         let target = format!("{}?{}", request.url.path(), request.url.query().unwrap_or_default());
         let answer = self.simulator.market().answer(&target, &request.headers, self.clock.now());
-        sleep(answer.delay + Duration::from_millis(fastrand::u64(100..350))).await;
+        let way_back = self.latency.lock().map_or_else(
+            || Duration::from_millis(fastrand::u64(100..350)),
+            |latency| latency.saturating_sub(way_there),
+        );
+        sleep(answer.delay + way_back).await;
         self.traffic.lock().bytes_from_marketplace += answer.body.len() as u64;
         if answer.body.len() > MAX_BODY_BYTES {
             return Err(TransportError::TooLarge);

@@ -70,6 +70,7 @@ impl World {
         let context = &self.crawler.context;
         AppState {
             admin: Admin::new(context.clone(), self.cloud.clone(), self.outlets.clone()),
+            checker: self.crawler.checker.clone(),
             queries: Queries::new(context, self.cloud.clone(), self.outlets.default_kind()),
         }
     }
@@ -81,6 +82,10 @@ impl World {
 
     pub fn set_faults(&self, faults: Faults) {
         *self.cloud.faults.lock() = faults;
+    }
+
+    pub(crate) fn set_latency(&self, latency: Duration) {
+        *self.cloud.latency.lock() = Some(latency);
     }
 
     pub fn lose_limiter(&self) {

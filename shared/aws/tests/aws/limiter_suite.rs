@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use crawler_aws::RedisLimiter;
-use crawler_domain::{AgentId, Health, Meter, Time};
-use crawler_engine::{Acquired, Grant, Limiter, Limits, Receipt};
+use crawler_domain::{AgentId, Health, Meter, RequestClass, Reserve, Time, UrgentUse};
+use crawler_engine::{Acquired, Ask, Grant, Limiter, Limits, Receipt};
 use crawler_local::LocalLimiter;
 
 use crate::redis_server::RedisServer;
@@ -16,8 +16,11 @@ pub(crate) const LIMITS: Limits = Limits {
     pool_per_second: 1e6,
     lease: TimeDelta::seconds(25),
     crawl_delay: TimeDelta::zero(),
+    reserve: Reserve::NONE,
 };
-pub(crate) const SENT: Receipt = Receipt { sent: true, health: Health::FULL, barred_until: Time::UNIX_EPOCH };
+pub(crate) const ROUTINE: Ask = Ask { class: RequestClass::Routine, only: None, crawl_delay: TimeDelta::zero() };
+pub(crate) const SENT: Receipt =
+    Receipt { sent: true, health: Health::FULL, barred_until: Time::UNIX_EPOCH, token_until: None };
 const FIRST: Option<AgentId> = Some(AgentId::FIRST);
 
 fn at(millis: i64) -> Time {
@@ -32,7 +35,7 @@ impl Subject<'_> {
     }
 
     async fn grant(&self, only: Option<AgentId>, millis: i64) -> Grant {
-        match self.0.acquire(only, TimeDelta::zero(), at(millis)).await.unwrap() {
+        match self.0.acquire(Ask { only, ..ROUTINE }, at(millis)).await.unwrap() {
             Acquired::Granted(grant) => grant,
             other => panic!("no grant at {millis} ms: {other:?}"),
         }
@@ -46,9 +49,27 @@ impl Subject<'_> {
 
     async fn assert_waits(&self, only: Option<AgentId>, millis: i64, wait: i64) {
         assert_eq!(
-            self.0.acquire(only, TimeDelta::zero(), at(millis)).await.unwrap(),
+            self.0.acquire(Ask { only, ..ROUTINE }, at(millis)).await.unwrap(),
             Acquired::Wait(TimeDelta::milliseconds(wait))
         );
+    }
+
+    /// Says whether it was granted.
+    async fn try_send(&self, class: RequestClass, millis: i64) -> bool {
+        let Acquired::Granted(grant) = self.0.acquire(Ask { class, ..ROUTINE }, at(millis)).await.unwrap() else {
+            return false;
+        };
+        self.0.release(grant, SENT, at(millis)).await.unwrap();
+        true
+    }
+
+    /// Sends a request a second, from `second` on, until one is refused.
+    async fn flood(&self, class: RequestClass, second: i64) -> i64 {
+        let mut sent = 0;
+        while self.try_send(class, (second + sent) * 1_000).await {
+            sent += 1;
+        }
+        sent
     }
 
     async fn first_meter(&self, millis: i64) -> Meter {
@@ -57,7 +78,7 @@ impl Subject<'_> {
 }
 
 async fn nothing_is_granted_before_loading(limiter: Subject<'_>) {
-    assert_eq!(limiter.0.acquire(None, TimeDelta::zero(), at(0)).await.unwrap(), Acquired::Unloaded);
+    assert_eq!(limiter.0.acquire(ROUTINE, at(0)).await.unwrap(), Acquired::Unloaded);
     assert_eq!(limiter.0.meters(at(0)).await.unwrap(), None);
 }
 
@@ -98,7 +119,9 @@ async fn a_pool_slower_than_one_a_second_still_moves(limiter: Subject<'_>) {
 
 async fn a_crawl_delay_spaces_the_pools_requests_and_allows_no_burst(limiter: Subject<'_>) {
     limiter.load().await;
-    let acquire = async |millis| limiter.0.acquire(None, TimeDelta::seconds(7), at(millis)).await.unwrap();
+    let acquire = async |millis| {
+        limiter.0.acquire(Ask { crawl_delay: TimeDelta::seconds(7), ..ROUTINE }, at(millis)).await.unwrap()
+    };
     assert!(matches!(acquire(60_000).await, Acquired::Granted(_)));
     assert_eq!(acquire(61_000).await, Acquired::Wait(TimeDelta::seconds(6)));
     assert!(matches!(acquire(67_000).await, Acquired::Granted(_)));
@@ -112,6 +135,52 @@ async fn the_healthiest_goes_first_then_the_least_recently_used(limiter: Subject
         assert_eq!(limiter.send(None, turn * 2_000).await, expected);
     }
     assert_eq!(limiter.grant(FIRST, 200_000).await.health, Health::RECOVERED);
+}
+
+async fn an_agent_that_holds_a_token_goes_before_its_equals(limiter: Subject<'_>) {
+    limiter.load().await;
+    let grant = limiter.grant(None, 0).await;
+    limiter.0.release(grant, Receipt { token_until: Some(at(5_000)), ..SENT }, at(0)).await.unwrap();
+    assert_eq!(
+        [limiter.send(None, 500).await, limiter.send(None, 2_000).await, limiter.send(None, 6_000).await],
+        [2, 1, 3]
+    );
+}
+
+async fn the_reserve_goes_to_refreshes_listings_and_checks(limiter: Subject<'_>) {
+    limiter.load().await;
+    assert_eq!(limiter.flood(RequestClass::Routine, 0).await, 110);
+    limiter.assert_waits(None, 200_000, 3_400_000).await;
+    assert_eq!(limiter.flood(RequestClass::Refresh, 200).await, 10);
+    assert_eq!(limiter.flood(RequestClass::Listing, 300).await, 10);
+    assert_eq!(limiter.flood(RequestClass::Check, 400).await, 20);
+    assert_eq!(
+        limiter.0.urgent_use(at(500_000)).await.unwrap(),
+        UrgentUse { requests: [20, 10, 10], oldest_at: Some(at(0)) }
+    );
+}
+
+async fn a_flood_of_checks_leaves_some_of_the_hour_to_each_other_class(limiter: Subject<'_>) {
+    limiter.load().await;
+    assert_eq!(limiter.flood(RequestClass::Check, 0).await, 102);
+    assert_eq!(limiter.flood(RequestClass::Listing, 200).await, 5);
+    assert_eq!(limiter.flood(RequestClass::Refresh, 300).await, 5);
+    assert_eq!(limiter.flood(RequestClass::Routine, 400).await, 38);
+}
+
+async fn a_check_starts_at_once_and_goes_first_but_not_for_ever(limiter: Subject<'_>) {
+    limiter.load().await;
+    assert!(limiter.try_send(RequestClass::Routine, 0).await);
+    assert!(!limiter.try_send(RequestClass::Routine, 0).await);
+    let mut order = String::new();
+    for millis in (0..5_000).step_by(100) {
+        for (class, mark) in [(RequestClass::Check, 'c'), (RequestClass::Routine, 'r')] {
+            if limiter.try_send(class, millis).await {
+                order.push(mark);
+            }
+        }
+    }
+    assert_eq!(order, "ccccrccccr");
 }
 
 async fn an_agent_is_lent_to_one_request_at_a_time(limiter: Subject<'_>) {
@@ -166,11 +235,15 @@ async fn what_is_loaded_counts_for_an_hour_and_is_loaded_once(limiter: Subject<'
 }
 
 macro_rules! suite {
-    ($($case:ident $(at $pool_per_second:literal)?),+ $(,)?) => {
+    ($($case:ident $(at $pool_per_second:literal)? $(reserving $share:literal)?),+ $(,)?) => {
         $(mod $case {
             use super::*;
 
-            const CASE_LIMITS: Limits = Limits { pool_per_second: [$($pool_per_second,)? LIMITS.pool_per_second][0], ..LIMITS };
+            const CASE_LIMITS: Limits = Limits {
+                pool_per_second: [$($pool_per_second,)? LIMITS.pool_per_second][0],
+                reserve: Reserve::of_share([$($share,)? 0.0][0]),
+                ..LIMITS
+            };
 
             #[tokio::test]
             async fn in_process() {
@@ -203,6 +276,10 @@ suite!(
     a_pool_slower_than_one_a_second_still_moves at 0.25,
     a_crawl_delay_spaces_the_pools_requests_and_allows_no_burst at 2.0,
     the_healthiest_goes_first_then_the_least_recently_used,
+    an_agent_that_holds_a_token_goes_before_its_equals,
+    the_reserve_goes_to_refreshes_listings_and_checks reserving 0.265,
+    a_flood_of_checks_leaves_some_of_the_hour_to_each_other_class reserving 0.265,
+    a_check_starts_at_once_and_goes_first_but_not_for_ever at 2.0 reserving 0.1,
     an_agent_is_lent_to_one_request_at_a_time,
     a_grant_that_never_comes_back_counts_and_its_late_receipt_frees_nobody,
     an_unused_grant_goes_back_into_the_hour,
@@ -240,7 +317,7 @@ async fn redis_grants_nothing_while_it_is_down_or_has_come_back_empty() {
     server.command("SCRIPT FLUSH");
     Subject(&redis).send(None, 0).await;
     drop(server);
-    assert!(redis.acquire(None, TimeDelta::zero(), at(0)).await.is_err());
+    assert!(redis.acquire(ROUTINE, at(0)).await.is_err());
     let _server = RedisServer::plain_on(port);
-    assert_eq!(redis.acquire(None, TimeDelta::zero(), at(0)).await.unwrap(), Acquired::Unloaded);
+    assert_eq!(redis.acquire(ROUTINE, at(0)).await.unwrap(), Acquired::Unloaded);
 }

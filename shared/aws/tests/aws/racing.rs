@@ -6,7 +6,7 @@ use crawler_domain::{AgentId, Meter, Time};
 use crawler_engine::{Acquired, Limiter, Limits};
 
 use crate::{
-    limiter_suite::{LIMITS, SENT},
+    limiter_suite::{LIMITS, ROUTINE, SENT},
     redis_server::RedisServer,
 };
 
@@ -17,7 +17,7 @@ async fn client(url: String) -> Vec<(AgentId, Time, Time, Time)> {
     let (limiter, mut held) = (RedisLimiter::new(&url, false, RACE).unwrap(), Vec::new());
     loop {
         let asked_at = Utc::now();
-        match limiter.acquire(None, TimeDelta::zero(), asked_at).await.unwrap() {
+        match limiter.acquire(ROUTINE, asked_at).await.unwrap() {
             Acquired::Granted(grant) => {
                 let from = Utc::now();
                 tokio::time::sleep(Duration::from_millis(fastrand::u64(1..20))).await;

@@ -6,8 +6,8 @@ use strum::{EnumString, VariantArray};
 
 use super::fault::{Answer, unlisted_rests_until};
 use crate::{
-    DataHash, Interval, InvalidValue, ItemNo, Listing, ListingContext, ListingKind, PriceHold, ReadFault, RunId,
-    StockRead, TaskType, Time, error::unknown_status, time::in_days,
+    DataHash, Demand, Interval, InvalidValue, ItemNo, Listing, ListingContext, ListingKind, PriceHold, ReadFault,
+    RunId, StockRead, TaskType, Time, error::unknown_status, time::in_days,
 };
 
 /// How long another seller's item is ignored before its owner is checked again.
@@ -37,6 +37,16 @@ pub enum Absence {
     Held,
 }
 
+/// Why a product's parts are wanted, least pressing first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prompt {
+    /// Only its price has moved, as every price does with a site-wide coupon.
+    Price,
+    Change,
+    /// It is new, or has come back.
+    Presence,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct CatalogueEntryState {
     pub item_no: ItemNo,
@@ -52,6 +62,9 @@ pub struct CatalogueEntryState {
     /// Something suggests that the part has changed, so it goes ahead of routine reads.
     pub detail_wanted: bool,
     pub options_wanted: bool,
+    pub wanted_for: Prompt,
+    /// The weight that the shop gives it.
+    pub demand: Demand,
     /// Without options, a product's stock is in its detail.
     pub has_options: bool,
     pub stock_moves: f32,
@@ -76,7 +89,7 @@ pub struct CatalogueEntryState {
 #[derive(Clone, Copy)]
 pub(super) struct Sighting {
     pub(super) digest: Option<DataHash>,
-    pub(super) is_news: bool,
+    pub(super) news: Option<Prompt>,
     pub(super) is_stale: bool,
     pub(super) confirms_price: bool,
 }
@@ -98,6 +111,8 @@ impl CatalogueEntry {
             options_checked_at: None,
             detail_wanted: true,
             options_wanted: true,
+            wanted_for: Prompt::Presence,
+            demand: Demand::DEFAULT,
             has_options: true,
             stock_moves: 0.0,
             stock_watched_days: 0.0,
@@ -150,6 +165,11 @@ impl CatalogueEntry {
         self.price_frozen_at.or(self.listing_checked_at.max(listing_read_at.filter(|_| was_shown)))
     }
 
+    /// When its price or its stock was last confirmed, whichever is longer ago.
+    pub fn values_checked_at(&self, listing_read_at: Option<Time>) -> Option<Time> {
+        self.price_checked_at(listing_read_at).min(self.stock_checked_at())
+    }
+
     pub fn stock_checked_at(&self) -> Option<Time> {
         self.checked_at(self.stock_source())
     }
@@ -191,9 +211,22 @@ impl CatalogueEntry {
     }
 
     /// Its listing entry changed, so the rest may have too.
-    pub fn want_both(&mut self) {
+    pub fn want_both(&mut self, prompt: Prompt) {
+        self.note_prompt(prompt);
         self.0.detail_wanted = true;
         self.0.options_wanted = true;
+    }
+
+    /// Whether a read would show that it has come or gone.
+    pub(crate) fn is_presence_in_doubt(&self) -> bool {
+        self.detail_checked_at.is_none()
+            || self.options_checked_at.is_none()
+            || self.absences > 0
+            || self.wanted_for == Prompt::Presence
+    }
+
+    pub(super) fn set_demand(&mut self, demand: Demand) {
+        self.0.demand = demand;
     }
 
     /// Records a read of the detail or the options, and learns from it how often the stock moves.
@@ -229,7 +262,9 @@ impl CatalogueEntry {
             }
             Absence::Suspected => {
                 self.0.absences = (self.absences + 1).min(ABSENCES_THAT_UNLIST);
-                self.0.detail_wanted |= self.listed;
+                if self.listed {
+                    self.want(TaskType::ProductDetail);
+                }
                 if self.absences == ABSENCES_THAT_UNLIST {
                     self.end_price_hold();
                     self.0.listed = false;
@@ -248,10 +283,11 @@ impl CatalogueEntry {
         } else {
             self.freeze_price(context);
         }
-        if sighting.is_news || !self.is_read() || !self.listed {
-            self.want_both();
+        if let Some(prompt) = sighting.news {
+            self.want_both(prompt);
         }
         if !self.is_read() || !self.listed {
+            self.want_both(Prompt::Presence);
             // What failed while it was away says nothing about it now.
             self.0.detail_fault = None;
             self.0.options_fault = None;
@@ -289,10 +325,11 @@ impl CatalogueEntry {
     pub(super) fn doubt_empty_options(&mut self, run: RunId, at: Time) {
         self.0.options_emptied_in = Some(run);
         self.0.options_fault = Some(ReadFault { failures: 0, at });
-        self.want_both();
+        self.want_both(Prompt::Change);
     }
 
     pub(super) fn want(&mut self, part: TaskType) {
+        self.note_prompt(Prompt::Change);
         match part {
             TaskType::ProductDetail => self.0.detail_wanted = true,
             TaskType::ProductOption => self.0.options_wanted = true,
@@ -325,7 +362,7 @@ impl CatalogueEntry {
         if !self.listing_is_stale {
             self.0.price_frozen_at = None;
         }
-        self.want_both();
+        self.want_both(Prompt::Price);
     }
 
     pub(super) fn stop_following(&mut self, standing: Standing) {
@@ -334,6 +371,12 @@ impl CatalogueEntry {
         self.0.price_hold = None;
         self.0.held_at = None;
         self.0.options_emptied_in = None;
+    }
+
+    /// The most pressing prompt stands until both parts have been read.
+    fn note_prompt(&mut self, prompt: Prompt) {
+        let is_wanted = self.detail_wanted || self.options_wanted;
+        self.0.wanted_for = if is_wanted { self.wanted_for.max(prompt) } else { prompt };
     }
 
     fn may_be_on_sale(&self) -> bool {
@@ -355,6 +398,9 @@ impl CatalogueEntry {
         } else {
             self.0.options_fault = fault;
             self.0.options_wanted = false;
+        }
+        if !self.detail_wanted && !self.options_wanted {
+            self.0.wanted_for = Prompt::Change;
         }
     }
 

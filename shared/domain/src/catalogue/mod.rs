@@ -1,5 +1,6 @@
 //! Products: what responses say about them, what counts as a change, and what is held or removed.
 
+mod check;
 mod comparison;
 mod context;
 mod entry;
@@ -16,9 +17,10 @@ mod snapshot;
 mod sold_out;
 mod spelling;
 
+pub use check::{Availability, CheckReason, CheckResult, Quote, check_context};
 pub use comparison::{Change, compare};
 pub use context::{ListingContext, ReadContext};
-pub use entry::{Absence, CatalogueEntry, CatalogueEntryState, Standing};
+pub use entry::{Absence, CatalogueEntry, CatalogueEntryState, Prompt, Standing};
 pub use fault::{ReadFault, StockRead};
 pub use holds::{HeldPrices, PriceGuard, PriceHold, PriceVerdict};
 pub use ownership::Lineage;

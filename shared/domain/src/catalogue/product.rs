@@ -6,13 +6,13 @@ use super::{
     entry::Sighting,
     ownership::Claim,
     parts::{current, merge_part},
-    sold_out::Availability,
+    sold_out::SoldOutState,
 };
 use crate::{
-    Absence, CatalogueEntry, DataHash, Detail, DetailReading, EventId, EventReason, HeldPrices, IllegalTransition,
-    Lineage, Listing, ListingContext, ListingKind, ListingReading, OptionReading, Outcome, Parts, PriceHold,
-    PriceVerdict, Prices, ProductCounts, ProductEvent, ProductEventType, ReadContext, ReadPurpose, SellerId, Snapshot,
-    Standing, StockRead, TaskType, Time, compare,
+    Absence, CatalogueEntry, DataHash, Demand, Detail, DetailReading, EventId, EventReason, HeldPrices,
+    IllegalTransition, Lineage, Listing, ListingContext, ListingKind, ListingReading, OptionReading, Outcome, Parts,
+    PriceHold, PriceVerdict, Prices, ProductCounts, ProductEvent, ProductEventType, Prompt, ReadContext, ReadPurpose,
+    SellerId, Snapshot, Standing, StockRead, TaskType, Time, compare,
 };
 
 const DETAIL: TaskType = TaskType::ProductDetail;
@@ -37,7 +37,7 @@ pub struct Product(ProductState);
 /// How the product stood before a response was applied.
 struct Before {
     snapshot: Option<Snapshot>,
-    availability: Availability,
+    sold_out: SoldOutState,
     detail_parser: Option<u32>,
     options_parser: Option<u32>,
 }
@@ -71,6 +71,7 @@ impl Product {
         }
         let before = self.before();
         let mut steep_fall = None;
+        let mut prompt = Prompt::Change;
         let mut outcome = merge_part(&mut self.0.parts.listing, hash, |merge, stored| {
             let mut listing = merge.listing(reading, stored)?;
             let is_steep =
@@ -80,6 +81,9 @@ impl Product {
                 listing.set_prices(old.prices());
                 merge.has_withheld = true;
             }
+            if stored.is_some_and(|old| old.is_alike_but_for_prices(&listing)) {
+                prompt = Prompt::Price;
+            }
             Some(listing)
         });
         let has_price = reading.price.value().is_some();
@@ -87,7 +91,7 @@ impl Product {
         let sighting = Sighting {
             // With none, the entry is compared in full at every listing.
             digest: reading.alone().0.filter(|_| !is_stale && steep_fall.is_none()).map(|listing| listing.digest()),
-            is_news: outcome.stored,
+            news: outcome.stored.then_some(prompt),
             is_stale,
             confirms_price: has_price && steep_fall.is_none(),
         };
@@ -168,6 +172,10 @@ impl Product {
         let name = if part == DETAIL { "detail" } else { "options" };
         let conflict = (!is_missing).then(|| format!("it is listed, but a request for its {name} found nothing"));
         Outcome { conflict, is_unconfirmed: true, ..Outcome::default() }
+    }
+
+    pub fn set_demand(&mut self, demand: Demand) {
+        self.0.entry.set_demand(demand);
     }
 
     /// Every attempt at a part has failed.
@@ -315,14 +323,14 @@ impl Product {
     fn before(&self) -> Before {
         Before {
             snapshot: self.snapshot(),
-            availability: Availability::shown(&self.entry, &self.parts),
+            sold_out: SoldOutState::shown(&self.entry, &self.parts),
             detail_parser: self.parts.detail.as_ref().map(|part| part.parser_version),
             options_parser: self.parts.options.as_ref().map(|part| part.parser_version),
         }
     }
 
     fn announce(&mut self, before: Before, at: Time) -> Option<ProductEvent> {
-        let kept_sold_out_at = before.availability.kept_sold_out_at(&self.entry, &self.parts);
+        let kept_sold_out_at = before.sold_out.kept_sold_out_at(&self.entry, &self.parts);
         self.0.entry.keep_sold_out(kept_sold_out_at.filter(|_| self.parts.is_complete()));
         if !self.is_announced() {
             return self.claim(at);

@@ -46,6 +46,8 @@ pub struct DetailReading {
     pub brand_code: Reading<Option<u64>>,
     pub brand_name_kr: Reading<Option<String>>,
     pub selling_price: Reading<Option<Won>>,
+    /// After coupons. Only a check uses it: the stored price comes from the listing.
+    pub price: Reading<Won>,
     pub stock: Reading<Option<u32>>,
     pub categories: Reading<Vec<Category>>,
     pub images: Reading<Vec<String>>,

@@ -51,6 +51,12 @@ impl Listing {
         self.discount_rate = prices.discount_rate;
     }
 
+    pub(super) fn is_alike_but_for_prices(&self, other: &Self) -> bool {
+        let mut repriced = self.clone();
+        repriced.set_prices(other.prices());
+        repriced == *other
+    }
+
     /// Stands in for the fields in the catalogue, so that a sweep compares them without loading each product.
     pub(crate) fn digest(&self) -> DataHash {
         let Self { name, brand, url, price, original_price, discount_rate } = self;

@@ -4,12 +4,12 @@ use crate::{CatalogueEntry, Parts, Time};
 
 /// Whether a product is sold out, and when the response that says so was asked for.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Availability {
+pub(super) struct SoldOutState {
     is_sold_out: bool,
     as_of: Option<Time>,
 }
 
-impl Availability {
+impl SoldOutState {
     /// As receivers see it.
     pub(super) fn shown(entry: &CatalogueEntry, parts: &Parts) -> Self {
         match entry.kept_sold_out_at {

@@ -3,13 +3,13 @@
 use chrono::TimeDelta;
 
 use crate::{
-    Interval, Time,
+    Interval, SweepInterval, Time,
     time::{from_seconds, in_days},
 };
 
 pub(crate) const OPTIONS_AT_LEAST_EVERY: f64 = 3.0;
 pub(crate) const DETAIL_AT_LEAST_EVERY: f64 = 7.0;
-const MAX_SWEEPS_PER_DAY: f64 = 48.0;
+const PRICE_MOVE_SHARE: f64 = 0.1;
 const SWEEP_SHARE: f64 = 0.2;
 /// Reads are made a little before their deadlines, and so a little more often than the deadlines alone would need.
 const HEADROOM: f64 = 1.15;
@@ -20,6 +20,7 @@ pub struct Workload {
     pub products: u32,
     pub pages: u32,
     pub interval: Interval,
+    pub sweep: SweepInterval,
 }
 
 impl Workload {
@@ -34,7 +35,7 @@ impl Workload {
         let pages = f64::from(self.pages);
         let reads = f64::from(self.products) * (1.0 / OPTIONS_AT_LEAST_EVERY + 1.0 / DETAIL_AT_LEAST_EVERY) / days;
         let reads = reads * HEADROOM;
-        let with_sweeps = (reads + MAX_SWEEPS_PER_DAY * pages).min(reads / (1.0 - SWEEP_SHARE));
+        let with_sweeps = (reads + self.sweep.sweeps_a_day() * pages).min(reads / (1.0 - SWEEP_SHARE));
         with_sweeps.max(pages / days / SWEEP_SHARE).ceil() as u32
     }
 }
@@ -68,7 +69,14 @@ impl Allowance {
 
     pub fn sweep_every(self) -> TimeDelta {
         let affordable = f64::from(self.daily_requests) * SWEEP_SHARE / f64::from(self.workload.pages);
-        from_seconds(86_400.0 / affordable.min(MAX_SWEEPS_PER_DAY))
+        from_seconds(86_400.0 / affordable.min(self.workload.sweep.sweeps_a_day()))
+    }
+
+    /// How many reads that only a price move prompts the sweep at `now` may make. A share of less than one read a sweep
+    /// is rounded so that it comes out right over the day.
+    pub(crate) fn price_move_reads(self, now: Time) -> usize {
+        let earned_by = |time: Time| (self.earned_in(time - Time::UNIX_EPOCH) * PRICE_MOVE_SHARE) as usize;
+        earned_by(now) - earned_by(now - self.sweep_every())
     }
 
     fn earned_in(self, span: TimeDelta) -> f64 {

@@ -1,12 +1,14 @@
 //! Which products a run reads once its listing is in.
 
 use crate::{
-    Allowance, CatalogueEntry, Interval, PlannedRead, Priority, ReadPurpose, TaskType, Time,
+    Allowance, CatalogueEntry, Interval, PlannedRead, Priority, Prompt, ReadPurpose, TaskType, Time,
     crawl::allowance::{DETAIL_AT_LEAST_EVERY, OPTIONS_AT_LEAST_EVERY},
     time::in_days,
 };
 
 const PARTS: [TaskType; 2] = TaskType::PRODUCT_PARTS;
+/// Products that nobody wants still take turns with what is left over.
+const MIN_WEIGHT: f64 = 1e-9;
 
 /// Both parts of every product.
 pub fn plan_full(catalogue: &[CatalogueEntry]) -> Vec<PlannedRead> {
@@ -22,8 +24,15 @@ pub fn plan_scheduled(catalogue: &[CatalogueEntry], interval: Interval, now: Tim
         .collect()
 }
 
+/// What a listing alone cannot settle: whether a new product is the seller's, and whether a missing one is gone.
+pub fn plan_presence(catalogue: &[CatalogueEntry]) -> Vec<PlannedRead> {
+    let parts =
+        catalogue.iter().filter(|entry| entry.is_presence_in_doubt()).flat_map(|entry| PARTS.map(|kind| (entry, kind)));
+    parts.filter(|&(entry, kind)| entry.wants(kind)).map(|(entry, kind)| read_of(entry, kind)).collect()
+}
+
 /// The `budget` most useful reads for one sweep, in item order: what would otherwise starve, then what is new or
-/// changed, then the stock most likely to be wrong.
+/// changed, then a share of what has only a new price, then the stock whose being wrong would matter most.
 pub fn plan_adaptive(catalogue: &[CatalogueEntry], allowance: Allowance, budget: u32, now: Time) -> Vec<PlannedRead> {
     let mut plan = Plan {
         catalogue,
@@ -36,6 +45,7 @@ pub fn plan_adaptive(catalogue: &[CatalogueEntry], allowance: Allowance, budget:
     plan.keep_from_starving(TaskType::ProductOption, OPTIONS_AT_LEAST_EVERY * interval_days, sweep_days);
     plan.keep_from_starving(TaskType::ProductDetail, DETAIL_AT_LEAST_EVERY * interval_days, sweep_days);
     plan.read_wanted();
+    plan.follow_price_moves(allowance.price_move_reads(now));
     plan.read_stock();
     let reads = catalogue.iter().zip(plan.chosen).flat_map(|(entry, chosen)| {
         PARTS.into_iter().zip(chosen).filter(|&(_, is_chosen)| is_chosen).map(|(kind, _)| read_of(entry, kind))
@@ -46,6 +56,10 @@ pub fn plan_adaptive(catalogue: &[CatalogueEntry], allowance: Allowance, budget:
 fn read_of(entry: &CatalogueEntry, kind: TaskType) -> PlannedRead {
     let priority = if entry.wants(kind) { Priority::Changed } else { Priority::Routine };
     PlannedRead { item: entry.item_no, kind, priority, purpose: ReadPurpose::Update }
+}
+
+fn weight_of(entry: &CatalogueEntry) -> f64 {
+    entry.demand.weight().max(MIN_WEIGHT)
 }
 
 struct Plan<'a> {
@@ -83,29 +97,39 @@ impl Plan<'_> {
     }
 
     fn read_wanted(&mut self) {
-        let mut candidates = Vec::new();
-        for (place, entry) in self.catalogue.iter().enumerate() {
-            // Both parts of a product rank together, so that a short budget completes products.
-            let is_new_or_missing =
-                entry.detail_checked_at.is_none() || entry.options_checked_at.is_none() || entry.absences > 0;
-            let worth = f64::from(u8::from(is_new_or_missing));
-            candidates.extend(
-                PARTS
-                    .into_iter()
-                    .filter(|&part| entry.wants(part) && !self.is_resting(entry, part))
-                    .map(|part| (worth, place, part)),
-            );
-        }
+        let worth = |entry: &CatalogueEntry| {
+            if entry.is_presence_in_doubt() { f64::INFINITY } else { entry.demand.weight() }
+        };
+        let candidates = self.wanted(|entry| entry.wanted_for != Prompt::Price, worth);
         self.take_best(candidates, usize::MAX);
     }
 
-    /// Always taking the highest `age × √rate` visits each product in proportion to the square root of its rate,
-    /// which minimises the mean delay.
+    /// The stalest go first, so that a wave of new prices is worked off in turn.
+    fn follow_price_moves(&mut self, max: usize) {
+        let worth = |entry: &CatalogueEntry| {
+            self.age(entry, TaskType::ProductDetail).unwrap_or_default() * weight_of(entry).sqrt()
+        };
+        let candidates = self.wanted(|entry| entry.wanted_for == Prompt::Price, worth);
+        self.take_best(candidates, max);
+    }
+
+    /// Both parts of a product rank together, so that a short budget completes products.
+    fn wanted(&self, keep: fn(&CatalogueEntry) -> bool, worth: impl Fn(&CatalogueEntry) -> f64) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
+        for (place, entry) in self.catalogue.iter().enumerate().filter(|(_, entry)| keep(entry)) {
+            let parts = PARTS.into_iter().filter(|&part| entry.wants(part) && !self.is_resting(entry, part));
+            candidates.extend(parts.map(|part| (worth(entry), place, part)));
+        }
+        candidates
+    }
+
+    /// Always taking the highest `age × √(demand × rate)` visits each product in proportion to that square root, which
+    /// minimises the mean delay that the shop's customers meet.
     fn read_stock(&mut self) {
         let prior = Prior::fitted_to(self.catalogue);
         let candidates = self.catalogue.iter().enumerate().filter_map(|(place, entry)| {
             let part = entry.stock_source();
-            Some((self.age(entry, part)? * prior.rate_of(entry).sqrt(), place, part))
+            Some((self.age(entry, part)? * (weight_of(entry) * prior.rate_of(entry)).sqrt(), place, part))
         });
         self.take_best(candidates.collect(), usize::MAX);
     }

@@ -2,8 +2,8 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    IllegalTransition, InvalidValue, ListingEnd, ListingKind, PriceGuard, RunId, ScheduleId, Seller, SellerId, Tally,
-    Time,
+    IllegalTransition, InvalidValue, ListingEnd, ListingKind, PriceGuard, ReadContext, ReadPurpose, RequestClass,
+    RunId, ScheduleId, Seller, SellerId, Tally, TaskType, Time,
     error::{require_status, shorten, unknown_status, unknown_type},
 };
 
@@ -24,6 +24,8 @@ pub enum RunKind {
 
     /// The listing, then what an adaptive seller has due.
     Sweep,
+    /// The listing, then only what shows whether a product has come or gone.
+    Listing,
 
     /// One product. It reads no listing, so it may go on beside the seller's open run.
     Refresh,
@@ -99,9 +101,22 @@ impl Run {
         OPEN.contains(&self.status)
     }
 
+    pub fn class_of(&self, task: TaskType) -> RequestClass {
+        match (self.kind, task) {
+            (_, TaskType::Minishop | TaskType::Search) => RequestClass::Listing,
+            (RunKind::Refresh, _) => RequestClass::Refresh,
+            _ => RequestClass::Routine,
+        }
+    }
+
     /// The kind of listing that its products came from.
     pub fn found_by(&self) -> ListingKind {
         self.listing.as_ref().map_or(self.listing_kind, |report| report.kind)
+    }
+
+    /// For a product's read whose request left `at`.
+    pub fn read_context(&self, purpose: ReadPurpose, at: Time) -> ReadContext {
+        ReadContext { run: self.id, found_by: self.found_by(), purpose, price_guard: self.price_guard, at }
     }
 
     pub fn mark_in_progress(&mut self) -> Result<(), IllegalTransition> {

@@ -92,6 +92,11 @@ impl UserAgent {
         })
     }
 
+    /// When its token runs out; long ago, if it has none.
+    pub fn token_until(&self) -> Time {
+        self.token.as_ref().map_or(Time::UNIX_EPOCH, |token| token.expires_at - TOKEN_MARGIN)
+    }
+
     pub fn discard_token(&mut self, now: Time) {
         self.0.token = None;
         self.0.updated_at = now;

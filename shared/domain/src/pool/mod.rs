@@ -5,7 +5,9 @@ mod agent_id;
 mod known_good;
 mod outcome;
 mod pause;
+mod reserve;
 mod token;
+mod turnstile;
 mod usage;
 
 pub use agent::{AgentStatus, Health, PoolStats, UserAgent, UserAgentState};
@@ -13,5 +15,7 @@ pub use agent_id::AgentId;
 pub use known_good::KnownGood;
 pub use outcome::{RequestOutcome, RequestRole, Setback};
 pub use pause::{Admission, Pause, Pool, PoolState, RequesterId};
+pub use reserve::{PoolHour, RequestClass, Reserve, UrgentUse};
 pub use token::{SealedToken, Token};
+pub use turnstile::Turnstile;
 pub use usage::{AgentUsage, Meter, Usage, UsageState};

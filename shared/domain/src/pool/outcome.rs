@@ -48,6 +48,19 @@ pub enum Setback {
     Failed(String),
 }
 
+impl Setback {
+    /// Nothing, if no request went wrong.
+    pub fn cause(&self) -> Option<&str> {
+        match self {
+            Self::Postponed => None,
+            Self::Deferred(cause)
+            | Self::FailedProbe(cause)
+            | Self::FailedProbeAtMaxPause(cause)
+            | Self::Failed(cause) => Some(cause),
+        }
+    }
+}
+
 impl RequestOutcome {
     /// The outcome that an agent is judged by when a failure is known not to be its fault: during an outage, or when
     /// what it asked for is broken.

@@ -6,8 +6,8 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, ScheduleStatus, SellerId, Time,
-    Workload,
+    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, ScheduleStatus, SellerId,
+    SweepInterval, Time, Workload,
     error::{require_status, unknown_mode, unknown_status},
 };
 
@@ -48,12 +48,23 @@ pub struct SellerState {
     pub listing: ListingKind,
     pub mode: CrawlMode,
     pub daily_requests: Option<u32>,
+    pub sweep: SweepInterval,
     pub price_guard: Option<PriceGuard>,
     pub status: SellerStatus,
     /// The products that it has to follow, read whole or not, as of its last run.
     pub total_product_count: u32,
     pub created_at: Time,
     pub updated_at: Time,
+}
+
+/// How a seller is read. These are set together, since the smallest allowance depends on the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CrawlTerms {
+    pub interval: Interval,
+    pub listing: ListingKind,
+    pub mode: CrawlMode,
+    pub daily_requests: Option<u32>,
+    pub sweep: SweepInterval,
 }
 
 /// A partner whose products are followed.
@@ -69,6 +80,7 @@ impl Seller {
             listing: ListingKind::Minishop,
             mode: CrawlMode::Full,
             daily_requests: None,
+            sweep: SweepInterval::DEFAULT,
             price_guard: Some(PriceGuard::default()),
             status: SellerStatus::Active,
             total_product_count: 0,
@@ -82,17 +94,15 @@ impl Seller {
         self.0.updated_at = now;
     }
 
-    /// Sets how the seller is read. The four are set together, since the smallest allowance depends on the others.
-    pub fn configure(
-        &mut self,
-        interval: Interval,
-        listing: ListingKind,
-        mode: CrawlMode,
-        daily_requests: Option<u32>,
-        now: Time,
-    ) -> Result<(), InvalidValue> {
+    pub fn terms(&self) -> CrawlTerms {
+        let SellerState { interval, listing, mode, daily_requests, sweep, .. } = self.0;
+        CrawlTerms { interval, listing, mode, daily_requests, sweep }
+    }
+
+    pub fn configure(&mut self, terms: CrawlTerms, now: Time) -> Result<(), InvalidValue> {
+        let CrawlTerms { interval, listing, mode, daily_requests, sweep } = terms;
         let configured =
-            Self(SellerState { interval, listing, mode, daily_requests, updated_at: now, ..self.0.clone() });
+            Self(SellerState { interval, listing, mode, daily_requests, sweep, updated_at: now, ..self.0.clone() });
         if let Some(requests) = daily_requests {
             if !(1..=100_000_000).contains(&requests) {
                 return Err(InvalidValue::new("dailyRequests", "must be a whole number from 1 to 100000000"));
@@ -147,7 +157,7 @@ impl Seller {
     pub fn workload(&self, measured_pages: Option<u32>) -> Workload {
         let products = self.total_product_count;
         let pages = measured_pages.unwrap_or_else(|| self.listing.pages_for(products)).max(1);
-        Workload { products, pages, interval: self.interval }
+        Workload { products, pages, interval: self.interval, sweep: self.sweep }
     }
 
     pub fn allowance(&self, measured_pages: Option<u32>) -> Allowance {

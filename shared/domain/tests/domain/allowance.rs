@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use crate::fixtures::*;
 
 fn job(products: u32, pages: u32, days: i64) -> Workload {
-    Workload { products, pages, interval: every(days) }
+    Workload { products, pages, interval: every(days), sweep: SweepInterval::DEFAULT }
 }
 
 /// 100 requests an hour, swept every 30 minutes.

@@ -77,7 +77,7 @@ pub(crate) fn an_inactive_seller() -> Seller {
 pub(crate) fn an_adaptive_seller(products: u32, daily_requests: Option<u32>) -> Seller {
     let mut seller = a_seller();
     seller.update_product_count(products);
-    seller.configure(every(1), ListingKind::Minishop, CrawlMode::Adaptive, daily_requests, at(0)).unwrap();
+    seller.configure(terms(every(1), ListingKind::Minishop, CrawlMode::Adaptive, daily_requests), at(0)).unwrap();
     seller
 }
 
@@ -164,6 +164,7 @@ pub(crate) fn owned_by(seller: &str) -> DetailReading {
         brand_code: Reading::Value(Some(153)),
         brand_name_kr: given("막스마라"),
         selling_price: Reading::Value(Some(won(45_000))),
+        price: Reading::Value(won(39_000)),
         stock: Reading::Value(Some(1)),
         categories: Reading::Value(vec![Category { code: "W".to_owned(), name: Some("여성".to_owned()) }]),
         images: Reading::Value(vec!["https://images.example/a.jpeg".to_owned()]),
@@ -253,4 +254,13 @@ pub(crate) fn kind_and_version(event: Option<ProductEvent>) -> Option<(ProductEv
 
 pub(crate) fn changed_fields(outcome: &Outcome) -> Vec<&str> {
     outcome.event.iter().flat_map(|event| &event.changes).map(|change| change.field.as_str()).collect()
+}
+
+pub(crate) fn terms(
+    interval: Interval,
+    listing: ListingKind,
+    mode: CrawlMode,
+    daily_requests: Option<u32>,
+) -> CrawlTerms {
+    CrawlTerms { interval, listing, mode, daily_requests, sweep: SweepInterval::DEFAULT }
 }

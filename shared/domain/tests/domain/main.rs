@@ -15,6 +15,7 @@ mod pool;
 mod product;
 mod product_history;
 mod removal;
+mod reserve;
 mod run;
 mod schedule;
 mod seller;

@@ -9,7 +9,7 @@ use proptest::{collection::vec, prelude::*};
 use crate::fixtures::*;
 
 fn daily_job(products: u32) -> Workload {
-    Workload { products, pages: 1, interval: every(1) }
+    Workload { products, pages: 1, interval: every(1), sweep: SweepInterval::DEFAULT }
 }
 
 /// One sweep's reads for a daily seller that is swept every 30 minutes.
@@ -60,10 +60,50 @@ fn a_refresh_reads_both_parts_urgently() {
 #[test]
 fn a_new_entry_is_read_first_then_a_changed_one() {
     let mut catalogue = a_catalogue(3);
-    catalogue[1].want_both();
+    catalogue[1].want_both(Prompt::Change);
     catalogue.push(CatalogueEntry::discovered(item(4)));
     assert_eq!(sweep(&catalogue, 2, 0), [(4, ProductDetail), (4, Options)]);
     assert_eq!(sweep(&catalogue, 4, 0), [(2, ProductDetail), (2, Options), (4, ProductDetail), (4, Options)]);
+}
+
+#[test]
+fn price_moves_take_a_tenth_of_the_allowance_and_leave_the_rest_to_stock() {
+    let mut catalogue = a_catalogue(100);
+    let details_in_a_day = |catalogue: &[CatalogueEntry]| {
+        (0..48).flat_map(|number| sweep(catalogue, 20, number * 1_800)).filter(|read| read.1 == ProductDetail).count()
+    };
+    let without_a_wave = details_in_a_day(&catalogue);
+    catalogue.iter_mut().for_each(|entry| entry.want_both(Prompt::Price));
+    let prompted = details_in_a_day(&catalogue) - without_a_wave;
+    assert!((48..=100).contains(&prompted), "{prompted} of a day's 1,000 requests");
+}
+
+#[test]
+fn a_change_beside_a_new_price_is_read_at_once() {
+    let mut catalogue = a_catalogue(10);
+    for entry in &mut catalogue {
+        entry.want_both(Prompt::Change);
+        entry.want_both(Prompt::Price);
+    }
+    assert_eq!(sweep(&catalogue, 20, 0).len(), 20);
+}
+
+#[test]
+fn demand_steers_visits_by_its_square_root_and_a_weight_of_nothing_still_takes_what_is_left() {
+    let mut catalogue = a_catalogue(3);
+    for (entry, weight) in catalogue.iter_mut().zip([16.0, 1.0, 0.0]) {
+        edit_entry(entry, |state| state.demand = Demand::new(weight).unwrap());
+    }
+    assert_eq!(sweep(&catalogue, 3, 60).len(), 3);
+    let mut visits = [0; 3];
+    for second in (1..=100).map(|step| step * 60) {
+        for (item, part) in sweep(&catalogue, 1, second) {
+            visits[item as usize - 1] += 1;
+            catalogue[item as usize - 1].note_read(part, StockRead::Unchanged, at(second));
+        }
+    }
+    // Four to one, within what whole steps allow. The last is read only so that it does not starve.
+    assert!((72..=82).contains(&visits[0]) && visits[2] <= 1, "{visits:?}");
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn check(
 #[test]
 fn a_schedule_starts_active_at_its_sellers_interval() {
     let mut seller = a_seller();
-    seller.configure(every(3), ListingKind::Minishop, CrawlMode::Full, None, at(0)).unwrap();
+    seller.configure(terms(every(3), ListingKind::Minishop, CrawlMode::Full, None), at(0)).unwrap();
     let (schedule, event) = Schedule::register(&seller, a_rule_name(), at(5)).unwrap();
     assert_eq!((event, schedule.status, schedule.interval), (ScheduleRegistered, Active, every(3)));
     assert_eq!((schedule.created_at, schedule.updated_at), (at(5), at(5)));

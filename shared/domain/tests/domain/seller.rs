@@ -29,10 +29,13 @@ fn renaming_moves_only_the_name_and_the_update_time() {
 #[test]
 fn the_interval_the_listing_and_the_product_count_can_change() {
     let mut seller = a_seller();
-    seller.configure(every(7), ListingKind::Search, CrawlMode::Full, None, at(5)).unwrap();
+    seller.configure(terms(every(7), ListingKind::Search, CrawlMode::Full, None), at(5)).unwrap();
     seller.update_product_count(81);
     assert_eq!((seller.total_product_count, seller.updated_at), (81, at(5)));
-    assert_eq!(seller.workload(None), Workload { products: 81, pages: 3, interval: every(7) });
+    assert_eq!(
+        seller.workload(None),
+        Workload { products: 81, pages: 3, interval: every(7), sweep: SweepInterval::DEFAULT }
+    );
     assert_eq!(seller.workload(Some(9)).pages, 9);
 }
 
@@ -68,7 +71,8 @@ fn a_mini_shop_page_holds_500_products() {
 fn an_allowance_too_small_is_refused_with_the_smallest_that_would_do() {
     // 1000/3 options and 1000/7 details, with 15% to spare, and 48 sweeps of 2 pages make 643.6 requests a day.
     let mut seller = an_adaptive_seller(1000, None);
-    let error = seller.configure(every(1), ListingKind::Minishop, CrawlMode::Adaptive, Some(643), at(1)).unwrap_err();
+    let error =
+        seller.configure(terms(every(1), ListingKind::Minishop, CrawlMode::Adaptive, Some(643)), at(1)).unwrap_err();
     assert_eq!(error.field, "dailyRequests");
     assert!(error.rule.contains("644"), "{error}");
     assert_eq!(seller, an_adaptive_seller(1000, None));
@@ -78,7 +82,7 @@ fn an_allowance_too_small_is_refused_with_the_smallest_that_would_do() {
 #[test]
 fn an_allowance_of_zero_is_refused_in_any_mode() {
     for &mode in CrawlMode::VARIANTS {
-        let error = a_seller().configure(every(1), ListingKind::Minishop, mode, Some(0), at(1)).unwrap_err();
+        let error = a_seller().configure(terms(every(1), ListingKind::Minishop, mode, Some(0)), at(1)).unwrap_err();
         assert_eq!(error.field, "dailyRequests");
     }
 }
@@ -86,6 +90,6 @@ fn an_allowance_of_zero_is_refused_in_any_mode() {
 #[test]
 fn an_allowance_binds_only_in_adaptive_mode() {
     let mut seller = an_adaptive_seller(1000, None);
-    seller.configure(every(1), ListingKind::Minishop, CrawlMode::Full, Some(1), at(1)).unwrap();
+    seller.configure(terms(every(1), ListingKind::Minishop, CrawlMode::Full, Some(1)), at(1)).unwrap();
     assert_eq!(seller.allowance(None).daily_requests(), 2002);
 }

@@ -65,7 +65,7 @@ fn a_product_task_carries_its_plan() {
 fn a_listing_task_has_the_type_of_its_sellers_listing() {
     for (listing, kind) in [(ListingKind::Minishop, TaskType::Minishop), (ListingKind::Search, TaskType::Search)] {
         let mut seller = a_seller();
-        seller.configure(every(1), listing, CrawlMode::Full, None, at(0)).unwrap();
+        seller.configure(terms(every(1), listing, CrawlMode::Full, None), at(0)).unwrap();
         let run = Run::start(RunId::derive("run"), &seller, RunKind::Full, None, at(0)).unwrap();
         let task = Task::for_listing(&run, RequestUrl::restore("/listing".to_owned()));
         assert_eq!((task.id.kind(), task.id.item(), task.priority), (kind, None, Priority::Urgent));

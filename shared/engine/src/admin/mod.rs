@@ -1,5 +1,6 @@
 //! What an admin can ask to be done.
 
+mod demand;
 mod destinations;
 mod events;
 mod holds;
@@ -10,8 +11,8 @@ mod switches;
 use std::sync::Arc;
 
 use self::{
-    destinations::DestinationCommands, events::EventCommands, holds::HoldCommands, runs::RunCommands,
-    sellers::SellerCommands, switches::Switches,
+    demand::DemandCommands, destinations::DestinationCommands, events::EventCommands, holds::HoldCommands,
+    runs::RunCommands, sellers::SellerCommands, switches::Switches,
 };
 pub use self::{
     destinations::{Address, DestinationChanges, NewDestination, Start},
@@ -25,6 +26,7 @@ pub struct Admin {
     pub events: EventCommands,
     pub destinations: DestinationCommands,
     pub holds: HoldCommands,
+    pub demand: DemandCommands,
     pub switches: Switches,
 }
 
@@ -37,6 +39,7 @@ impl Admin {
             events: EventCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
             destinations: DestinationCommands { context: context.clone(), outlets },
             holds: HoldCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
+            demand: DemandCommands { store: context.store.clone() },
             switches: Switches { context, limiter },
         }
     }

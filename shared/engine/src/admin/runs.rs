@@ -1,11 +1,11 @@
 use crawler_domain::{
-    Cancellation, IllegalTransition, ItemNo, PlannedRead, Run, RunId, RunKind, SellerId, Tally, Task, TaskId,
+    Cancellation, IllegalTransition, ItemNo, PlannedRead, Run, RunId, RunKind, Seller, SellerId, Tally, Task, TaskId,
 };
-use crawler_store::Transaction;
+use crawler_store::{LastRefresh, Stored, Transaction};
 
 use crate::{
-    Context, EngineError, RunStarter, StartedRun,
-    error::{Result, retrying, unless_conflict},
+    Context, EngineError, RunReport, RunStarter, StartedRun,
+    error::{Result, retrying},
     products::load_product,
     runs::{EarlyEnd, end_early, load_run},
     seller_records::SellerRecords,
@@ -19,33 +19,52 @@ pub struct RunCommands {
 impl RunCommands {
     /// Starts a full run, unless one is open.
     pub async fn start(&self, seller: &SellerId) -> Result<StartedRun> {
-        self.starter.start_full(seller).await
+        self.starter.start_unscheduled(seller, RunKind::Full).await
+    }
+
+    /// Starts a run for prices and presence alone, unless one is open.
+    pub async fn start_listing(&self, seller: &SellerId) -> Result<StartedRun> {
+        self.starter.start_unscheduled(seller, RunKind::Listing).await
     }
 
     pub async fn cancel(&self, id: RunId) -> Result<()> {
         end_early(&self.context, id, EarlyEnd::Cancelled(Cancellation::ByAdmin)).await
     }
 
-    /// Reads one product's detail and options ahead of the backlog, as a run of its own.
+    /// Reads one product's detail and options ahead of the backlog, as a run of its own. One that is under way is returned.
     pub async fn refresh_product(&self, item: ItemNo) -> Result<RunId> {
-        let Context { store, settings, .. } = &self.context;
+        let store = &self.context.store;
         let product = load_product(store, item).await?;
         if !product.entry.is_counted() {
             let reason = "it has been removed, and comes back only when a listing shows it; start a run instead";
             return Err(IllegalTransition::new("refresh the product", reason).into());
         }
         let seller = SellerRecords::load(store, &product.seller_id).await?.seller;
+        retrying(|| self.refresh_once(&seller, item)).await
+    }
+
+    async fn refresh_once(&self, seller: &Seller, item: ItemNo) -> Result<RunId> {
+        let Context { store, settings, .. } = &self.context;
+        let last = store.get::<LastRefresh>(&item).await?;
+        if let Some(last) = &last
+            && let Some(RunReport { run, tally }) = RunReport::load_many(store, &[last.run]).await?.pop()
+            && run.is_open()
+            && tally.unfinished() > 0
+        {
+            return Ok(run.id);
+        }
+
         let now = self.context.now();
         let id = RunId::derive(format_args!("refresh/{item}/{}", now.timestamp_micros()));
-        let run = Run::start(id, &seller, RunKind::Refresh, None, now)?;
+        let run = Run::start(id, seller, RunKind::Refresh, None, now)?;
         let reads = PlannedRead::refresh(item);
         let mut transaction = Transaction::default();
         transaction.open_run(&run, reads.len() as i64);
         for (place, read) in (0..).zip(&reads) {
             transaction.insert(Task::for_product(&run, read, place, settings.paths.product_url(item, read.kind)?));
         }
-        // A conflict means that the same refresh was asked for in the same instant.
-        unless_conflict(store.commit(transaction).await)?;
+        transaction.put(&Stored::replacing(last, LastRefresh { item, run: id, started_at: now }));
+        store.commit(transaction).await?;
         Ok(id)
     }
 

@@ -1,9 +1,9 @@
 //! Sellers and their schedules.
 
 use crawler_domain::{
-    Cancellation, CrawlMode, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, ProductCounts,
-    RuleName, Schedule, ScheduleEvent, ScheduleStatus, SchedulerOutbox, Seller, SellerActivity, SellerId, SellerName,
-    SellerStatus, Time,
+    Cancellation, CrawlMode, CrawlTerms, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard,
+    ProductCounts, RuleName, Schedule, ScheduleEvent, ScheduleStatus, SchedulerOutbox, Seller, SellerActivity,
+    SellerId, SellerName, SellerStatus, SweepInterval, Time,
 };
 use crawler_store::{Stored, StoredCounts, Transaction};
 
@@ -23,6 +23,7 @@ pub struct SellerChanges {
     pub mode: Option<CrawlMode>,
     /// `Some(None)` returns to the default allowance.
     pub daily_requests: Option<Option<u32>>,
+    pub sweep: Option<SweepInterval>,
     /// `Some(None)` turns the guard off.
     pub price_guard: Option<Option<GuardChanges>>,
     pub status: Option<SellerStatus>,
@@ -53,16 +54,15 @@ impl SellerChanges {
                 changes.map(|changes| changes.applied_to(seller.price_guard.unwrap_or_default())).transpose()?;
             seller.guard_prices(guard, now);
         }
-        if self.interval.is_none() && self.listing.is_none() && self.mode.is_none() && self.daily_requests.is_none() {
-            return Ok(());
-        }
-        seller.configure(
-            self.interval.unwrap_or(seller.interval),
-            self.listing.unwrap_or(seller.listing),
-            self.mode.unwrap_or(seller.mode),
-            self.daily_requests.unwrap_or(seller.daily_requests),
-            now,
-        )
+        let terms = CrawlTerms {
+            interval: self.interval.unwrap_or(seller.interval),
+            listing: self.listing.unwrap_or(seller.listing),
+            mode: self.mode.unwrap_or(seller.mode),
+            daily_requests: self.daily_requests.unwrap_or(seller.daily_requests),
+            sweep: self.sweep.unwrap_or(seller.sweep),
+        };
+        // A seller that has outgrown its allowance can still be renamed or deactivated.
+        if terms == seller.terms() && self.daily_requests.is_none() { Ok(()) } else { seller.configure(terms, now) }
     }
 }
 

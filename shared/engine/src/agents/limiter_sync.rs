@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, Meter, Time, Usage, UserAgent};
+use crawler_domain::{AgentId, Meter, Time, UrgentUse, Usage, UserAgent};
 use crawler_store::{Stored, Transaction};
 
 use crate::{
@@ -54,6 +54,10 @@ impl LimiterSync {
         self.load().await?;
         let meters = self.limiter.meters(self.context.now()).await?;
         Ok(meters.ok_or_else(|| ServiceError::new("the limiter", "it lost its data as soon as it was loaded"))?)
+    }
+
+    pub(crate) async fn urgent_use(&self) -> Result<UrgentUse> {
+        Ok(self.limiter.urgent_use(self.context.now()).await?)
     }
 
     /// Rebuilds the limiter from the table, without handing out an hour's allowance that may be spent already.

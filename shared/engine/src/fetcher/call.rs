@@ -1,7 +1,7 @@
 //! What the fetcher is given, and what it gives back.
 
 use bytes::Bytes;
-use crawler_domain::{RequesterId, Setback, TaskType, Time};
+use crawler_domain::{RequestClass, RequesterId, Setback, TaskType, Time};
 use crawler_store::{Found, Reads, StoreError};
 
 use crate::{Deadline, EngineError};
@@ -10,8 +10,17 @@ pub struct Caller<'a> {
     pub id: RequesterId,
     /// The endpoint that it reads.
     pub kind: TaskType,
-    pub deadline: &'a Deadline,
+    pub class: RequestClass,
+    pub limit: TimeLimit<'a>,
     pub guard: Option<&'a dyn Guard>,
+}
+
+#[derive(Clone, Copy)]
+pub enum TimeLimit<'a> {
+    /// No request starts unless it has its whole time-out before this, and none waits long for a turn.
+    Work(&'a Deadline),
+    /// Somebody is waiting. It waits for a turn until this time, and a request is cut off at it.
+    Answer(Time),
 }
 
 /// A caller's last word before each request. It is asked after the grant, so that it stops even a read that was
@@ -42,6 +51,8 @@ pub enum FetchError {
     Unreadable(Setback, Bytes),
     /// robots.txt forbids it. The text names the setting that overrides that.
     Disallowed(String),
+    /// A request was cut off, because the caller could wait no longer.
+    OutOfTime,
     /// The caller's guard no longer wants it.
     Withdrawn,
     Engine(EngineError),

@@ -13,7 +13,7 @@ use bytes::Bytes;
 use crawler_domain::{AgentId, RequestOutcome, Setback, Token};
 use crawler_marketplace::{Marketplace, Reply, TOKEN_PATH, Transport, Unreadable, check_readable};
 
-pub use call::{Answer, Caller, FetchError, Fetched, Guard};
+pub use call::{Answer, Caller, FetchError, Fetched, Guard, TimeLimit};
 
 use self::{
     robots::RobotsPolicy,
@@ -99,7 +99,8 @@ impl Fetcher {
                 preferred = has_new_token;
                 continue;
             };
-            match session.send(&turn, &path, Some(&token)).await {
+            let (turn, reply) = session.send(turn, &path, Some(&token)).await?;
+            match reply {
                 Reply::Ok(response) => {
                     let content = parse_body(session, turn, &path, without_token(response.body, &token), parse).await?;
                     return Ok(Answer { content: Some(content), asked_at });

@@ -110,7 +110,8 @@ async fn download(session: &mut Session<'_>, stored: &RobotsFile) -> Result<Opti
     let mut moved_to = None;
     for _ in 0..=MAX_ROBOTS_REDIRECTS {
         let turn = session.take_turn(None).await?;
-        let robots = match session.send_for_robots(&turn, moved_to.take()).await {
+        let (turn, reply) = session.send_for_robots(turn, moved_to.take()).await?;
+        let robots = match reply {
             RobotsReply::Rules(robots) => Some(robots),
             RobotsReply::Moved(url) => {
                 moved_to = Some(url);

@@ -8,13 +8,14 @@ use crawler_marketplace::{Marketplace, Reply, RobotsReply};
 use url::Url;
 
 use super::{
-    call::{Caller, FetchError},
+    call::{Caller, FetchError, TimeLimit},
     turns::{Turn, Turns},
 };
 use crate::{
     Context, Receipt,
     agents::load_agent,
     error::{Result, retrying},
+    time::as_duration,
 };
 
 pub(super) const MAX_REDIRECTS: u32 = 3;
@@ -73,14 +74,33 @@ impl<'a> Session<'a> {
         self.turns.take(self.caller, preferred, self.crawl_delay, &mut self.role).await
     }
 
-    pub(super) async fn send(&mut self, turn: &Turn, path: &str, token: Option<&Token>) -> Reply {
-        self.requests += 1;
-        self.marketplace.get(path, turn.grant.agent, token).await
+    pub(super) async fn send(
+        &mut self,
+        turn: Turn,
+        path: &str,
+        token: Option<&Token>,
+    ) -> Result<(Turn, Reply), FetchError> {
+        let request = self.marketplace.get(path, turn.grant.agent, token);
+        self.await_reply(turn, request).await
     }
 
-    pub(super) async fn send_for_robots(&mut self, turn: &Turn, moved_to: Option<Url>) -> RobotsReply {
+    pub(super) async fn send_for_robots(
+        &mut self,
+        turn: Turn,
+        moved_to: Option<Url>,
+    ) -> Result<(Turn, RobotsReply), FetchError> {
+        let request = self.marketplace.get_robots(moved_to, turn.grant.agent);
+        self.await_reply(turn, request).await
+    }
+
+    /// A request that the caller's own hurry cuts off says nothing about the agent or the marketplace.
+    async fn await_reply<R>(&mut self, turn: Turn, request: impl Future<Output = R>) -> Result<(Turn, R), FetchError> {
         self.requests += 1;
-        self.marketplace.get_robots(moved_to, turn.grant.agent).await
+        let TimeLimit::Answer(by) = self.caller.limit else { return Ok((turn, request.await)) };
+        match tokio::time::timeout(as_duration(by - self.now()), request).await {
+            Ok(reply) => Ok((turn, reply)),
+            Err(_) => self.record(turn, RequestOutcome::Intermediate).await.and(Err(FetchError::OutOfTime)),
+        }
     }
 
     /// Ends a turn whose request was answered, and keeps the request as one known to be good.
@@ -191,8 +211,7 @@ impl<'a> Session<'a> {
         let is_excused = role == RequestRole::Probe || self.is_testing() || turn.pool.is_vouched_for(self.now());
         let for_agent = if is_excused { outcome.excused() } else { outcome };
         let agent_updated = self.update_agent(&mut turn, for_agent, token).await;
-        let (barred_until, health) = turn.agent.availability();
-        self.turns.give_back(turn.grant, Receipt { sent: true, health, barred_until }).await;
+        self.turns.give_back(turn.grant, Receipt::of(&turn.agent)).await;
         let setback = outcome.setback(role, is_at_max_pause?, cause);
         agent_updated.map(|()| setback)
     }

@@ -24,7 +24,8 @@ pub(super) async fn obtain_token(
     let mut redirects = 0;
     loop {
         let agent = turn.grant.agent;
-        let reply = session.send(&turn, &path, None).await;
+        let reply;
+        (turn, reply) = session.send(turn, &path, None).await?;
         let now = session.now();
         let guest = match &reply {
             Reply::Ok(response) | Reply::Redirected { response, .. } => Some(parse_guest_token(&response.headers, now)),

@@ -6,21 +6,23 @@ use chrono::TimeDelta;
 use crawler_domain::{Admission, AgentId, AgentStatus, Pool, RequestRole, Setback, Time, UserAgent};
 use crawler_store::{Reads, Stored};
 
-use super::call::{Caller, FetchError};
+use super::call::{Caller, FetchError, TimeLimit};
 use crate::{
-    Acquired, Context, Grant, Limiter, Receipt, agents::LimiterSync, error::unless_conflict, time::as_duration,
+    Acquired, Ask, Context, Grant, Limiter, Receipt, agents::LimiterSync, error::unless_conflict, time::as_duration,
 };
 
 /// A read that gets no turn in this time is postponed, so that nothing waits for budget inside a function.
 pub(super) const MAX_WAIT: TimeDelta = TimeDelta::seconds(3);
-/// Without this further wait, a listing would get through one page for each tick of the relay.
-const MAX_WAIT_FOR_CRAWL_DELAY: TimeDelta = TimeDelta::seconds(30);
+/// Without this further wait, a slow pool would get through one page of a listing for each tick of the relay.
+const MAX_WAIT_FOR_SLOW_POOL: TimeDelta = TimeDelta::seconds(30);
 /// An older grant is dropped, or requests that were held up could leave in a bunch.
 const MAX_GRANT_AGE: TimeDelta = TimeDelta::milliseconds(500);
 /// A lent agent usually comes back long before the limiter's estimate.
 const MAX_POLL_INTERVAL: TimeDelta = TimeDelta::milliseconds(200);
 /// The end of the wait is left for getting any agent, if the preferred one is not free by then.
 const TIME_FOR_ANY_AGENT: TimeDelta = TimeDelta::seconds(1);
+/// With less time than this left, no answer would come.
+const MIN_TIME_FOR_A_REQUEST: TimeDelta = TimeDelta::milliseconds(100);
 const TIME_TO_COMMIT: TimeDelta = TimeDelta::seconds(5);
 
 pub(super) struct Turn {
@@ -51,23 +53,26 @@ impl Turns {
         role: &mut RequestRole,
     ) -> Result<Turn, FetchError> {
         let settings = &self.context.settings;
-        let mut wait_ends = self.context.now() + MAX_WAIT + crawl_delay.min(MAX_WAIT_FOR_CRAWL_DELAY);
-        if preferred.is_some() {
-            // However slow the limits, a token just issued gets its try, or a refusal of every token would never count.
-            wait_ends += settings.limits.agent_gap().max(settings.limits.slowed_by(crawl_delay).pool_gap());
-        }
+        let wait_ends = self.end_of_wait(caller, preferred, crawl_delay);
         loop {
             let now = self.context.now();
-            if now > wait_ends || !caller.deadline.is_after(now + settings.request_timeout + TIME_TO_COMMIT) {
+            let is_too_late = matches!(caller.limit, TimeLimit::Work(deadline) if !deadline.is_after(now + settings.request_timeout + TIME_TO_COMMIT));
+            if now > wait_ends || is_too_late {
                 return Err(Setback::Postponed.into());
             }
-            match self.limiter.acquire(preferred, crawl_delay, now).await? {
+            match self.limiter.acquire(Ask { class: caller.class, only: preferred, crawl_delay }, now).await? {
                 Acquired::Granted(grant) => match self.use_or_return(caller, grant, now, role).await? {
                     Some(turn) => return Ok(turn),
                     None => preferred = None,
                 },
                 Acquired::Wait(wait) if preferred.is_some() && now + wait > wait_ends - TIME_FOR_ANY_AGENT => {
                     preferred = None;
+                }
+                // No lent agent's return can shorten a wait as long as this.
+                Acquired::Wait(wait)
+                    if now + wait > wait_ends + settings.limits.lease + settings.limits.agent_gap() =>
+                {
+                    return Err(Setback::Postponed.into());
                 }
                 Acquired::Wait(wait) => {
                     let jitter = TimeDelta::milliseconds(fastrand::i64(1..=5));
@@ -76,6 +81,16 @@ impl Turns {
                 Acquired::Unloaded => self.sync.load().await?,
             }
         }
+    }
+
+    fn end_of_wait(&self, caller: &Caller<'_>, preferred: Option<AgentId>, crawl_delay: TimeDelta) -> Time {
+        if let TimeLimit::Answer(by) = caller.limit {
+            return by - MIN_TIME_FOR_A_REQUEST;
+        }
+        let limits = self.context.settings.limits.slowed_by(crawl_delay);
+        // However slow the limits, a token just issued gets its try, or a refusal of every token would never count.
+        let for_preferred = preferred.map_or(TimeDelta::zero(), |_| limits.agent_gap().max(limits.pool_gap()));
+        self.context.now() + MAX_WAIT + limits.pool_gap().min(MAX_WAIT_FOR_SLOW_POOL) + for_preferred
     }
 
     /// If the limiter does not hear of it, the agent's lease runs out and the request counts as sent.
@@ -99,12 +114,12 @@ impl Turns {
                 Ok(Some(turn))
             }
             Ok(turn) => {
-                let (barred_until, health) = turn.agent.availability();
-                self.give_back(grant, Receipt { sent: false, health, barred_until }).await;
+                self.give_back(grant, Receipt { sent: false, ..Receipt::of(&turn.agent) }).await;
                 Ok(None)
             }
             Err(error) => {
-                let receipt = Receipt { sent: false, health: grant.health, barred_until: Time::UNIX_EPOCH };
+                let receipt =
+                    Receipt { sent: false, health: grant.health, barred_until: Time::UNIX_EPOCH, token_until: None };
                 self.give_back(grant, receipt).await;
                 Err(error)
             }

@@ -1,12 +1,13 @@
 //! How much each kind of problem matters, and what to do about it.
 
-use crawler_contract::{ProblemKind, Severity};
+use crawler_contract::{ProblemKind, Severity, WaitReason};
 
 pub(super) fn severity(kind: ProblemKind) -> Severity {
     match kind {
         ProblemKind::AllowanceTooSmall
         | ProblemKind::EmptySeller
         | ProblemKind::FailingProducts
+        | ProblemKind::Overcommitted
         | ProblemKind::UnreadableData => Severity::Warning,
         ProblemKind::FailedRun
         | ProblemKind::FailedSchedule
@@ -61,6 +62,10 @@ pub(super) fn advice(kind: ProblemKind) -> &'static str {
         }
         ProblemKind::FailedSchedule => "The seller is not crawled. Mend the cause, then activate the schedule.",
         ProblemKind::AllowanceTooSmall => "Some of its stock is read later than promised. Raise its daily requests.",
+        ProblemKind::Overcommitted => {
+            "Sellers are read less often than they are set to be. Lower their daily requests, lengthen their \
+             intervals, or put large ones in adaptive mode with a smaller allowance."
+        }
         ProblemKind::NoAgents => "Nothing is read meanwhile. A suspension ends by itself; a block must be lifted.",
         ProblemKind::LimiterUnreachable => "Nothing is read meanwhile. Check the cache and its security group.",
         ProblemKind::SilentRelay => {
@@ -73,5 +78,14 @@ pub(super) fn advice(kind: ProblemKind) -> &'static str {
             "Your shop may hold newer versions than the restored data, and ignores events until they catch up. A resync \
              announces every product above them."
         }
+    }
+}
+
+pub(super) fn while_waiting(reason: WaitReason) -> &'static str {
+    match reason {
+        WaitReason::Paused => "Nothing is read until crawling is resumed.",
+        WaitReason::Marketplace => advice(ProblemKind::LongPause),
+        WaitReason::Retry => "It is tried again by itself. If it keeps failing, see whether the marketplace is down.",
+        WaitReason::Budget => "It carries on by itself as the hour's requests come free.",
     }
 }

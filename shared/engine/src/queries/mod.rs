@@ -6,6 +6,7 @@ mod concurrent;
 mod destinations;
 mod events;
 mod feed;
+mod forecast;
 mod problems;
 mod products;
 mod runs;
@@ -19,7 +20,7 @@ use crawler_domain::DestinationKind;
 pub use self::feed::FeedStart;
 use self::{
     agents::AgentQueries, destinations::DestinationQueries, events::EventQueries, feed::FeedQueries,
-    products::ProductQueries, runs::RunQueries, sellers::SellerQueries, status::StatusQueries,
+    forecast::Forecaster, products::ProductQueries, runs::RunQueries, sellers::SellerQueries, status::StatusQueries,
 };
 use crate::{Context, Limiter, LocalDisk, agents::AgentReports};
 
@@ -40,17 +41,18 @@ impl Queries {
         let store = context.store.reader();
         let clock = context.clock.clone();
         let settings = context.settings.clone();
-        let agents = AgentReports::new(store.clone(), limiter);
+        let agents = AgentReports::new(store.clone(), limiter.clone());
+        let forecaster = Forecaster { store: store.clone(), clock: clock.clone(), settings: settings.clone(), limiter };
         let destinations = DestinationQueries { store: store.clone(), clock: clock.clone(), default_kind };
         Self {
-            sellers: SellerQueries { store: store.clone(), clock: clock.clone() },
-            runs: RunQueries { store: store.clone(), clock: clock.clone() },
+            sellers: SellerQueries { store: store.clone(), forecaster: forecaster.clone(), clock: clock.clone() },
+            runs: RunQueries { store: store.clone(), forecaster: forecaster.clone(), clock: clock.clone() },
             products: ProductQueries { store: store.clone() },
             events: EventQueries { store: store.clone() },
             feed: FeedQueries { store: store.clone(), clock: clock.clone(), disk: None },
             destinations: destinations.clone(),
             agents: AgentQueries { reports: agents.clone(), clock: clock.clone() },
-            status: StatusQueries { store, clock, agents, settings, destinations, disk: None },
+            status: StatusQueries { store, clock, agents, settings, forecaster, destinations, disk: None },
         }
     }
 

@@ -49,6 +49,7 @@ pub(super) async fn find_problems(
     store: &Reader,
     status: &Status,
     limiter_failure: Option<ServiceError>,
+    daily_capacity: u64,
     now: Time,
 ) -> Result<Vec<Problem>> {
     let found = store.fetch(Reads::default().and::<Usage>(&()).and::<Restoration>(&())).await?;
@@ -63,6 +64,7 @@ pub(super) async fn find_problems(
         sellers.schedules().await?.into_iter().map(|schedule| (schedule.seller_id.clone(), schedule)).collect();
     let activities: BTreeMap<_, _> =
         sellers.activity().await?.into_iter().map(|activity| (activity.seller_id.clone(), activity)).collect();
+    let mut planned = 0;
     for seller in sellers.all().await? {
         let Some(activity) = activities.get(&seller.id) else { continue };
         let mut findings = Findings { seller: Some(&seller.id), problems: Vec::new() };
@@ -77,6 +79,14 @@ pub(super) async fn find_problems(
             check_schedule(&mut findings, &seller, schedules.get(&seller.id), activity, now);
         }
         problems.extend(findings.problems);
+        if schedules.get(&seller.id).is_some_and(Schedule::is_active) {
+            planned += u64::from(activity.allowance(&seller).daily_requests());
+        }
+    }
+    if planned > daily_capacity {
+        let message =
+            format!("The sellers' schedules need {planned} requests a day, and the pool has {daily_capacity} for them");
+        problems.insert(0, problem(ProblemKind::Overcommitted, None, message, "sellers list"));
     }
     Ok(problems)
 }

@@ -1,4 +1,4 @@
-use crawler_contract::{HeldPrice, HeldRemoval, StoredProduct};
+use crawler_contract::{HeldPrice, HeldRemoval, StoredProduct, Weight};
 use crawler_domain::{ItemNo, Product, SellerActivity, SellerId};
 use crawler_store::{Page, PageRequest, Reader};
 
@@ -56,6 +56,11 @@ impl ProductQueries {
         Ok(page.with_items(held.collect()))
     }
 
+    pub async fn weights(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<Weight>> {
+        let page = self.store.products().weighted(seller, request).await?;
+        Ok(page.map(|entry| Weight { item_no: entry.item_no.get(), weight: entry.demand.weight() }))
+    }
+
     /// Those of `products` that have ever been announced.
     async fn views(&self, seller: &SellerId, products: Vec<Product>) -> Result<Vec<StoredProduct>> {
         let activity = self.store.get::<SellerActivity>(seller).await?;
@@ -71,6 +76,7 @@ impl ProductQueries {
             removed: lineage.removed,
             price_checked_at: entry.price_checked_at(listing_read_at),
             stock_checked_at: entry.stock_checked_at(),
+            demand: entry.demand.weight(),
         });
         Ok(views.collect())
     }

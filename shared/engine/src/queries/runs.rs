@@ -5,7 +5,7 @@ use crawler_contract::{Day, Run, Task};
 use crawler_domain::{RunId, SellerId, TaskStatus};
 use crawler_store::{Page, PageRequest, Reader};
 
-use super::concurrent::in_order;
+use super::{concurrent::in_order, forecast::Forecaster};
 use crate::{Clock, EngineError, RunReport, error::Result};
 
 const MAX_WARNINGS_SHOWN: usize = 20;
@@ -13,6 +13,7 @@ const MAX_WARNINGS_SHOWN: usize = 20;
 pub struct RunQueries {
     pub(super) store: Reader,
     pub(super) clock: Arc<dyn Clock>,
+    pub(super) forecaster: Forecaster,
 }
 
 impl RunQueries {
@@ -26,14 +27,17 @@ impl RunQueries {
     }
 
     pub async fn get(&self, id: RunId) -> Result<Run> {
-        run_view(&self.store, self.report(id).await?).await
+        let mut run = run_view(&self.store, self.report(id).await?).await?;
+        self.forecaster.add_to(vec![&mut run]).await?;
+        Ok(run)
     }
 
     /// Newest first.
     pub async fn of_seller(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<Run>> {
         let page = self.store.runs().of_seller(seller, request).await?.map(|run| run.id);
         let reports = self.reports(&page.items).await?;
-        let views = in_order(reports.into_iter().map(|report| run_view(&self.store, report)).collect()).await?;
+        let mut views = in_order(reports.into_iter().map(|report| run_view(&self.store, report)).collect()).await?;
+        self.forecaster.add_to(views.iter_mut().collect()).await?;
         Ok(page.with_items(views))
     }
 
@@ -86,5 +90,7 @@ pub(super) async fn run_view(store: &Reader, RunReport { run, tally }: RunReport
         error_message: run.error.clone(),
         warnings,
         warning_count: tally.warnings,
+        expected_end: None,
+        waiting: None,
     })
 }

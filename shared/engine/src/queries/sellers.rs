@@ -5,12 +5,13 @@ use crawler_contract::{self as contract, Freshness, RequestUse};
 use crawler_domain::{CrawlMode, Schedule, Seller, SellerActivity, SellerId};
 use crawler_store::{DailyStats, Page, PageRequest, Reader, Reads};
 
-use super::{concurrent::in_order, runs::run_view};
+use super::{concurrent::in_order, forecast::Forecaster, runs::run_view};
 use crate::{Clock, EngineError, RunReport, error::Result};
 
 pub struct SellerQueries {
     pub(super) store: Reader,
     pub(super) clock: Arc<dyn Clock>,
+    pub(super) forecaster: Forecaster,
 }
 
 impl SellerQueries {
@@ -20,13 +21,16 @@ impl SellerQueries {
     }
 
     pub async fn get(&self, id: &SellerId) -> Result<contract::Seller> {
-        self.view(&self.require(id).await?).await
+        let mut seller = self.view(&self.require(id).await?).await?;
+        self.forecaster.add_to(seller.latest_run.iter_mut().collect()).await?;
+        Ok(seller)
     }
 
     /// In order of id.
     pub async fn page(&self, request: &PageRequest) -> Result<Page<contract::Seller>> {
         let page = self.store.sellers().page(request).await?;
-        let views = in_order(page.items.iter().map(|seller| self.view(seller)).collect()).await?;
+        let mut views = in_order(page.items.iter().map(|seller| self.view(seller)).collect()).await?;
+        self.forecaster.add_to(views.iter_mut().flat_map(|seller| &mut seller.latest_run).collect()).await?;
         Ok(page.with_items(views))
     }
 
@@ -61,6 +65,7 @@ impl SellerQueries {
             listing: seller.listing,
             mode: seller.mode,
             daily_requests: seller.daily_requests,
+            sweep_minutes: seller.sweep.minutes(),
             status: seller.status,
             price_guard: seller.price_guard.map(|guard| contract::PriceGuard {
                 drop_percent: Some(guard.drop_percent().into()),

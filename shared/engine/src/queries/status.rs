@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use chrono::TimeDelta;
-use crawler_contract::{Backlog, Budget, Deliveries, Hour, PoolPause, Status};
-use crawler_domain::{AgentStatus, Pool, Time, Usage};
+use crawler_contract::{Budget, Deliveries, Hour, PoolPause, Status};
+use crawler_domain::{AgentStatus, Pool, Usage};
 use crawler_store::Reader;
 
 use super::{
     destinations::DestinationQueries,
+    forecast::Forecaster,
     problems::{delivery_problem, find_problems, storage_problem},
 };
 use crate::{
     Clock, EngineError, LocalDisk, Settings,
     agents::{AgentReports, LiveUsage},
     error::Result,
-    runs::UnsettledRun,
 };
 
 pub struct StatusQueries {
@@ -23,6 +22,7 @@ pub struct StatusQueries {
     pub(super) clock: Arc<dyn Clock>,
     pub(super) agents: AgentReports,
     pub(super) settings: Arc<Settings>,
+    pub(super) forecaster: Forecaster,
     pub(super) disk: Option<Arc<dyn LocalDisk>>,
     pub(super) destinations: DestinationQueries,
 }
@@ -53,7 +53,7 @@ impl StatusQueries {
                 until: pause.until,
                 cause: pause.cause,
             }),
-            backlog: self.backlog(&budget, &pool).await?,
+            backlog: self.forecaster.backlog().await?,
             budget,
             deliveries: Deliveries {
                 has_destination: self.destinations.default_kind.is_some(),
@@ -64,7 +64,8 @@ impl StatusQueries {
             },
             problems: Vec::new(),
         };
-        status.problems = find_problems(&self.store, &status, limiter_failure, self.clock.now()).await?;
+        let capacity = self.settings.limits_for(&pool).daily_routine_requests();
+        status.problems = find_problems(&self.store, &status, limiter_failure, capacity, self.clock.now()).await?;
         let added = self.destinations.added().await?;
         let failing = [default].into_iter().chain(added).filter_map(|destination| delivery_problem(&destination));
         let after_system = status.problems.partition_point(|problem| problem.seller_id.is_none());
@@ -81,27 +82,5 @@ impl StatusQueries {
             used_last_hour: usage.agents.iter().map(|agent| u64::from(agent.meter.used_in_hour)).sum(),
             hours: usage.last_day(now).map(|(start, requests)| Hour { start, requests }).collect(),
         })
-    }
-
-    async fn backlog(&self, budget: &Budget, pool: &Pool) -> Result<Backlog> {
-        let mut runs = UnsettledRun::load_all(&self.store, &[]).await?;
-        runs.retain(|unsettled| unsettled.run.is_open());
-        let tasks = runs.iter().map(|unsettled| unsettled.tally.unfinished()).sum();
-        Ok(Backlog { open_runs: runs.len(), tasks, expected_end: self.expected_end(tasks, budget, pool) })
-    }
-
-    /// What is left of this hour goes at the pool's full speed; the rest at the hourly budget.
-    fn expected_end(&self, tasks: i64, budget: &Budget, pool: &Pool) -> Option<Time> {
-        if tasks == 0 || budget.per_hour == 0 || pool.paused_by_admin {
-            return None;
-        }
-        let tasks = tasks as f64;
-        let left = budget.per_hour.saturating_sub(budget.used_last_hour) as f64;
-        let at_full_speed = tasks / self.settings.limits_for(pool).pool_per_second;
-        let at_hourly_budget = tasks * 3600.0 / budget.per_hour as f64;
-        let seconds = if tasks <= left { at_full_speed } else { at_full_speed.max(at_hourly_budget) };
-        let now = self.clock.now();
-        let start = pool.pause.as_ref().map_or(now, |pause| pause.until.max(now));
-        start.checked_add_signed(TimeDelta::try_seconds(seconds.ceil() as i64)?)
     }
 }

@@ -79,15 +79,15 @@ impl RunStarter {
         Ok(started)
     }
 
-    /// Starts a full run, unless one is open.
-    pub(crate) async fn start_full(&self, seller: &SellerId) -> Result<StartedRun> {
+    /// Starts an admin's run, unless one is open.
+    pub(crate) async fn start_unscheduled(&self, seller: &SellerId, kind: RunKind) -> Result<StartedRun> {
         retrying(|| async {
             let SellerRecords { seller, mut activity, .. } = SellerRecords::load(&self.context.store, seller).await?;
             if let Some(id) = activity.open_run {
                 return Ok(StartedRun { id, is_new: false });
             }
             let mut transaction = Transaction::default();
-            let id = self.open(&mut transaction, &seller, &mut activity, RunKind::Full, None)?;
+            let id = self.open(&mut transaction, &seller, &mut activity, kind, None)?;
             self.context.store.commit(transaction).await?;
             Ok(StartedRun { id, is_new: true })
         })

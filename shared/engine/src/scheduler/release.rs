@@ -6,7 +6,7 @@ use std::{
 };
 
 use chrono::TimeDelta;
-use crawler_domain::{Admission, Pool, Priority, RunKind, RunStatus, Task, TaskId, TaskStatus, Time};
+use crawler_domain::{Admission, Pool, Priority, RequestClass, RunKind, RunStatus, Task, TaskId, TaskStatus, Time};
 use crawler_store::{StoreError, Stored, Transaction};
 use futures::{StreamExt, TryStreamExt, stream};
 
@@ -45,23 +45,30 @@ pub(super) struct Releaser {
 impl Releaser {
     pub(super) async fn release(&self, runs: &mut [UnsettledRun], pace: Pace) -> Result<usize> {
         let pool = self.context.store.get::<Pool>(&()).await?.unwrap_or_default();
-        let slots = match pool.admission(self.context.now()) {
+        let now = self.context.now();
+        let max = match pool.admission(now) {
             Admission::Closed => return Ok(0),
-            admission => {
-                let max = if admission == Admission::OneProbe { 1 } else { pace.max_in_flight };
-                self.context
-                    .settings
-                    .limits_for(&pool)
-                    .allowance(&self.limiter.meters().await?, pace.window, self.context.now())
-                    .min(max)
-            }
+            Admission::OneProbe => 1,
+            Admission::Open => pace.max_in_flight,
         };
-        let budget = slots - self.context.store.tasks().leased(Time::MAX_UTC, slots).await?.len().min(slots);
+        let limits = self.context.settings.limits_for(&pool);
+        let meters = self.limiter.meters().await?;
+        let slots = limits.allowance(&meters, pace.window, now).min(max);
+        let in_flight = self.context.store.tasks().leased(Time::MAX_UTC, slots).await?.len().min(slots);
+        let budget = slots - in_flight;
         if budget == 0 {
             return Ok(0);
         }
+        let hour = limits.pool_hour(&meters, self.limiter.urgent_use().await?, now);
+        let mut left: Vec<_> = RequestClass::ALL.iter().map(|&class| hour.available(class)).collect();
         let last_prober = pool.pause.as_ref().and_then(|pause| pause.prober.as_ref());
         let mut chosen = self.choose(runs, budget + usize::from(last_prober.is_some())).await?;
+        chosen.retain(|task| {
+            let run = runs.iter().find(|unsettled| unsettled.run.id == task.run());
+            let left =
+                &mut left[run.map_or(RequestClass::Routine, |unsettled| unsettled.run.class_of(task.kind())).index()];
+            left.checked_sub(1).map(|rest| *left = rest).is_some()
+        });
         // A different task probes each time, in case the last one was itself the trouble.
         chosen.sort_by_key(|id| last_prober.is_some_and(|prober| *prober == id.to_string().into()));
         chosen.truncate(budget);

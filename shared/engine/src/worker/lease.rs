@@ -8,11 +8,10 @@ use crate::{
     Context, Deadline, EngineError,
     error::{Result, unless_conflict},
     products::note_if_failed,
+    recorder::MAX_COMMIT_TRIES,
     runs::load_run,
 };
 
-/// How often a step is read and decided again after another writer got in first.
-pub(super) const MAX_COMMIT_TRIES: u32 = 12;
 /// What a commit may add to a step's own actions: the task, the run, the tally, the warnings, a listing page and the
 /// seller's counts.
 pub(super) const OVERHEAD_ACTIONS: usize = 6;

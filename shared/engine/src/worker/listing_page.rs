@@ -8,9 +8,10 @@ use crawler_marketplace::ListingEntry;
 use crawler_store::{MAX_ACTIONS, StoredProduct};
 
 use super::{
-    lease::{Commit, Interruption, Lease, MAX_COMMIT_TRIES, OVERHEAD_ACTIONS, Step},
-    requests::{Evidence, TaskRequests},
+    lease::{Commit, Interruption, Lease, OVERHEAD_ACTIONS, Step},
+    requests::TaskRequests,
 };
+use crate::{evidence::Evidence, recorder::MAX_COMMIT_TRIES};
 
 const PRODUCTS_PER_COMMIT: usize = (MAX_ACTIONS - OVERHEAD_ACTIONS) / StoredProduct::MAX_ACTIONS;
 

@@ -18,16 +18,19 @@ use self::{
     product::read_product,
     requests::TaskRequests,
 };
-use crate::{Archive, Context, Deadline, Fetcher, error::Result};
+use crate::{Archive, Context, Deadline, Fetcher, error::Result, evidence::EvidenceArchive, recorder::Recorder};
 
 pub struct Worker {
     context: Context,
     requests: TaskRequests,
+    recorder: Recorder,
 }
 
 impl Worker {
     pub fn new(context: Context, fetcher: Fetcher, archive: Arc<dyn Archive>) -> Self {
-        Self { context, requests: TaskRequests::new(fetcher, archive) }
+        let evidence = EvidenceArchive { archive, clock: context.clock.clone() };
+        let recorder = Recorder { store: context.store.clone(), evidence: evidence.clone() };
+        Self { context, requests: TaskRequests { fetcher, evidence }, recorder }
     }
 
     /// Does the task, if it is there to be done, and stops before `deadline`. After an error, its lease brings it back.
@@ -51,7 +54,7 @@ impl Worker {
     async fn read(&self, lease: &mut Lease<'_>) -> Result<(), Interruption> {
         lease.require_open_run()?;
         match lease.task().id.item() {
-            Some(item) => read_product(&self.requests, lease, item).await,
+            Some(item) => read_product(&self.requests, &self.recorder, lease, item).await,
             None => Box::pin(ListingRead::resume(&self.requests, lease).await?.run()).await,
         }
     }

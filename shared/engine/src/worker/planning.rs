@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_domain::{
     Absence, Absences, CatalogueEntry, HoldCounts, ItemNo, ListingContext, ListingEnd, ListingKind, ListingReport,
-    ListingWalk, PlannedRead, PriceHold, PriceVerdict, ReadPurpose, RunKind, Sightings, Tally, Task, TaskId,
-    plan_adaptive, plan_full, plan_scheduled,
+    ListingWalk, PlannedRead, PriceHold, PriceVerdict, Prompt, ReadPurpose, RunKind, Sightings, Tally, Task, TaskId,
+    plan_adaptive, plan_full, plan_presence, plan_scheduled,
 };
 use crawler_marketplace::Paths;
 use crawler_store::{ListingPageRecord, MAX_ACTIONS, StoredProduct};
 
-use super::lease::{Commit, Interruption, Lease, MAX_COMMIT_TRIES, OVERHEAD_ACTIONS, Step};
-use crate::{Context, error::Result, runs::load_tally, seller_records::SellerRecords};
+use super::lease::{Commit, Interruption, Lease, OVERHEAD_ACTIONS, Step};
+use crate::{Context, error::Result, recorder::MAX_COMMIT_TRIES, runs::load_tally, seller_records::SellerRecords};
 
 /// What the end of a listing does to one product.
 #[derive(Clone, Copy)]
@@ -117,7 +117,7 @@ impl<'a, 'b> Planner<'a, 'b> {
         let verdict = PriceVerdict::judge(self.listing.price_guard, suspects.len(), holds.prices);
         match verdict {
             PriceVerdict::Hold => holds.prices += suspects.len() as u32,
-            PriceVerdict::Pass => suspects.iter_mut().for_each(|entry| entry.want_both()),
+            PriceVerdict::Pass => suspects.iter_mut().for_each(|entry| entry.want_both(Prompt::Price)),
         }
         for entry in suspects.into_iter().filter(|entry| self.is_unplanned(entry.item_no)) {
             plans.entry(entry.item_no).or_default().finding = Some(Finding::SteepFall(verdict));
@@ -131,6 +131,9 @@ impl<'a, 'b> Planner<'a, 'b> {
 
     async fn choose_reads(&self, catalogue: &[CatalogueEntry], tally: Tally) -> Result<Vec<PlannedRead>> {
         let run = self.lease.run();
+        if run.kind == RunKind::Listing {
+            return Ok(plan_presence(catalogue));
+        }
         // An admin who starts a run gets everything read, resting or not.
         if run.schedule_id.is_none() {
             return Ok(plan_full(catalogue));

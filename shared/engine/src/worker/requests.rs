@@ -1,37 +1,25 @@
 //! The fetcher as a task uses it: under a lease, counted for the run, and with responses kept as evidence.
 
-use std::sync::Arc;
-
 use bytes::Bytes;
-use crawler_domain::{DataHash, Run, SellerId, Tally, TaskId};
+use crawler_domain::{Run, SellerId, Tally, TaskId};
 use crawler_marketplace::Unreadable;
 use crawler_store::{Found, Reads, StoreError};
 use tokio::sync::oneshot;
 
 use super::lease::{Interruption, Lease};
 use crate::{
-    Answer, Archive, Caller, EngineError, FetchError, Fetcher, Guard,
+    Answer, Caller, EngineError, FetchError, Fetcher, Guard, TimeLimit,
+    evidence::{Evidence, EvidenceArchive},
     runs::{EarlyEnd, end_early},
     time::as_duration,
 };
 
-/// Why a response is archived.
-#[derive(Clone, Copy)]
-pub(super) enum Evidence {
-    OfChange,
-    Unreadable,
-}
-
 pub(super) struct TaskRequests {
-    fetcher: Fetcher,
-    archive: Arc<dyn Archive>,
+    pub(super) fetcher: Fetcher,
+    pub(super) evidence: EvidenceArchive,
 }
 
 impl TaskRequests {
-    pub(super) fn new(fetcher: Fetcher, archive: Arc<dyn Archive>) -> Self {
-        Self { fetcher, archive }
-    }
-
     pub(super) async fn fetch<T>(
         &self,
         lease: &mut Lease<'_>,
@@ -42,8 +30,13 @@ impl TaskRequests {
         lease.renew().await?;
         let id = lease.task().id;
         let guard = StillNeeded { task: id, seller: lease.task().seller_id.clone() };
-        let caller =
-            Caller { id: id.to_string().into(), kind: id.kind(), deadline: lease.deadline, guard: Some(&guard) };
+        let caller = Caller {
+            id: id.to_string().into(),
+            kind: id.kind(),
+            class: lease.run().class_of(id.kind()),
+            limit: TimeLimit::Work(lease.deadline),
+            guard: Some(&guard),
+        };
         let fetched = renewing(lease, self.fetcher.fetch(&caller, path, absent, parse)).await;
         lease.count(Tally { requests: fetched.requests.into(), ..Tally::default() });
         match fetched.result {
@@ -52,18 +45,11 @@ impl TaskRequests {
         }
     }
 
-    /// A change is worth more than its evidence, so a failure here is only a warning.
     pub(super) async fn archive(&self, lease: &mut Lease<'_>, evidence: Evidence, body: Bytes) {
         let task = lease.task();
-        let folder = match evidence {
-            Evidence::OfChange => "changes",
-            Evidence::Unreadable => "unreadable",
-        };
-        let day = lease.context.now().date_naive();
         let subject = task.id.item().map_or_else(|| format!("listing-{}", task.seller_id), |item| item.to_string());
-        let key = format!("{folder}/{day}/{subject}-{}-{}.json", task.id.kind(), DataHash::of(&body));
-        if let Err(error) = self.archive.put(&key, body).await {
-            lease.warn(format!("{key} was not archived: {error}"));
+        if let Some(warning) = self.evidence.keep(evidence, subject, task.id.kind(), body).await {
+            lease.warn(warning);
         }
     }
 
@@ -81,6 +67,7 @@ impl TaskRequests {
                     Err(error) => error.into(),
                 }
             }
+            FetchError::OutOfTime => Interruption::POSTPONED,
             FetchError::Withdrawn => lease.reload_run().await.err().unwrap_or(Interruption::Needless),
             FetchError::Engine(error) => error.into(),
         }

@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use chrono::TimeDelta;
-use crawler_domain::{Health, Meter, Time};
-use crawler_engine::{Acquired, Limiter, Limits, Receipt};
+use crawler_domain::{Health, Meter, RequestClass, Reserve, Time};
+use crawler_engine::{Acquired, Ask, Limiter, Limits, Receipt};
 use crawler_local::LocalLimiter;
 
 const LIMITS: Limits = Limits {
@@ -11,6 +11,7 @@ const LIMITS: Limits = Limits {
     pool_per_second: 1e6,
     lease: TimeDelta::seconds(25),
     crawl_delay: TimeDelta::zero(),
+    reserve: Reserve::NONE,
 };
 
 /// Starts a limiter on the journal, sends up to `max` requests, and drops it without warning.
@@ -18,12 +19,16 @@ async fn send_and_die(path: &Path, minute: i64, max: i64) -> i64 {
     let start = Time::UNIX_EPOCH + TimeDelta::minutes(minute);
     let limiter = LocalLimiter::with_journal(LIMITS, path, None, start).unwrap();
     limiter.load(&[Meter::UNUSED; 50], start, start).await.unwrap();
+    let ask = Ask { class: RequestClass::Routine, only: None, crawl_delay: TimeDelta::zero() };
     for sent in 0..max {
         let now = start + TimeDelta::milliseconds(1 + sent);
-        let Acquired::Granted(grant) = limiter.acquire(None, TimeDelta::zero(), now).await.unwrap() else {
+        let Acquired::Granted(grant) = limiter.acquire(ask, now).await.unwrap() else {
             return sent;
         };
-        limiter.release(grant, Receipt { sent: true, health: Health::FULL, barred_until: start }, now).await.unwrap();
+        limiter
+            .release(grant, Receipt { sent: true, health: Health::FULL, barred_until: start, token_until: None }, now)
+            .await
+            .unwrap();
     }
     max
 }

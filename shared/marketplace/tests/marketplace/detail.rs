@@ -35,6 +35,7 @@ fn expected() -> DetailReading {
         brand_code: Reading::Missing,
         brand_name_kr: Reading::Missing,
         selling_price: Reading::Value(crawler_domain::Won::new(41_000).ok()),
+        price: Reading::Value(crawler_domain::Won::new(39_000).unwrap()),
         stock: Reading::Missing,
         shipping_fee_type: Reading::Missing,
         customs_duty: Reading::Missing,
@@ -59,7 +60,6 @@ fn a_modules_data_may_be_an_array() {
 fn noise_and_other_spellings_of_a_value_change_nothing() {
     for (pointer, value) in [
         ("/moduleList/4/data/sellerInfo/trustPoint", json!(11)),
-        ("/moduleList/0/data/discountPrice", json!(1)),
         ("/moduleList/1/data/images/0", json!("https://images.example/a.jpeg/_dims_/resize/9x9/extent/9x9")),
         ("/moduleList/0/data/largeCategoryCode", json!(16)),
         ("/moduleList/0/data/isSoldOut", json!("false")),

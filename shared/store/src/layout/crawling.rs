@@ -8,7 +8,7 @@ use crawler_domain::{
 
 use super::keys::*;
 use crate::{
-    DailyStats, Entity, Job, ListingPageRecord, Restoration, RobotsFile, RunWarnings,
+    DailyStats, Entity, Job, LastRefresh, ListingPageRecord, Restoration, RobotsFile, RunWarnings, SharedCheck,
     bookkeeping::FormatMarker,
     item::Key,
     product_items::{EntryItem, LineageItem, PartsItem},
@@ -256,6 +256,38 @@ impl Entity for LineageItem {
 
     fn key(&self) -> Key {
         Self::key_of(&self.item_no)
+    }
+}
+
+impl Entity for SharedCheck {
+    type Id = ItemNo;
+
+    fn key_of(item: &Self::Id) -> Key {
+        Key::new(of_product(*item), "CHECK")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.item)
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        Some(self.ends_at + TASK_RETENTION)
+    }
+}
+
+impl Entity for LastRefresh {
+    type Id = ItemNo;
+
+    fn key_of(item: &Self::Id) -> Key {
+        Key::new(of_product(*item), "REFRESH")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.item)
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        Some(self.started_at + TASK_RETENTION)
     }
 }
 

@@ -1,4 +1,6 @@
-use crawler_domain::{CatalogueEntry, ItemNo, PriceHold, ProductCounts, SellerId, Standing};
+use std::collections::BTreeMap;
+
+use crawler_domain::{CatalogueEntry, Demand, ItemNo, PriceHold, ProductCounts, SellerId, Standing};
 
 use crate::{
     Page, PageRequest, Reads, StoreError, Stored, StoredProduct, layout,
@@ -69,9 +71,34 @@ impl ProductLists<'_> {
 
     /// The seller that last announced the item, or else one that is reading it.
     pub async fn seller_of(&self, item: ItemNo) -> Result<Option<SellerId>, StoreError> {
-        if let Some(lineage) = self.0.get::<LineageItem>(&item).await?.and_then(|row| row.into_inner().lineage) {
-            return Ok(Some(lineage.seller_id));
+        Ok(self.by_owner(&[item]).await?.into_keys().next())
+    }
+
+    /// The items under the seller that [`Self::seller_of`] gives. Those with none are left out.
+    pub async fn by_owner(&self, items: &[ItemNo]) -> Result<BTreeMap<SellerId, Vec<ItemNo>>, StoreError> {
+        let found =
+            self.0.fetch(items.iter().fold(Reads::default(), |reads, item| reads.and::<LineageItem>(item))).await?;
+        let mut by_owner = BTreeMap::<_, Vec<_>>::new();
+        for &item in items {
+            let owner = match found.get::<LineageItem>(&item)?.and_then(|row| row.into_inner().lineage) {
+                Some(lineage) => Some(lineage.seller_id),
+                None => self.reader_of(item).await?,
+            };
+            if let Some(owner) = owner {
+                by_owner.entry(owner).or_default().push(item);
+            }
         }
+        Ok(by_owner)
+    }
+
+    /// The entries whose weight is not the default.
+    pub async fn weighted(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<CatalogueEntry>, StoreError> {
+        let is_weighted = |row: &EntryItem| row.entry.demand != Demand::DEFAULT;
+        let page = Pager(self.0).page(&Range::table(layout::catalogue(seller)), request, is_weighted).await?;
+        Ok(page.map(|row| row.into_inner().entry))
+    }
+
+    async fn reader_of(&self, item: ItemNo) -> Result<Option<SellerId>, StoreError> {
         let range = Range::table(layout::of_product(item)).prefixed("SELLER#");
         let is_followed = |row: &PartsItem| row.parts.listing.as_ref().is_none_or(|part| part.hash.is_some());
         let readers = Pager(self.0).page(&range, &PageRequest::first(1), is_followed).await?;

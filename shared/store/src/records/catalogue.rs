@@ -2,7 +2,9 @@
 
 use std::ops::Not;
 
-use crawler_domain::{CatalogueEntry, CatalogueEntryState, InvalidValue, ItemNo, Lineage, PriceHold, ReadFault};
+use crawler_domain::{
+    CatalogueEntry, CatalogueEntryState, Demand, InvalidValue, ItemNo, Lineage, PriceHold, Prompt, ReadFault,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -69,6 +71,17 @@ pub(crate) struct CatalogueEntryRecord {
     options_emptied_in: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     kept_sold_out_at: Option<Micros>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    wanted_for: Option<PromptRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    demand: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum PromptRecord {
+    Price,
+    Presence,
 }
 
 impl HasRecord for CatalogueEntry {
@@ -98,6 +111,12 @@ impl HasRecord for CatalogueEntry {
             options_fault: self.options_fault.to_record(),
             options_emptied_in: text_of(self.options_emptied_in.as_ref()),
             kept_sold_out_at: self.kept_sold_out_at.map(Micros),
+            wanted_for: match self.wanted_for {
+                Prompt::Price => Some(PromptRecord::Price),
+                Prompt::Change => None,
+                Prompt::Presence => Some(PromptRecord::Presence),
+            },
+            demand: (self.demand != Demand::DEFAULT).then(|| self.demand.weight()),
         }
     }
 
@@ -125,6 +144,12 @@ impl HasRecord for CatalogueEntry {
             options_fault: Option::from_record(record.options_fault)?,
             options_emptied_in: parse_optional(record.options_emptied_in)?,
             kept_sold_out_at: time_of(record.kept_sold_out_at),
+            wanted_for: match record.wanted_for {
+                Some(PromptRecord::Price) => Prompt::Price,
+                None => Prompt::Change,
+                Some(PromptRecord::Presence) => Prompt::Presence,
+            },
+            demand: record.demand.map_or(Ok(Demand::DEFAULT), Demand::new)?,
         }))
     }
 }

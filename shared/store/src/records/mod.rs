@@ -5,6 +5,7 @@
 //! `#[serde(default)]` and add a sample to the tests. Anything more is a step in [`upgrade`].
 
 mod catalogue;
+mod checks;
 mod codec;
 mod destinations;
 mod events;

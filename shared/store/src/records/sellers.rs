@@ -2,7 +2,7 @@
 
 use crawler_domain::{
     Affected, Credit, InvalidValue, PathDetour, PriceGuard, RunSummary, Schedule, ScheduleState, Seller,
-    SellerActivity, SellerActivityState, SellerState, StockAge,
+    SellerActivity, SellerActivityState, SellerState, StockAge, SweepInterval,
 };
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,8 @@ pub(crate) struct SellerRecord {
     created_at: Micros,
     updated_at: Micros,
     price_guard: Option<PriceGuardRecord>,
+    #[serde(default)]
+    sweep_minutes: Option<u16>,
 }
 
 impl HasRecord for Seller {
@@ -46,6 +48,7 @@ impl HasRecord for Seller {
             created_at: Micros(self.created_at),
             updated_at: Micros(self.updated_at),
             price_guard: self.price_guard.to_record(),
+            sweep_minutes: Some(self.sweep.minutes()),
         }
     }
 
@@ -62,6 +65,9 @@ impl HasRecord for Seller {
             created_at: record.created_at.0,
             updated_at: record.updated_at.0,
             price_guard: Option::from_record(record.price_guard)?,
+            sweep: record
+                .sweep_minutes
+                .map_or(Ok(SweepInterval::DEFAULT), |minutes| SweepInterval::of_minutes(minutes.into()))?,
         }))
     }
 }

@@ -1,6 +1,7 @@
 //! The commands that are clients of the admin API.
 
 pub(crate) mod agents;
+mod demand;
 pub(crate) mod destinations;
 pub(crate) mod events;
 mod feed;

@@ -1,11 +1,13 @@
 use anyhow::Result;
-use crawler_contract::{ProductOption, StoredProduct};
-use crawler_domain::{ItemNo, SellerId};
+use crawler_contract::{Check, CheckRequest, ProductOption, StoredProduct};
+use crawler_domain::{Availability, ItemNo, SellerId};
 
-use super::{Session, events::event_row, runs};
+use super::{Session, demand, events::event_row, runs};
 use crate::{
     cell::{Cells, id, number, optional, optional_number, text, time, yes_no},
+    exit::Failure,
     export::{Format, export},
+    output::Output,
 };
 
 fn product_row(stored: &StoredProduct) -> Cells {
@@ -33,10 +35,24 @@ fn product_record(stored: &StoredProduct) -> Cells {
         ("Total stock", optional_number(stored.product.total_stock)),
         ("Listed", yes_no(stored.product.listed)),
         ("Removed", yes_no(stored.removed)),
+        ("Demand", text(stored.demand)),
         ("Version", number(stored.version)),
         ("Price as of", time(stored.price_checked_at)),
         ("Stock as of", time(stored.stock_checked_at)),
         ("Address", optional(stored.product.url.as_ref())),
+    ]
+}
+
+fn check_record(check: &Check) -> Cells {
+    vec![
+        ("Item", id(check.item_no)),
+        ("Availability", text(check.availability)),
+        ("Reason", optional(check.message.as_ref())),
+        ("Price in won", number(check.price)),
+        ("Price before coupons", optional_number(check.selling_price)),
+        ("Price held", yes_no(check.price_held)),
+        ("Total stock", optional_number(check.total_stock)),
+        ("As of", time(check.checked_at)),
     ]
 }
 
@@ -53,6 +69,8 @@ fn option_row(option: &ProductOption) -> Cells {
 #[command(after_help = "Examples:
   crawlctl products list myshop
   crawlctl products refresh 117005038 --wait
+  crawlctl products check 117005038
+  crawlctl products demand views.csv
   crawlctl products export myshop --format csv > myshop.csv")]
 pub(crate) struct Args {
     #[command(subcommand)]
@@ -82,6 +100,18 @@ enum Command {
         #[arg(long)]
         wait: bool,
     },
+    /// Read a product's price and stock now; exit with code 3 if they stay unknown
+    Check {
+        item: ItemNo,
+        /// Accept values that were confirmed this recently [default: 0]
+        #[arg(long, value_name = "SECONDS")]
+        max_age: Option<f64>,
+        /// Give up after this long [default: 5]
+        #[arg(long, value_name = "SECONDS")]
+        timeout: Option<f64>,
+    },
+    /// Set the shop's weights from a CSV file: all of them, or none if a row is bad
+    Demand(demand::Args),
     /// Write every product of a seller to standard output
     Export {
         seller: SellerId,
@@ -101,9 +131,23 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
         Command::Show { item } => {
             let stored: StoredProduct = api.get(&format!("/v1/products/{item}")).await?;
             out.record(&stored, product_record)?;
-            out.say("")?;
-            if out.is_json() { Ok(()) } else { out.rows(&stored.product.options, option_row, "It has no options.") }
+            show_options(&stored.product.options, *out)
         }
+        Command::Check { item, max_age, timeout } => {
+            let request = CheckRequest { max_age_seconds: max_age, timeout_seconds: timeout };
+            let check: Check = api.post(&format!("/v1/products/{item}/check"), &request).await?;
+            out.record(&check, check_record)?;
+            show_options(&check.options, *out)?;
+            match check.availability {
+                Availability::Unknown => Err(Failure::PersonNeeded(format!(
+                    "these are stored values: {}",
+                    check.message.unwrap_or_default()
+                ))
+                .into()),
+                _ => Ok(()),
+            }
+        }
+        Command::Demand(args) => demand::set(args, session).await,
         Command::History { item, limit } => {
             out.rows(&api.list(&format!("/v1/products/{item}/events"), &(), limit).await?, event_row, "No events yet.")
         }
@@ -112,4 +156,9 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
         }
         Command::Export { seller, format } => export(api, &seller, format).await,
     }
+}
+
+fn show_options(options: &[ProductOption], out: Output) -> Result<()> {
+    out.say("")?;
+    if out.is_json() { Ok(()) } else { out.rows(options, option_row, "It has no options.") }
 }

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use crawler_contract::{Day, Run, Seller, Task, TaskQuery};
+use crawler_contract::{Day, NewRun, Run, Seller, Task, TaskQuery};
 use crawler_domain::{RunId, RunStatus, SellerId, TaskId, TaskStatus};
 
 use super::Session;
@@ -7,7 +7,7 @@ use crate::{
     cell::{Cells, decimal, id, number, optional, text, time},
     exit::Failure,
     output::Output,
-    progress::follow,
+    progress::{follow, waiting_text},
 };
 
 /// The API calls what was cancelled `FAILED`, with a flag.
@@ -39,6 +39,8 @@ fn run_record(run: &Run) -> Cells {
         ("Cancelled", number(run.cancelled_tasks)),
         ("Requests", number(run.requests)),
         ("Started", time(run.started_at)),
+        ("Expected end", time(run.expected_end)),
+        ("Waiting", optional(run.waiting.as_ref().map(waiting_text))),
         ("Finished", time(run.completed_at)),
         ("Error", optional(run.error_message.as_ref())),
         ("Warnings", number(run.warning_count)),
@@ -69,6 +71,9 @@ fn day_row(day: &Day) -> Cells {
 #[command(after_help = "Example:\n  crawlctl crawl myshop --wait")]
 pub(crate) struct CrawlArgs {
     seller: SellerId,
+    /// Read only the listing, for prices and presence
+    #[arg(long)]
+    listing: bool,
     /// Show progress until the run ends; exit with code 3 if it fails
     #[arg(long)]
     wait: bool,
@@ -108,14 +113,18 @@ enum Command {
     Daily,
 }
 
-pub(crate) async fn crawl(CrawlArgs { seller, wait }: CrawlArgs, session: &Session) -> Result<()> {
-    report(session.api.act::<Run>(&format!("/v1/sellers/{seller}/runs")).await?, wait, session).await
+pub(crate) async fn crawl(CrawlArgs { seller, listing, wait }: CrawlArgs, session: &Session) -> Result<()> {
+    let request = NewRun { kind: listing.then(|| "listing".to_owned()) };
+    report(session.api.post(&format!("/v1/sellers/{seller}/runs"), &request).await?, wait, session).await
 }
 
 /// Shows a run that has just been asked for: at once, or when it has ended.
 pub(super) async fn report(run: Run, wait: bool, Session { api, out }: &Session) -> Result<()> {
     let id = &run.execution_id;
     if !wait {
+        if let Some(waiting) = &run.waiting {
+            out.say(waiting_text(waiting))?;
+        }
         return out.done(&run, format!("The run is {}. See it with: crawlctl runs show {id}", run.status));
     }
     let run = follow(api, run).await?;

@@ -1,12 +1,10 @@
-use std::path::PathBuf;
-
 use anyhow::Result;
 use crawler_contract::{
     ConfirmPrices, ConfirmRemovals, Handle, HeldPrice, HeldRemoval, NewSeller, PriceGuard, Resync, Seller, SellerPatch,
 };
 use crawler_domain::{CrawlMode, ItemNo, ListingKind, SellerId, SellerStatus};
 
-use super::{Session, import::import, runs::shown_status};
+use super::{Session, demand::weight_row, import, runs::shown_status};
 use crate::cell::{Cells, number, optional, optional_number, text, time};
 
 fn seller_row(seller: &Seller) -> Cells {
@@ -40,6 +38,7 @@ fn seller_record(seller: &Seller) -> Cells {
         ("Stock as of, on average", time(seller.freshness.mean_stock_checked_at)),
         ("Requests today", number(seller.requests.today)),
         ("Requests a day", number(seller.requests.daily_allowance)),
+        ("Minutes between sweeps", optional_number(seller.requests.sweep_every_minutes)),
         ("Latest run", optional(seller.latest_run.as_ref().map(|run| &run.execution_id))),
     ]
 }
@@ -103,15 +102,9 @@ enum Command {
     /// Stop crawling a seller, and cancel its open run
     Deactivate { seller: SellerId },
     /// Register the sellers in a CSV file: all of them, or none if a row is bad
-    #[command(
-        after_help = "Columns: sellerId and name; optionally intervalDays, listing, mode, dailyRequests, schedule."
-    )]
-    Import {
-        file: PathBuf,
-        /// Check the file and show what it holds, without registering
-        #[arg(long)]
-        dry_run: bool,
-    },
+    Import(import::Args),
+    /// List the weights that the shop has given to a seller's products
+    Demand { seller: SellerId },
     /// List the removals that are held for an admin
     Removals {
         seller: SellerId,
@@ -161,6 +154,9 @@ struct Fields {
     /// An adaptive seller's allowance [default: what full would spend]
     #[arg(long)]
     daily_requests: Option<u32>,
+    /// Minutes between reads of an adaptive seller's listing, 5 to 1440 [default: 30]
+    #[arg(long)]
+    sweep_minutes: Option<u32>,
     /// A price that falls by more than this is steep [default: 50]
     #[arg(long, value_name = "PERCENT")]
     price_drop_percent: Option<u32>,
@@ -182,12 +178,14 @@ impl Fields {
             listing: self.listing.map(|listing| listing.to_string()),
             mode: self.mode.map(|mode| mode.to_string()),
             daily_requests: self.daily_requests.map(Some),
+            sweep_minutes: self.sweep_minutes.map(i64::from),
             ..SellerPatch::default()
         }
     }
 
     fn into_new_seller(self, seller: &SellerId, schedule: bool) -> NewSeller {
-        let SellerPatch { name, interval_days, listing, mode, daily_requests, price_guard, .. } = self.into_patch();
+        let SellerPatch { name, interval_days, listing, mode, daily_requests, sweep_minutes, price_guard, .. } =
+            self.into_patch();
         NewSeller {
             seller_id: Handle::Text(seller.to_string()),
             name: name.unwrap_or_else(|| seller.to_string()),
@@ -195,6 +193,7 @@ impl Fields {
             listing,
             mode,
             daily_requests: daily_requests.flatten(),
+            sweep_minutes,
             price_guard,
             schedule: Some(schedule),
         }
@@ -234,7 +233,10 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
         }
         Command::Activate { seller } => change(seller, status_patch(SellerStatus::Active)).await,
         Command::Deactivate { seller } => change(seller, status_patch(SellerStatus::Inactive)).await,
-        Command::Import { file, dry_run } => import(&file, dry_run, session).await,
+        Command::Import(args) => import::import(args, session).await,
+        Command::Demand { seller } => {
+            out.rows(&api.all(&format!("/v1/sellers/{seller}/demand")).await?, weight_row, "Every weight is 1.")
+        }
         Command::Removals { seller, confirm: false, .. } => {
             out.rows(&api.all(&format!("/v1/sellers/{seller}/removals")).await?, held_row, "No removal is held.")
         }

@@ -6,6 +6,7 @@ use crate::{
     cell::{Cells, grouped, text, timestamp},
     exit::Failure,
     output::Output,
+    progress::waiting_text,
 };
 
 /// The API counts no further.
@@ -85,7 +86,8 @@ fn budget(Status { budget, .. }: &Status) -> String {
 
 fn backlog(Status { backlog, .. }: &Status) -> String {
     let end = backlog.expected_end.map(|end| format!(", ending about {}", timestamp(end))).unwrap_or_default();
-    format!("{} tasks in {} runs{end}", grouped(backlog.tasks), backlog.open_runs)
+    let waiting = backlog.waiting.as_ref().map(|waiting| format!(". {}", waiting_text(waiting))).unwrap_or_default();
+    format!("{} tasks in {} runs{end}{waiting}", grouped(backlog.tasks), backlog.open_runs)
 }
 
 fn deliveries(status: &Status) -> String {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crawler_domain::{AgentId, Allowance, Interval, ListingKind, Workload};
+use crawler_domain::{AgentId, Allowance, Interval, ListingKind, SweepInterval, Workload};
 use crawler_engine::Limits;
 use crawler_marketplace::ListingPage;
 use indicatif::HumanDuration;
@@ -36,6 +36,7 @@ impl Outlook {
             products,
             pages: products.div_ceil(page_size).max(1),
             interval: Interval::DAILY,
+            sweep: SweepInterval::DEFAULT,
         };
         let sweep_every = Allowance::new(workload(products.unwrap_or(ASSUMED_PRODUCTS)), None).sweep_every();
         Self {

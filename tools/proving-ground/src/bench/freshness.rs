@@ -5,19 +5,24 @@ use std::fmt;
 use anyhow::{Result, ensure};
 use chrono::TimeDelta;
 use crawler_domain::{
-    Absence, Allowance, CatalogueEntry, CatalogueEntryState, Credit, Interval, ItemNo, ListingContext, ListingKind,
-    PlannedRead, Standing, StockRead, TaskType, Time, Workload, plan_adaptive, plan_full,
+    Absence, Allowance, CatalogueEntry, CatalogueEntryState, Credit, Demand, Interval, ItemNo, ListingContext,
+    PlannedRead, Prompt, Standing, StockRead, SweepInterval, TaskType, Time, Workload, plan_adaptive, plan_full,
 };
 use serde::Serialize;
 
 use super::{
     delays::{Delays, Figures, Kind},
     model::{Life, Model},
+    orders::Orders,
 };
 
-const POOL_REQUESTS_A_DAY: f64 = 96_000.0;
-/// Fifty agents renew a token every two hours. Adaptive mode pays for that out of its allowance.
-const TOKENS_A_DAY: f64 = 600.0;
+/// What the reserve leaves.
+const POOL_REQUESTS_A_DAY: f64 = 86_400.0;
+/// A token lasts two hours. Adaptive mode pays for its agents' tokens out of its allowance.
+const TOKENS_A_DAY_AN_AGENT: f64 = 12.0;
+const ROUTINE_REQUESTS_A_DAY_AN_AGENT: f64 = 72.0 * 24.0;
+/// Beyond those that the day's requests fill, for peaks and for agents that must wait their second.
+const SPARE_AGENTS: f64 = 4.0;
 /// Reads start on the relay's next tick.
 const TICK: f64 = 1.0 / 1440.0;
 
@@ -30,7 +35,7 @@ pub struct Comparison {
 impl Comparison {
     pub fn of(model: &Model) -> Result<Self> {
         model.validate()?;
-        Ok(Self { adaptive: adaptive(model)?, full: full(model)? })
+        Ok(Self { adaptive: adaptive(model)?.figures(), full: full(model)?.figures() })
     }
 }
 
@@ -44,6 +49,8 @@ impl fmt::Display for Comparison {
             ("new product", full.new_delay_hours, adaptive.new_delay_hours),
             ("removal", full.removal_delay_hours, adaptive.removal_delay_hours),
             ("stock", full.stock_delay_hours, adaptive.stock_delay_hours),
+            ("stock by demand", full.weighted_stock_delay_hours, adaptive.weighted_stock_delay_hours),
+            ("long tail stock", full.long_tail_stock_delay_hours, adaptive.long_tail_stock_delay_hours),
             ("description", full.detail_delay_hours, adaptive.detail_delay_hours),
         ] {
             writeln!(f, "{:<24}{full:>10.2}{adaptive:>10.2}", format!("{name}, hours"))?;
@@ -52,8 +59,8 @@ impl fmt::Display for Comparison {
     }
 }
 
-fn full(model: &Model) -> Result<Figures> {
-    let daily_cost = f64::from(workload(model.products as usize).full_read());
+pub(super) fn full(model: &Model) -> Result<Delays> {
+    let daily_cost = f64::from(workload(model, model.products as usize)?.full_read());
     let interval = model.requests.map_or(1.0, |requests| (daily_cost / f64::from(requests)).round().max(1.0));
     let mut delays = Delays::over(model.days);
     for (place, share) in model.shares().into_iter().enumerate() {
@@ -63,21 +70,22 @@ fn full(model: &Model) -> Result<Figures> {
             shop.read(plan_full(&shop.catalogue), day);
         }
     }
-    Ok(delays.figures())
+    Ok(delays)
 }
 
-fn adaptive(model: &Model) -> Result<Figures> {
+pub(super) fn adaptive(model: &Model) -> Result<Delays> {
     let mut delays = Delays::over(model.days);
     for (place, share) in model.shares().into_iter().enumerate() {
         let chosen = model.requests.map(|requests| (f64::from(requests) * share) as u32);
         let mut shop = Shop::open(model, place, share, &mut delays)?;
-        let smallest = Allowance::new(workload(shop.catalogue.len()), chosen).outgrown();
+        let smallest = Allowance::new(workload(model, shop.catalogue.len())?, chosen).outgrown();
         ensure!(smallest.is_none(), "--requests is too small for adaptive mode, which would refuse it");
         let (mut day, mut credit) = (shop.free_at, Credit::empty(time(shop.free_at)));
         while day < model.days.into() {
-            let allowance = Allowance::new(workload(shop.catalogue.len()), chosen);
+            let allowance = Allowance::new(workload(model, shop.catalogue.len())?, chosen);
             let period = allowance.sweep_every().as_seconds_f64() / 86_400.0;
-            let tokens = (TOKENS_A_DAY * share).min(f64::from(allowance.daily_requests()) / 2.0) * period;
+            let agents = f64::from(allowance.daily_requests()) / ROUTINE_REQUESTS_A_DAY_AN_AGENT + SPARE_AGENTS * share;
+            let tokens = agents * TOKENS_A_DAY_AN_AGENT * period;
             shop.delays.spend(tokens, day);
             credit = credit.accrued(allowance, time(day)).less(shop.sweep(day)?);
             credit.requests -= tokens;
@@ -86,12 +94,16 @@ fn adaptive(model: &Model) -> Result<Figures> {
             day = shop.free_at.max(day + period);
         }
     }
-    Ok(delays.figures())
+    Ok(delays)
 }
 
 /// One seller: the truth, and the catalogue that the crawler has of it. An item's number is its place in `lives`, plus 1.
 struct Shop<'a> {
+    model: &'a Model,
     lives: Vec<Life>,
+    orders: Vec<Orders>,
+    /// The waves of prices that are still to come, last first.
+    waves: Vec<f64>,
     listed_so_far: usize,
     catalogue: Vec<CatalogueEntry>,
     /// Days for one request, when all sellers share the pool's hourly budget.
@@ -102,10 +114,13 @@ struct Shop<'a> {
 
 impl<'a> Shop<'a> {
     /// Both modes begin with a full read.
-    fn open(model: &Model, place: usize, share: f64, delays: &'a mut Delays) -> Result<Self> {
+    fn open(model: &'a Model, place: usize, share: f64, delays: &'a mut Delays) -> Result<Self> {
         let lives = model.lives(place, (f64::from(model.products) * share).round() as u32);
         let pace = 1.0 / (POOL_REQUESTS_A_DAY * share);
-        let mut shop = Self { lives, listed_so_far: 0, catalogue: Vec::new(), pace, free_at: 0.0, delays };
+        let orders = lives.iter().map(Orders::of).collect();
+        let waves = model.waves().into_iter().rev().collect();
+        let mut shop =
+            Self { model, lives, orders, waves, listed_so_far: 0, catalogue: Vec::new(), pace, free_at: 0.0, delays };
         shop.sweep(0.0)?;
         shop.read(plan_full(&shop.catalogue), 0.0);
         Ok(shop)
@@ -116,9 +131,12 @@ impl<'a> Shop<'a> {
         while let Some(life) = self.lives.get(self.listed_so_far).filter(|life| life.arrives <= day) {
             self.listed_so_far += 1;
             if day < life.leaves {
-                self.catalogue.push(CatalogueEntry::discovered(ItemNo::new(self.listed_so_far as u64)?));
+                let entry = CatalogueEntry::discovered(ItemNo::new(self.listed_so_far as u64)?);
+                let demand = if self.model.no_weights { Demand::DEFAULT } else { Demand::new(life.demand)? };
+                self.catalogue.push(CatalogueEntryState { demand, ..CatalogueEntryState::clone(&entry) }.into());
             }
         }
+        let waves: Vec<_> = std::iter::from_fn(|| self.waves.pop_if(|wave| *wave <= day)).collect();
         let mut listed = 0;
         for entry in &mut self.catalogue {
             let life = &mut self.lives[entry.item_no.get() as usize - 1];
@@ -127,12 +145,13 @@ impl<'a> Shop<'a> {
                 continue;
             }
             listed += 1;
-            for changed in life.price.take_until(day) {
+            let arrives = life.arrives;
+            for changed in life.price.take_until(day).chain(waves.iter().copied().filter(|&wave| arrives < wave)) {
                 self.delays.notice(Kind::Price, changed, day);
-                entry.want_both();
+                entry.want_both(Prompt::Price);
             }
         }
-        let pages = ListingKind::Minishop.pages_for(listed);
+        let pages = workload(self.model, listed)?.pages;
         self.delays.spend(pages.into(), day);
         Ok(pages)
     }
@@ -158,33 +177,40 @@ impl<'a> Shop<'a> {
     fn read_one(&mut self, place: usize, part: TaskType, day: f64) {
         let entry = &mut self.catalogue[place];
         let life = &mut self.lives[entry.item_no.get() as usize - 1];
+        let orders = &mut self.orders[entry.item_no.get() as usize - 1];
         if part == TaskType::ProductDetail && entry.absences > 0 {
+            let moves: Vec<_> = life.stock.take_until(life.leaves).collect();
+            orders.until_read(day, &moves, life.leaves, |time, order| self.delays.count_order(time, order));
             *entry = CatalogueEntryState { standing: Standing::Removed, ..CatalogueEntryState::clone(entry) }.into();
             return self.delays.notice(Kind::Removal, life.leaves, day);
         }
-        let (kind, changes) = match part {
-            TaskType::ProductDetail => (Kind::Detail, &mut life.description),
-            _ => (Kind::Stock, &mut life.stock),
-        };
+        let is_stock = part == TaskType::ProductOption;
+        let changes: Vec<_> = if is_stock { &mut life.stock } else { &mut life.description }.take_until(day).collect();
+        if is_stock {
+            orders.until_read(day, &changes, life.leaves, |time, order| self.delays.count_order(time, order));
+        }
         // A first read shows a state, not a change; a product that has left shows nothing.
-        let can_show_change = entry.checked_at(part).is_some() && day < life.leaves;
-        let mut has_changed = false;
-        for changed in changes.take_until(day).filter(|_| can_show_change) {
-            self.delays.notice(kind, changed, day);
-            has_changed = true;
+        let has_changed = !changes.is_empty() && entry.checked_at(part).is_some() && day < life.leaves;
+        for changed in changes.into_iter().filter(|_| has_changed) {
+            if is_stock {
+                self.delays.notice_stock(life, changed, day);
+            } else {
+                self.delays.notice(Kind::Detail, changed, day);
+            }
         }
         let is_complete = |entry: &CatalogueEntry| entry.detail_checked_at.and(entry.options_checked_at).is_some();
         let was_complete = is_complete(entry);
-        entry.note_read(part, StockRead::moved_if(has_changed && part == TaskType::ProductOption), time(day));
+        entry.note_read(part, StockRead::moved_if(has_changed && is_stock), time(day));
         if !was_complete && is_complete(entry) {
             self.delays.notice(Kind::Arrival, life.arrives, day);
         }
     }
 }
 
-fn workload(products: usize) -> Workload {
+fn workload(model: &Model, products: usize) -> Result<Workload> {
     let products = products as u32;
-    Workload { products, pages: ListingKind::Minishop.pages_for(products), interval: Interval::DAILY }
+    let pages = products.div_ceil(model.page_size).max(1);
+    Ok(Workload { products, pages, interval: Interval::DAILY, sweep: SweepInterval::of_minutes(model.sweep_minutes)? })
 }
 
 fn time(day: f64) -> Time {

@@ -84,6 +84,7 @@ async fn store_products(world: &World, seller: &SellerId, items: &[ItemNo]) -> R
         brand_code: Missing,
         brand_name_kr: Missing,
         selling_price: Missing,
+        price: Missing,
         stock: Missing,
     };
     let (store, hash, now, mut transaction) =

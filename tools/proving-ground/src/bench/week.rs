@@ -6,6 +6,7 @@ use anyhow::Result;
 use crawler_contract::EventType;
 use crawler_domain::{CrawlMode, Time};
 use crawler_engine::SellerChanges;
+use crawler_simulator::Route;
 use serde_json::{Value, json};
 
 use super::{
@@ -28,7 +29,7 @@ struct Followed {
 }
 
 pub fn week(products: u32) -> Result<Value> {
-    let model = Model { spread: 1.5, stock_rate: 0.1, requests: None, seed: 1, products, sellers: 1, days: DAYS };
+    let model = Model { products, sellers: 1, days: DAYS, ..Model::default() };
     let modelled = Comparison::of(&model)?.adaptive;
     in_virtual_time(model.seed, async {
         let world = World::new(&[], Faults::default()).await?;
@@ -39,9 +40,10 @@ pub fn week(products: u32) -> Result<Value> {
         let measured = Usage::during(&world, play.minutes(DAYS * MINUTES_A_DAY / 2)).await;
         let day_of = |time| days_between(play.start, time);
         world.market().log.iter().for_each(|request| play.delays.spend(1.0, day_of(request.at)));
+        let tokens = world.market().log.iter().filter(|request| request.route == Route::Home).count() as u32 / DAYS;
         let bill = monthly_bill(idle_day, measured, f64::from(DAYS) / 2.0, products);
         Ok(
-            json!({"products": products, "model": modelled, "engine": play.delays.figures(), "monthlyBillFor20000Products": bill}),
+            json!({"products": products, "model": modelled, "engine": play.delays.figures(), "tokensADay": tokens, "monthlyBillFor20000Products": bill}),
         )
     })
 }
@@ -115,8 +117,10 @@ impl<'a> Play<'a> {
         ];
         for ((kind, shown), changes) in counters.into_iter().zip(unnoticed) {
             while let Some((_, time)) = changes.pop_front_if(|(counter, _)| *counter <= shown) {
-                if event.kind == EventType::ProductUpdated {
-                    self.delays.notice(kind, time, day);
+                match (event.kind, kind) {
+                    (EventType::ProductUpdated, Kind::Stock) => self.delays.notice_stock(life, time, day),
+                    (EventType::ProductUpdated, _) => self.delays.notice(kind, time, day),
+                    _ => {}
                 }
             }
         }

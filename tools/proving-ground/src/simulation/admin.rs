@@ -9,7 +9,8 @@ use crate::{Crawler, faults::happens};
 /// One thing that a rule or an admin does.
 pub(super) async fn act_as_admin(crawler: &Crawler, seller: &SellerId, item: u64) -> Result<(), EngineError> {
     match fastrand::u8(..20) {
-        0..6 => crawler.admin.runs.start(seller).await.map(drop),
+        0..2 => crawler.admin.runs.start_listing(seller).await.map(drop),
+        2..6 => crawler.admin.runs.start(seller).await.map(drop),
         6..11 => {
             let time = crawler.now();
             futures::try_join!(

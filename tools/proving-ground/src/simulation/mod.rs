@@ -3,6 +3,7 @@
 mod admin;
 mod bookkeeping;
 mod changes;
+mod checks;
 mod copy;
 mod deliveries;
 mod history;
@@ -20,10 +21,10 @@ use crawler_store::ReplayFilter;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use self::{subscribers::Subscribers, trade::Trade, weather::Defects};
+use self::{checks::Checks, subscribers::Subscribers, trade::Trade, weather::Defects};
 use crate::{
     Faults, Sabotage, World,
-    faults::{happens, invocation},
+    faults::{happens, invocation, pick},
     in_virtual_time,
 };
 
@@ -55,6 +56,7 @@ struct Simulation {
     sellers: Vec<SellerId>,
     subscribers: Subscribers,
     trade: Trade,
+    checks: Checks,
     defects: Arc<Mutex<Defects>>,
 }
 
@@ -80,7 +82,7 @@ impl Simulation {
         }
         let subscribers = Subscribers::new(&world).await?;
         world.set_faults(faults);
-        Ok(Self { world, sellers, subscribers, trade, defects })
+        Ok(Self { world, sellers, subscribers, trade, checks: Checks::default(), defects })
     }
 
     async fn stormy_minute(&mut self) {
@@ -104,6 +106,10 @@ impl Simulation {
             let item = fastrand::choice(&self.world.market().catalogue.items).map_or(1, |(&item, _)| item);
             // An admin's call may fail or die like any other.
             tokio::spawn(async move { invocation(admin::act_as_admin(&crawler, &seller, item)).await.map(drop) });
+        }
+        if happens(0.4) {
+            let item = fastrand::choice(&self.world.market().catalogue.items).map_or(1, |(&item, _)| item);
+            self.checks.ask(&self.world, item);
         }
         self.world.invoke_relay(Duration::ZERO);
         if happens(0.2) {
@@ -164,6 +170,7 @@ impl Simulation {
         deliveries::check_order(&attempts)?;
         let events = deliveries::check_events(&attempts, &self.trade.history)?;
         copy::check_is_exact(world)?;
+        let checks = self.checks.verify(&self.trade.history)?;
         self.subscribers.check(world).await?;
         bookkeeping::check_limits(world)?;
         let runs = bookkeeping::check_runs(world, &self.sellers).await?;
@@ -171,13 +178,9 @@ impl Simulation {
         bookkeeping::check_rules(world).await?;
         let requests = world.market().log.len();
         Ok(format!(
-            "{runs} runs, {requests} requests, {events} events in {} attempts, {covered} wrong and reported, ending {}",
+            "{runs} runs, {requests} requests, {checks} checks answered, {events} events in {} attempts, {covered} wrong and reported, ending {}",
             attempts.len(),
             world.crawler.now()
         ))
     }
-}
-
-fn pick<T: Clone>(choices: &[T]) -> T {
-    choices[fastrand::usize(..choices.len())].clone()
 }

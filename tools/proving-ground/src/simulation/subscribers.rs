@@ -12,8 +12,11 @@ use crawler_domain::{DeliveryStatus, DestinationKind, EventReason, Filter, Topic
 use crawler_engine::{DeliveryError, Start};
 use crawler_store::ReplayFilter;
 
-use super::{deliveries, pick};
-use crate::{Attempt, Receiver, World, faults::happens};
+use super::deliveries;
+use crate::{
+    Attempt, Receiver, World,
+    faults::{happens, pick},
+};
 
 const FILTERED: &str = "filtered";
 const LATE: &str = "late";

@@ -5,8 +5,11 @@ use std::{collections::BTreeSet, sync::Arc};
 use crawler_simulator::{Catalogue, Item, Route};
 use parking_lot::Mutex;
 
-use super::{SELLERS, STRANGER, history::History, pick, weather::Defects};
-use crate::{World, faults::happens};
+use super::{SELLERS, STRANGER, history::History, weather::Defects};
+use crate::{
+    World,
+    faults::{happens, pick},
+};
 
 pub(super) struct Trade {
     pub(super) history: History,

@@ -9,8 +9,10 @@ use crawler_marketplace::{DEFAULT_MINISHOP_PATH, OTHER_MINISHOP_PATH};
 use crawler_simulator::{Quirks, Route, Trouble};
 use parking_lot::Mutex;
 
-use super::pick;
-use crate::{World, faults::happens};
+use crate::{
+    World,
+    faults::{happens, pick},
+};
 
 /// Settles what is not known about the real marketplace, for one seed.
 pub(super) fn draw_unknowns(quirks: &mut Quirks) {

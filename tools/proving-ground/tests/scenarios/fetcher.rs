@@ -1,7 +1,7 @@
 //! The fetcher on its own, with no run and no task.
 
-use crawler_domain::{Setback, TaskType, Time};
-use crawler_engine::{Caller, Deadline, FetchError, Fetched};
+use crawler_domain::{RequestClass, Setback, TaskType, Time};
+use crawler_engine::{Caller, Deadline, FetchError, Fetched, TimeLimit};
 use crawler_marketplace::parse_options;
 use crawler_simulator::{Route, Trouble};
 
@@ -11,8 +11,13 @@ async fn count_options(shop: &Shop) -> Fetched<usize> {
     let item = shop.item(0);
     let url = shop.crawler.context.settings.paths.product_url(item, TaskType::ProductOption).unwrap();
     let deadline = Deadline::At(Time::MAX_UTC);
-    let caller =
-        Caller { id: "a test".to_owned().into(), kind: TaskType::ProductOption, deadline: &deadline, guard: None };
+    let caller = Caller {
+        id: "a test".to_owned().into(),
+        kind: TaskType::ProductOption,
+        class: RequestClass::Routine,
+        limit: TimeLimit::Work(&deadline),
+        guard: None,
+    };
     shop.fetcher().fetch(&caller, url.as_str(), &[404], |body| Ok(parse_options(item, body)?.len())).await
 }
 

@@ -1,0 +1,21 @@
+use crate::InvalidValue;
+
+/// How much the shop's customers care for a product, such as its views or orders. Only the ratios matter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Demand(f64);
+
+impl Demand {
+    pub const DEFAULT: Self = Self(1.0);
+
+    pub fn new(weight: f64) -> Result<Self, InvalidValue> {
+        if (0.0..=1_000_000.0).contains(&weight) {
+            Ok(Self(weight.abs()))
+        } else {
+            Err(InvalidValue::new("weight", "must be a number from 0 to 1000000"))
+        }
+    }
+
+    pub fn weight(self) -> f64 {
+        self.0
+    }
+}

@@ -1,0 +1,24 @@
+use crate::InvalidValue;
+
+/// How often an adaptive seller's listing is read, if its allowance affords that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SweepInterval(u16);
+
+impl SweepInterval {
+    pub const DEFAULT: Self = Self(30);
+
+    pub fn of_minutes(minutes: i64) -> Result<Self, InvalidValue> {
+        match u16::try_from(minutes) {
+            Ok(minutes @ 5..=1440) => Ok(Self(minutes)),
+            _ => Err(InvalidValue::new("sweepMinutes", "must be a whole number from 5 to 1440")),
+        }
+    }
+
+    pub fn minutes(self) -> u16 {
+        self.0
+    }
+
+    pub(crate) fn sweeps_a_day(self) -> f64 {
+        1440.0 / f64::from(self.0)
+    }
+}

@@ -1,0 +1,180 @@
+//! The check at checkout: live price and stock while the shop waits, with no task and no queue.
+
+mod live_read;
+
+use std::{sync::Arc, time::Duration};
+
+use chrono::TimeDelta;
+use crawler_contract::Check;
+use crawler_domain::{
+    CheckReason, CheckResult, InvalidValue, ItemNo, Product, Seller, SellerActivity, SellerStatus, Time, Won,
+};
+use crawler_store::{Reads, SharedCheck, Stored};
+
+use self::live_read::LiveRead;
+use crate::{
+    Archive, Context, EngineError, Fetcher,
+    error::{Result, unless_conflict},
+    evidence::EvidenceArchive,
+    present,
+    products::load_product,
+    recorder::Recorder,
+    time::as_duration,
+};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(80);
+/// What was read just in time may take this much longer to be stored.
+const TIME_TO_COMMIT: TimeDelta = TimeDelta::milliseconds(500);
+
+#[derive(Clone, Copy, Debug)]
+pub struct CheckTerms {
+    max_age: TimeDelta,
+    timeout: TimeDelta,
+}
+
+impl CheckTerms {
+    pub fn new(max_age_seconds: Option<f64>, timeout_seconds: Option<f64>) -> Result<Self, InvalidValue> {
+        let span = |field, seconds: f64, min: f64, max: f64| {
+            let span = (min..=max).contains(&seconds).then(|| TimeDelta::milliseconds((seconds * 1e3) as i64));
+            span.ok_or_else(|| InvalidValue::new(field, format!("must be a number from {min} to {max}")))
+        };
+        Ok(Self {
+            max_age: span("maxAgeSeconds", max_age_seconds.unwrap_or(0.0), 0.0, 86_400.0)?,
+            // API Gateway waits for 30 seconds.
+            timeout: span("timeoutSeconds", timeout_seconds.unwrap_or(5.0), 0.2, 25.0)?,
+        })
+    }
+}
+
+pub struct Checker {
+    context: Context,
+    fetcher: Fetcher,
+    recorder: Recorder,
+}
+
+impl Checker {
+    pub fn new(context: Context, fetcher: Fetcher, archive: Arc<dyn Archive>) -> Self {
+        let evidence = EvidenceArchive { archive, clock: context.clock.clone() };
+        Self { recorder: Recorder { store: context.store.clone(), evidence }, context, fetcher }
+    }
+
+    /// It fails only if the product is unknown or cannot be loaded. Any later trouble gives `UNKNOWN`.
+    pub async fn check(&self, item: ItemNo, terms: CheckTerms) -> Result<Check> {
+        let store = &self.context.store;
+        let asked_at = self.context.now();
+        let mut product = load_product(store, item).await?;
+        let id = product.seller_id.clone();
+        let found = store.fetch(Reads::default().and::<Seller>(&id).and::<SellerActivity>(&id)).await?;
+        let seller = found.get::<Seller>(&id)?.map(Stored::into_inner);
+        let listing_read_at = found.get::<SellerActivity>(&id)?.and_then(|activity| activity.listing_read_at);
+
+        let stored = CheckResult::from_stored(&product, listing_read_at, asked_at - terms.max_age);
+        let result = match (&seller, stored) {
+            _ if product.lineage.is_none() => return Err(EngineError::not_found("fully read product", item)),
+            _ if !product.is_announced() => CheckReason::Removed.because("it has been removed"),
+            (Some(seller), stored) if seller.status == SellerStatus::Active => match stored {
+                Some(result) if !terms.max_age.is_zero() => result,
+                _ => self.read_in_time(&mut product, seller, terms, asked_at).await,
+            },
+            _ => CheckReason::SellerInactive.because("its seller is not active, so nothing is read"),
+        };
+        self.view(&product, seller.as_ref(), &result, listing_read_at)
+            .ok_or_else(|| EngineError::not_found("product", item))
+    }
+
+    /// Leaves `product` as it is after the read.
+    async fn read_in_time(
+        &self,
+        product: &mut Product,
+        seller: &Seller,
+        terms: CheckTerms,
+        asked_at: Time,
+    ) -> CheckResult {
+        let time_left = asked_at + terms.timeout + TIME_TO_COMMIT - self.context.now();
+        let read = async {
+            let result = self.share_or_read(product, seller, terms, asked_at).await?;
+            *product = self.context.store.products().one(&seller.id, product.entry.item_no).await?.product;
+            Ok::<_, EngineError>(result)
+        };
+        match tokio::time::timeout(as_duration(time_left), read).await {
+            Ok(Ok(result)) => result,
+            Ok(Err(error)) => CheckReason::InternalError.because(error.to_string()),
+            Err(_) => too_late(),
+        }
+    }
+
+    /// Whoever claims the product's record reads. The others, in any process, wait for what it writes there.
+    async fn share_or_read(
+        &self,
+        product: &Product,
+        seller: &Seller,
+        terms: CheckTerms,
+        asked_at: Time,
+    ) -> Result<CheckResult> {
+        let store = &self.context.store;
+        let item = product.entry.item_no;
+        let answer_by = asked_at + terms.timeout;
+        while self.context.now() < answer_by {
+            let unchecked = || Stored::new(SharedCheck { item, ends_at: Time::UNIX_EPOCH, result: None });
+            let mut shared = store.get::<SharedCheck>(&item).await?.unwrap_or_else(unchecked);
+            match shared.result.take() {
+                Some(result) if shared.ends_at > asked_at && !result.ran_out_of_time() => return Ok(result),
+                Some(result) if result.is_good_since(product, asked_at - terms.max_age) => return Ok(result),
+                None if self.context.now() < shared.ends_at => {
+                    tokio::time::sleep(POLL_INTERVAL).await;
+                    continue;
+                }
+                _ => shared.ends_at = answer_by + TIME_TO_COMMIT,
+            }
+            if unless_conflict(store.save(&mut shared).await)?.is_none() {
+                continue;
+            }
+
+            let Self { context, fetcher, recorder } = self;
+            let read = LiveRead { context, fetcher, recorder, product, seller, answer_by };
+            let result = read.run().await.unwrap_or_else(|error| CheckReason::InternalError.because(error.to_string()));
+            *shared = SharedCheck { item, ends_at: self.context.now(), result: Some(result.clone()) };
+            if let Err(error) = store.save(&mut shared).await {
+                tracing::warn!(%error, "a check's result is not shared");
+            }
+            return Ok(result);
+        }
+        Ok(too_late())
+    }
+
+    fn view(
+        &self,
+        product: &Product,
+        seller: Option<&Seller>,
+        result: &CheckResult,
+        listing_read_at: Option<Time>,
+    ) -> Option<Check> {
+        let snapshot = product.snapshot()?;
+        let quote = result.quote(product, snapshot.listing.price, seller.and_then(|seller| seller.price_guard));
+        let (market_price, checked_at, cause) = match result {
+            CheckResult::Confirmed { price, at } => (Some(price.get()), Some(*at), None),
+            CheckResult::Not(reason, message) => {
+                (None, product.entry.values_checked_at(listing_read_at), Some((*reason, message.clone())))
+            }
+        };
+        let (reason, message) = cause.unzip();
+        Some(Check {
+            item_no: snapshot.item_no.get(),
+            availability: result.availability(&snapshot),
+            price: quote.price.get(),
+            selling_price: snapshot.detail.selling_price.map(Won::get),
+            price_held: quote.is_held,
+            market_price,
+            total_stock: snapshot.total_stock(),
+            options: snapshot.options.into_iter().map(present::option).collect(),
+            checked_at,
+            age_seconds: checked_at.map(|at| (self.context.now() - at).num_seconds().max(0)),
+            reason,
+            message,
+        })
+    }
+}
+
+fn too_late() -> CheckResult {
+    CheckReason::Timeout.because("no answer came in time")
+}

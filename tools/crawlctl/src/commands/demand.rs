@@ -1,0 +1,53 @@
+//! `crawlctl products demand`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use crawler_contract::{Weight, Weights, WeightsSet};
+use crawler_domain::SellerId;
+
+use super::Session;
+use crate::{
+    cell::{Cell, Cells, grouped, id},
+    demand_list,
+};
+
+const MAX_UNKNOWN_SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+#[command(after_help = "Columns: itemNo and weight. In place of weight, views, orders or demand will do.")]
+pub(super) struct Args {
+    file: PathBuf,
+    /// Set only this seller's products
+    #[arg(long)]
+    seller: Option<SellerId>,
+    /// Check the file and show what it holds, without setting anything
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(super) fn weight_row(weight: &Weight) -> Cells {
+    vec![("ITEM", id(weight.item_no)), ("WEIGHT", Cell::Number(weight.weight.to_string()))]
+}
+
+pub(super) async fn set(Args { file, seller, dry_run }: Args, Session { api, out }: &Session) -> Result<()> {
+    let weights = demand_list::read(&file).with_context(|| format!("no weight was set from {}", file.display()))?;
+    if dry_run {
+        return out.rows(&weights, weight_row, "");
+    }
+    let path = seller.map_or_else(|| "/v1/demand".to_owned(), |seller| format!("/v1/sellers/{seller}/demand"));
+    let mut total = WeightsSet::default();
+    for items in weights.chunks(Weights::MAX_ITEMS) {
+        let set = api.put::<WeightsSet>(&path, &Weights { items: items.to_vec() }).await;
+        let set = set.with_context(|| format!("it stopped after {} weights; run it again", total.updated))?;
+        total.updated += set.updated;
+        total.unknown.extend(set.unknown);
+    }
+    out.done(&total, format!("Weights set: {}. They steer sellers in adaptive mode.", grouped(total.updated as u64)))?;
+    if !total.unknown.is_empty() {
+        let first: Vec<_> = total.unknown.iter().take(MAX_UNKNOWN_SHOWN).map(u64::to_string).collect();
+        let rest = if total.unknown.len() > first.len() { " and more; --json lists them" } else { "" };
+        eprintln!("Not set, since no listing has shown them: {} ({}{rest})", total.unknown.len(), first.join(", "));
+    }
+    Ok(())
+}
