@@ -1,30 +1,46 @@
-//! The key, and the headers that every reply carries.
+//! Keys and their roles, and the headers that every reply carries.
 
 use std::sync::Arc;
 
 use axum::{
-    extract::{Request, State},
-    http::{HeaderValue, StatusCode, header},
+    extract::{MatchedPath, Request, State},
+    http::{HeaderValue, Method, StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
+use crawler_contract::Identity;
+use crawler_domain::Role;
 use secrecy::{ExposeSecret, SecretString};
 use subtle::ConstantTimeEq;
 
-use crate::ApiError;
+use crate::{ApiError, AppState};
 
 /// Sellers' text reaches the console, so nothing may run or load but the console's own files.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
-pub(crate) async fn guard(State(key): State<Arc<SecretString>>, request: Request, next: Next) -> Response {
-    let mut response = if !request.uri().path().starts_with("/v1") || has_key(&request, &key) {
-        next.run(request).await
+pub(crate) struct Gate {
+    pub(crate) state: Arc<AppState>,
+    /// The key in the settings.
+    pub(crate) admin_key: SecretString,
+}
+
+pub(crate) async fn guard(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -> Response {
+    let path = request.uri().path();
+    let mut response = if path.starts_with("/v1") || path == "/metrics" {
+        match gate.admit(offered_key(&request), role_needed(&request)).await {
+            Ok(identity) => {
+                request.extensions_mut().insert(identity);
+                next.run(request).await
+            }
+            Err(refusal) => refusal.into_response(),
+        }
     } else {
-        let refusal =
-            ApiError::new(StatusCode::UNAUTHORIZED, "the Authorization header must be `Bearer <the API key>`");
-        ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
+        next.run(request).await
     };
+    if response.status() == StatusCode::UNAUTHORIZED {
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -36,9 +52,39 @@ pub(crate) async fn guard(State(key): State<Arc<SecretString>>, request: Request
     response
 }
 
-fn has_key(request: &Request, key: &SecretString) -> bool {
-    let offered = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    offered.is_some_and(|(scheme, offered)| {
-        scheme.eq_ignore_ascii_case("bearer") && offered.trim().as_bytes().ct_eq(key.expose_secret().as_bytes()).into()
-    })
+impl Gate {
+    async fn admit(&self, offered: Option<String>, needed: Role) -> Result<Identity, ApiError> {
+        let offered = offered.unwrap_or_default();
+        if offered.as_bytes().ct_eq(self.admin_key.expose_secret().as_bytes()).into() {
+            return Ok(Identity { name: None, role: Role::Admin });
+        }
+        match self.state.queries.keys.identify(&offered).await? {
+            Some(identity) if identity.role >= needed => Ok(identity),
+            Some(Identity { role, .. }) => Err(ApiError::new(
+                StatusCode::FORBIDDEN,
+                format!("this needs a key with the role {needed}, and this key's is {role}"),
+            )),
+            None => {
+                Err(ApiError::new(StatusCode::UNAUTHORIZED, "the Authorization header must be `Bearer <the API key>`"))
+            }
+        }
+    }
+}
+
+fn offered_key(request: &Request) -> Option<String> {
+    let (scheme, key) = request.headers().get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| key.trim().to_owned())
+}
+
+/// What is not named here is an admin's.
+fn role_needed(request: &Request) -> Role {
+    let route = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
+    match (request.method(), route) {
+        // A backup holds the keys.
+        (_, "/v1/backup") => Role::Admin,
+        (&Method::GET | &Method::HEAD, _) => Role::Read,
+        (&Method::POST, "/v1/products/{itemNo}/check" | "/v1/products/{itemNo}/refresh")
+        | (&Method::PUT, "/v1/sellers/{id}/demand" | "/v1/demand") => Role::Shop,
+        _ => Role::Admin,
+    }
 }

@@ -13,6 +13,7 @@ mod feed;
 mod holds;
 mod input;
 mod jobs;
+mod keys;
 mod openapi;
 mod paging;
 mod products;
@@ -30,12 +31,12 @@ use secrecy::SecretString;
 use self::state::Routes;
 pub use self::{error::ApiError, state::AppState};
 
-/// Every route. Those in `extra` that are under `/v1` are behind the key too.
+/// Every route. Those in `extra` that are under `/v1`, and `/metrics`, are behind a key too.
 pub fn router(state: Arc<AppState>, key: SecretString, extra: Router) -> Router {
     let (routes, document) = routes().split_for_parts();
     let document = Arc::new(openapi::complete(document));
     routes
-        .with_state(state)
+        .with_state(state.clone())
         .route("/openapi.json", get(move || async move { Json((*document).clone()) }))
         .merge(console::routes())
         .merge(extra)
@@ -43,7 +44,7 @@ pub fn router(state: Arc<AppState>, key: SecretString, extra: Router) -> Router 
         .method_not_allowed_fallback(async || {
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "this route has no such method; see the Allow header")
         })
-        .layer(middleware::from_fn_with_state(Arc::new(key), auth::guard))
+        .layer(middleware::from_fn_with_state(Arc::new(auth::Gate { state, admin_key: key }), auth::guard))
 }
 
 fn routes() -> Routes {
@@ -58,6 +59,7 @@ fn routes() -> Routes {
         feed::routes,
         destinations::routes,
         agents::routes,
+        keys::routes,
         status::routes,
     ];
     subjects.into_iter().fold(Routes::new(), |all, routes| all.merge(routes()))

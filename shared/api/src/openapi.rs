@@ -13,7 +13,7 @@ pub(crate) fn complete(document: OpenApi) -> Value {
     for (_, operation) in paths.filter_map(|(_, methods)| methods.as_object_mut()).flatten() {
         operation["security"] = json!([{"key": []}]);
         operation["responses"]["default"] = json!({
-            "description": "400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal \
+            "description": "400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal \
                 transition, 413, or 503 when the database does not answer",
             "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/ApiError"}}},
         });

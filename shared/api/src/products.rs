@@ -1,12 +1,12 @@
 use axum::{Json, extract::State, http::StatusCode};
-use crawler_contract::{Check, CheckRequest, List, Paging, Run, StoredProduct};
-use crawler_domain::{ItemNo, SellerId};
+use crawler_contract::{Check, CheckRequest, List, Paging, ProductQuery, Run, StoredProduct};
+use crawler_domain::{BrandName, InvalidValue, ItemNo, ProductFilter, SearchText, SellerId};
 use crawler_engine::CheckTerms;
 use utoipa_axum::routes;
 
 use crate::{
     ApiError,
-    input::{Body, Id, NoFields, Params},
+    input::{Body, Id, NoFields, Params, parsed},
     paging::{page_request, within_size},
     state::{App, Reply, ReplyWithStatus, Routes},
 };
@@ -14,6 +14,7 @@ use crate::{
 pub(crate) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_products))
+        .routes(routes!(search_products))
         .routes(routes!(get_product))
         .routes(routes!(refresh_product))
         .routes(routes!(check_product))
@@ -31,6 +32,36 @@ async fn list_products(
     let request = page_request(paging.limit, paging.cursor)?;
     let (products, id) = (&app.queries.products, &id);
     let read = move |request| async move { products.of_seller(id, &request).await };
+    Ok(Json(within_size(request, read).await?))
+}
+
+/// A field that a form leaves empty is not given.
+fn filter_of(query: &ProductQuery) -> Result<ProductFilter, InvalidValue> {
+    let given = |text: &&str| !text.trim().is_empty();
+    let prices = query.min_price.unwrap_or(0)..=query.max_price.unwrap_or(u64::MAX);
+    if prices.is_empty() {
+        return Err(InvalidValue::new("minPrice", "must not be above maxPrice"));
+    }
+    Ok(ProductFilter {
+        text: SearchText::parse(query.q.as_deref().unwrap_or_default())?,
+        seller_id: parsed(query.seller_id.as_deref().filter(given))?,
+        brand: query.brand.as_deref().filter(given).map(BrandName::new),
+        sold_out: query.sold_out,
+        prices,
+        removed: query.removed == Some(true),
+    })
+}
+
+/// Search the products of every seller
+#[utoipa::path(get, path = "/v1/products", tag = "products", params(ProductQuery),
+    responses((status = 200, description = "In item order", body = List<StoredProduct>)))]
+async fn search_products(State(app): App, Params(query): Params<ProductQuery>) -> Reply<List<StoredProduct>> {
+    let filter = filter_of(&query)?;
+    let request = page_request(query.limit, query.cursor)?;
+    let products = &app.queries.products;
+    let found = &products.search(&filter, &request).await?;
+
+    let read = move |request| async move { products.of_found(found, &request).await };
     Ok(Json(within_size(request, read).await?))
 }
 

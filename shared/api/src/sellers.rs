@@ -1,17 +1,21 @@
 use axum::{Json, extract::State, http::StatusCode};
-use crawler_contract::{Handle, List, NewSeller, Paging, PriceGuard, Seller, SellerPatch};
+use crawler_contract::{Handle, Job, List, NewSeller, Paging, PriceGuard, Retirement, Seller, SellerPatch};
 use crawler_domain::{Interval, InvalidValue, SellerId, SweepInterval};
 use crawler_engine::{GuardChanges, SellerChanges};
 use utoipa_axum::routes;
 
 use crate::{
-    input::{Body, Id, Params, parsed},
+    input::{Body, Id, NoFields, Params, parsed},
+    jobs::accepted,
     paging::{list, page_request},
     state::{App, Reply, ReplyWithStatus, Routes},
 };
 
 pub(crate) fn routes() -> Routes {
-    Routes::new().routes(routes!(register_seller, list_sellers)).routes(routes!(get_seller, update_seller))
+    Routes::new()
+        .routes(routes!(register_seller, list_sellers))
+        .routes(routes!(get_seller, update_seller, delete_seller))
+        .routes(routes!(retire_seller))
 }
 
 fn changes(patch: &SellerPatch) -> Result<SellerChanges, InvalidValue> {
@@ -85,4 +89,20 @@ async fn get_seller(State(app): App, Id(id): Id<SellerId>) -> Reply<Seller> {
 async fn update_seller(State(app): App, Id(id): Id<SellerId>, Body(patch): Body<SellerPatch>) -> Reply<Seller> {
     app.admin.sellers.update(&id, &changes(&patch)?).await?;
     Ok(Json(app.queries.sellers.get(&id).await?))
+}
+
+/// Stop crawling a seller, and remove all its products
+#[utoipa::path(post, path = "/v1/sellers/{id}/retire", tag = "sellers", params(("id" = String, Path)),
+    request_body = Option<Retirement>, responses((status = 202, description = "How far it has come", body = Job)))]
+async fn retire_seller(State(app): App, Id(id): Id<SellerId>, Body(body): Body<Retirement>) -> ReplyWithStatus<Job> {
+    Ok(accepted(&app.admin.departures.retire(&id, body.expected).await?))
+}
+
+/// Delete a seller that has no product on sale and no active schedule
+#[utoipa::path(delete, path = "/v1/sellers/{id}", tag = "sellers", params(("id" = String, Path)),
+    responses((status = 200, description = "The seller as it was", body = Seller)))]
+async fn delete_seller(State(app): App, Id(id): Id<SellerId>, _: NoFields) -> Reply<Seller> {
+    let seller = app.queries.sellers.get(&id).await?;
+    app.admin.departures.delete(&id).await?;
+    Ok(Json(seller))
 }

@@ -64,7 +64,7 @@ impl Function {
         let config = sdk_config().await;
         let store = Store::new(aws_sdk_dynamodb::Client::new(&config), env.require("CRAWLER_TABLE")?);
         store.check_format(SystemClock.now()).await?;
-        Ok(Self { context: Context { store, settings, clock: Arc::new(SystemClock) }, env, config })
+        Ok(Self { context: Context::new(store, settings, Arc::new(SystemClock)), env, config })
     }
 
     pub async fn with_secrets(self) -> Result<Self, BadSetting> {

@@ -34,7 +34,7 @@ pub enum EventType {
 pub struct EventData {
     /// Rises by one with each event of the product.
     pub version: u64,
-    /// `new`, `returned`, `changed`, `gone` or `resync`. More may be added.
+    /// `new`, `returned`, `changed`, `gone`, `retired` or `resync`. More may be added.
     #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub reason: EventReason,
@@ -117,4 +117,23 @@ pub struct Job {
 pub struct SampleOutcome {
     pub delivered: bool,
     pub answer: String,
+}
+
+impl Change {
+    /// If it is about one of `product`'s options: that option's name, and the field unless the whole option came or went.
+    pub fn of_option(&self, product: &Product) -> Option<(String, Option<&str>)> {
+        let path = self.field.strip_prefix("options.")?;
+        let Some((number, field)) = path.split_once('.') else {
+            let option = if self.to.is_null() { &self.from } else { &self.to };
+            return Some((option_name(option["color"].as_str(), option["size"].as_str()), None));
+        };
+        let option = product.options.iter().find(|option| number.parse() == Ok(option.option_no));
+        let (color, size) = option.map_or((None, None), |option| (option.color.as_deref(), option.size.as_deref()));
+        Some((option_name(color, size), Some(field)))
+    }
+}
+
+fn option_name(color: Option<&str>, size: Option<&str>) -> String {
+    let names: Vec<_> = color.into_iter().chain(size).collect();
+    if names.is_empty() { "one size".to_owned() } else { names.join(" / ") }
 }

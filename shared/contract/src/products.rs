@@ -1,6 +1,6 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -72,4 +72,33 @@ pub struct StoredProduct {
     pub stock_checked_at: Option<DateTime<Utc>>,
     /// The weight that the shop has given it.
     pub demand: f64,
+    /// The steeply lower price that the marketplace shows, while it is held.
+    pub held_price: Option<u64>,
+    pub removal_held: bool,
+    /// The last complete listing lacked it.
+    pub missing: bool,
+    /// The latest read of its detail or its options brought nothing.
+    pub failing: bool,
+    /// A stored value was kept, because the latest answer could not be read or believed.
+    pub stale: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ProductQuery {
+    /// Words that all occur in the name or a brand name; or an item number, or a product's address.
+    #[param(max_length = 500)]
+    pub q: Option<String>,
+    pub seller_id: Option<String>,
+    /// Either of its names, or its code.
+    pub brand: Option<String>,
+    pub sold_out: Option<bool>,
+    pub min_price: Option<u64>,
+    pub max_price: Option<u64>,
+    /// Searches removed products instead.
+    pub removed: Option<bool>,
+    #[param(minimum = 1, maximum = 1000, default = 50)]
+    pub limit: Option<usize>,
+    pub cursor: Option<String>,
 }

@@ -109,6 +109,14 @@ pub struct Seller {
     pub updated_at: DateTime<Utc>,
 }
 
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Retirement {
+    /// Its `totalProductCount` when you looked. If it is another now, nothing is done and the answer is 409.
+    pub expected: Option<u32>,
+}
+
 /// The age of a seller's data. Stock figures are as of its last run's end.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

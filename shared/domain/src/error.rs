@@ -48,7 +48,7 @@ pub(crate) fn shorten(cause: &str) -> String {
     if kept.len() < cause.len() { format!("{kept}…") } else { kept.to_owned() }
 }
 
-/// The error for text that names no variant of `E`. These four give `strum` the field's public name.
+/// The error for text that names no variant of `E`. These give `strum` the field's public name.
 pub(crate) fn unknown_status<E: VariantArray + Display>(_: &str) -> InvalidValue {
     not_one_of("status", E::VARIANTS)
 }
@@ -63,6 +63,10 @@ pub(crate) fn unknown_mode<E: VariantArray + Display>(_: &str) -> InvalidValue {
 
 pub(crate) fn unknown_listing<E: VariantArray + Display>(_: &str) -> InvalidValue {
     not_one_of("listing", E::VARIANTS)
+}
+
+pub(crate) fn unknown_role<E: VariantArray + Display>(_: &str) -> InvalidValue {
+    not_one_of("role", E::VARIANTS)
 }
 
 fn not_one_of(field: &'static str, variants: &[impl Display]) -> InvalidValue {

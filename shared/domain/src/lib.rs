@@ -3,6 +3,7 @@
 //! An aggregate wraps a `…State` that anyone can read through `Deref` and only its own methods can change. The store
 //! rebuilds one with `From`.
 
+mod access;
 mod catalogue;
 mod crawl;
 mod delivery;
@@ -13,6 +14,7 @@ mod rate;
 mod seller;
 mod time;
 
+pub use access::{ApiKey, ApiKeys, KeyName, Role};
 pub use catalogue::*;
 pub use crawl::*;
 pub use delivery::*;

@@ -14,6 +14,10 @@ pub struct Context {
 }
 
 impl Context {
+    pub fn new(store: Store, settings: Arc<Settings>, clock: Arc<dyn Clock>) -> Self {
+        Self { store: store.keeping_history(settings.history), settings, clock }
+    }
+
     pub fn now(&self) -> Time {
         self.clock.now()
     }

@@ -1,7 +1,10 @@
 //! Admins' requests that touch many products. Each step commits with the job's cursor, so it happens once.
 
 use chrono::TimeDelta;
-use crawler_domain::{DeliveryStatus, EventId, ItemNo, Product, ProductEvent, SellerId};
+use crawler_domain::{
+    DeliveryStatus, EventId, ItemNo, Product, ProductEvent, ProductOutbox, Seller, SellerActivity, SellerId,
+    SellerStatus, Time,
+};
 use crawler_store::{
     EventKinds, Job, JobKind, MAX_ACTIONS, Order, Page, PageRequest, ReplayFilter, Stored, StoredProduct, Transaction,
 };
@@ -15,6 +18,7 @@ use crate::{
 /// The job, its seller's counts and its seller's activity.
 const OVERHEAD_ACTIONS: usize = 3;
 const PRODUCTS_PER_STEP: usize = (MAX_ACTIONS - OVERHEAD_ACTIONS) / StoredProduct::MAX_ACTIONS;
+const REINDEXED_PER_STEP: usize = (MAX_ACTIONS - OVERHEAD_ACTIONS) / StoredProduct::MAX_ACTIONS_WITHOUT_EVENT;
 const ENTRIES_PER_STEP: usize = MAX_ACTIONS - 1;
 /// Well inside API Gateway's 30 seconds.
 const MAX_ADMIN_WAIT: TimeDelta = TimeDelta::seconds(10);
@@ -32,18 +36,16 @@ impl JobRunner {
 
     /// Records the job and works on it for a while. The relay does the rest.
     pub(crate) async fn start(&self, kind: JobKind) -> Result<Job> {
+        self.start_with(Transaction::default(), kind).await
+    }
+
+    /// As [`Self::start`], with the job recorded along with `transaction`.
+    pub(crate) async fn start_with(&self, mut transaction: Transaction, kind: JobKind) -> Result<Job> {
         let now = self.context.now();
         let id = EventId::derive(format_args!("job/{}/{}", now.timestamp_micros(), fastrand::u64(..)));
-        let mut job = Stored::new(Job {
-            id,
-            kind,
-            cursor: None,
-            count: 0,
-            done: false,
-            lease_until: now + JOB_LEASE,
-            started_at: Some(now),
-        });
-        self.context.store.save(&mut job).await?;
+        let mut job = Stored::new(Job { lease_until: now + JOB_LEASE, ..Job::new(id, kind, now) });
+        transaction.put(&job);
+        job.committed(self.context.store.commit(transaction).await?);
         if let Err(error) = self.advance(&mut job, &Deadline::At(now + MAX_ADMIN_WAIT)).await {
             tracing::warn!(%error, "the relay will carry on with a job");
         }
@@ -66,8 +68,8 @@ impl JobRunner {
             next.lease_until = self.context.now() + JOB_LEASE;
             transaction.put(&next);
             if let (true, JobKind::Resync { seller_id, .. }, Some(started_at)) = (next.done, &job.kind, job.started_at)
+                && let Some(mut activity) = self.context.store.get::<SellerActivity>(seller_id).await?
             {
-                let mut activity = SellerRecords::load(&self.context.store, seller_id).await?.activity;
                 activity.note_resync(started_at);
                 transaction.put(&activity);
             }
@@ -79,8 +81,12 @@ impl JobRunner {
                 return Ok(());
             }
         }
-        if let (true, JobKind::ConfirmRemovals { seller_id, .. } | JobKind::ConfirmPrices { seller_id, .. }) =
-            (job.done, &job.kind)
+        if let (
+            true,
+            JobKind::ConfirmRemovals { seller_id, .. }
+            | JobKind::ConfirmPrices { seller_id, .. }
+            | JobKind::Retire { seller_id },
+        ) = (job.done, &job.kind)
         {
             retrying(|| self.save_counts(seller_id)).await?;
         }
@@ -116,8 +122,29 @@ impl JobRunner {
                 self.change_products(transaction, seller_id, items, confirm).await?
             }
             JobKind::Replay(filter) => {
-                self.replay_page(transaction, filter, PageRequest { limit: ENTRIES_PER_STEP, ..request }).await?
+                self.replay_page(
+                    transaction,
+                    filter,
+                    PageRequest { limit: ENTRIES_PER_STEP, ..request },
+                    job.started_at,
+                )
+                .await?
             }
+            JobKind::Retire { seller_id } => {
+                // A seller that has been taken back keeps what is left, and its next listing brings the rest.
+                if self
+                    .context
+                    .store
+                    .get::<Seller>(seller_id)
+                    .await?
+                    .is_some_and(|seller| seller.status == SellerStatus::Active)
+                {
+                    return Ok((None, job.count));
+                }
+                let items = self.context.store.products().known_items(seller_id, &request).await?;
+                self.change_products(transaction, seller_id, items, |product| product.retire(now)).await?
+            }
+            JobKind::Reindex => (self.reindex_page(transaction, job.cursor.as_deref()).await?, 0),
         };
         Ok((cursor, job.count + count))
     }
@@ -146,6 +173,7 @@ impl JobRunner {
         transaction: &mut Transaction,
         filter: &ReplayFilter,
         request: PageRequest,
+        asked_at: Option<Time>,
     ) -> Result<(Option<String>, u64)> {
         let Page { items: mut entries, next } = self
             .context
@@ -155,17 +183,39 @@ impl JobRunner {
             .await?;
         let now = self.context.now();
         // Those about to go out anyway are left alone. A replayed entry is one of them, so the job ends.
-        entries.retain(|entry| entry.delivery.status != DeliveryStatus::Sending && !entry.delivery.is_due(now));
+        let is_going = |entry: &mut Stored<ProductOutbox>| {
+            entry.delivery.status == DeliveryStatus::Sending || entry.delivery.is_due(now)
+        };
+        let were_going =
+            entries.extract_if(.., is_going).filter(|entry| Some(entry.delivery.due_at) < asked_at).count();
         for entry in &mut entries {
             entry.replay(now);
             transaction.put(entry);
         }
-        Ok((next, entries.len() as u64))
+        Ok((next, (entries.len() + were_going) as u64))
+    }
+
+    /// Its cursor is a seller's id, a space, and the place in that seller's catalogue.
+    async fn reindex_page(&self, transaction: &mut Transaction, cursor: Option<&str>) -> Result<Option<String>> {
+        let store = &self.context.store;
+        let (from, place) = cursor.and_then(|cursor| cursor.split_once(' ')).unwrap_or_default();
+        let mut sellers =
+            store.sellers().all().await?.into_iter().map(|seller| seller.id.clone()).filter(|id| id.as_str() >= from);
+        let Some(seller) = sellers.next() else { return Ok(None) };
+        let cursor = Some(place.to_owned()).filter(|place| seller.as_str() == from && !place.is_empty());
+        let items = store.products().known_items(&seller, &PageRequest { limit: REINDEXED_PER_STEP, cursor }).await?;
+        for stored in store.products().load(&seller, &items.items).await? {
+            stored.reindex(transaction, self.context.now());
+        }
+        Ok(items
+            .next
+            .map(|place| format!("{seller} {place}"))
+            .or_else(|| sellers.next().map(|next| format!("{next} "))))
     }
 
     async fn save_counts(&self, seller: &SellerId) -> Result<()> {
         let mut transaction = Transaction::default();
-        let mut records = SellerRecords::load(&self.context.store, seller).await?;
+        let Some(mut records) = SellerRecords::find(&self.context.store, seller).await? else { return Ok(()) };
         records.recount(&self.context.store, &mut transaction).await?;
         transaction.put(&records.activity);
         self.context.store.commit(transaction).await?;

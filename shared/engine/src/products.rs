@@ -6,7 +6,9 @@ use crate::{EngineError, error::Result};
 /// The item as its owner has it.
 pub(crate) async fn load_product(store: &Reader, item: ItemNo) -> Result<Product> {
     let seller = store.products().seller_of(item).await?.ok_or_else(|| EngineError::not_found("product", item))?;
-    Ok(store.products().one(&seller, item).await?.product)
+    let stored = store.products().one(&seller, item).await?;
+    // Of a product that was removed long ago, only its last version is kept.
+    if stored.is_new() { Err(EngineError::not_found("product", item)) } else { Ok(stored.product) }
 }
 
 /// Adds to `transaction` that a product's task has used up its attempts, if it has. A product that cannot be loaded

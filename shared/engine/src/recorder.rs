@@ -82,10 +82,11 @@ impl Recorder {
         read: &mut ProductRead,
     ) -> Result<(Option<ProductEvent>, ReadNotes)> {
         let item = stored.product.entry.item_no;
+        let old_description = stored.product.parts.description();
         let outcome = read.apply_to(&mut stored.product);
         let description = read.observation.detail().and_then(|detail| detail.description.value()?.as_deref());
-        if let Some(description) = description.filter(|_| outcome.stored) {
-            self.store.put_text(&composed(description)).await?;
+        if let Some(description) = description.filter(|_| stored.product.parts.description() != old_description) {
+            self.store.put_text(&composed(description), read.context.at).await?;
         }
 
         let concerns = outcome.unreadable_fields.iter().chain(&outcome.conflict);

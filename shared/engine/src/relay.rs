@@ -1,10 +1,11 @@
-use crate::{Deadline, Deliverer, EngineError, JobRunner, Pace, Scheduler};
+use crate::{Deadline, Deliverer, EngineError, Janitor, JobRunner, Pace, Scheduler};
 
 /// The work that no request or message asks for, as one tick. Every step is safe beside another relay doing the same.
 pub struct Relay {
     pub scheduler: Scheduler,
     pub deliverer: Deliverer,
     pub jobs: JobRunner,
+    pub janitor: Janitor,
 }
 
 impl Relay {
@@ -21,8 +22,13 @@ impl Relay {
         let admin_requests = async {
             vec![scheduler.rules.apply_due(deadline).await.err(), self.jobs.advance_due(deadline).await.err()]
         };
-        let upkeep =
-            async { vec![scheduler.leases.recover_expired().await.err(), scheduler.limiter.save_usage().await.err()] };
+        let upkeep = async {
+            vec![
+                scheduler.leases.recover_expired().await.err(),
+                scheduler.limiter.save_usage().await.err(),
+                self.janitor.delete_unused(deadline).await.err(),
+            ]
+        };
         let failures: [_; 4] = futures::join!(crawl, deliveries, admin_requests, upkeep).into();
         failures.into_iter().flatten().flatten().collect()
     }

@@ -12,17 +12,23 @@ pub(crate) struct SellerRecords {
 
 impl SellerRecords {
     pub(crate) async fn load(store: &Reader, id: &SellerId) -> Result<Self> {
+        Self::find(store, id).await?.ok_or_else(|| EngineError::not_found("seller", id))
+    }
+
+    /// Nothing, if the seller has been deleted.
+    pub(crate) async fn find(store: &Reader, id: &SellerId) -> Result<Option<Self>> {
         let reads = Reads::default().and::<Seller>(id).and::<Schedule>(id).and::<SellerActivity>(id);
         let found = store.fetch(reads).await?;
-        let seller = found.get(id)?.ok_or_else(|| EngineError::not_found("seller", id))?;
-        Ok(Self { seller, schedule: found.get(id)?, activity: found.require(id)? })
+        // The keys are not read at one instant, so a seller may be seen half registered or half deleted.
+        let both = found.get(id)?.zip(found.get(id)?);
+        both.map(|(seller, activity)| Ok(Self { seller, schedule: found.get(id)?, activity })).transpose()
     }
 
     /// Brings the counts up to date from the catalogue. A changed seller is added to `transaction`; writing the
     /// activity is left to the caller.
     pub(crate) async fn recount(&mut self, store: &Reader, transaction: &mut Transaction) -> Result<()> {
         let id = &self.seller.id;
-        let stored_counts = store.fetch(Reads::default().and_product_counts(id)).await?.product_counts(id);
+        let stored_counts = store.products().counts(id).await?;
         let catalogue = store.products().catalogue(id).await?;
         if !stored_counts.is_exact {
             transaction.set_product_counts(id, store.products().count(id, &catalogue).await?, stored_counts);

@@ -110,6 +110,7 @@ pub struct Settings {
     pub(crate) task_backoff: Backoff,
     pub(crate) delivery_backoff: Backoff,
     pub(crate) lease: TimeDelta,
+    pub history: TimeDelta,
     pub(crate) rule_prefix: String,
     pub(crate) rule_target: String,
 }
@@ -136,6 +137,7 @@ impl Settings {
             task_backoff: Backoff::starting_at(env.span("CRAWLER_TASK_BACKOFF_SECONDS", 30.0, SECONDS)?),
             delivery_backoff: Backoff::starting_at(env.span("CRAWLER_DELIVERY_BACKOFF_SECONDS", 60.0, SECONDS)?),
             lease: env.span("CRAWLER_LEASE_SECONDS", 120.0, 0.5..=86_400.0)?,
+            history: TimeDelta::days(env.number("CRAWLER_HISTORY_DAYS", 365.0, 7.0..=3_650.0)? as i64),
             rule_prefix: rule_prefix(env)?,
             rule_target: env.get("CRAWLER_TRIGGER_ARN").unwrap_or("local").to_owned(),
         })

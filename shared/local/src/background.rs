@@ -29,7 +29,7 @@ pub(crate) struct Background {
 
 impl Background {
     pub(crate) async fn run(&self, stop: &CancellationToken) {
-        let Relay { scheduler, deliverer, jobs } = &self.relay;
+        let Relay { scheduler, deliverer, jobs, janitor } = &self.relay;
         let deadline = &Deadline::OnStop(stop.clone());
         let running_low = Notify::new();
         let release = async {
@@ -49,6 +49,7 @@ impl Background {
             every(TICK * 4, stop, "advancing jobs", || jobs.advance_due(deadline)),
             every(TICK * 4, stop, "flushing the database", || async { self.database.flush() }),
             every(Duration::from_secs(10), stop, "saving usage", || scheduler.limiter.save_usage()),
+            every(Duration::from_secs(3600), stop, "deleting what is unused", || janitor.delete_unused(deadline)),
             every(Duration::from_secs(6 * 3600), stop, "deleting what has expired", || self.delete_expired()),
         );
         report("saving usage", scheduler.limiter.save_usage().await);

@@ -8,8 +8,8 @@ use std::{
 
 use crawler_domain::{DestinationKind, Usage};
 use crawler_engine::{
-    Admin, BadSetting, Checker, Clock, Context, Deliverer, Environment, Fetcher, JobRunner, Limiter, Outlets, Queries,
-    Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
+    Admin, BadSetting, Checker, Clock, Context, Deliverer, Environment, Fetcher, Janitor, JobRunner, Limiter, Outlets,
+    Queries, Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
 };
 use crawler_marketplace::HttpTransport;
 use crawler_store::{Reader, Store};
@@ -78,7 +78,7 @@ impl LocalSystem {
         let default = webhook.map(|webhook| (DestinationKind::Webhook, connector.flushing(webhook)));
         let outlets = Outlets::new(default, connector, Some(vault.clone()));
         let (sender, messages) = mpsc::unbounded_channel();
-        let context = Context { store, settings, clock: Arc::new(SystemClock) };
+        let context = Context::new(store, settings, Arc::new(SystemClock));
         let transport = Arc::new(transport);
         let fetcher = || Fetcher::new(context.clone(), transport.clone(), limiter.clone(), vault.clone());
         let relay = Relay {
@@ -89,6 +89,7 @@ impl LocalSystem {
                 queries(&context, limiter.clone(), &outlets, &database),
             ),
             jobs: JobRunner::new(context.clone()),
+            janitor: Janitor::new(context.clone()),
         };
         relay.scheduler.leases.recover_all().await?;
         relay.scheduler.limiter.save_usage().await?;

@@ -1,6 +1,6 @@
 //! Stored things that have no business rules of their own.
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, TimeDelta};
 use crawler_domain::{CheckResult, DataHash, EventId, ItemNo, RunId, SellerId, Tally, Time};
 
 use crate::ReplayFilter;
@@ -23,6 +23,29 @@ impl Restoration {
     /// No product has had a version a second since 1970, and the floor of an earlier restore is lower.
     pub fn version_floor(self) -> u64 {
         self.at.timestamp().unsigned_abs()
+    }
+}
+
+/// How long history is kept, remembered so that a shorter setting takes nothing from under older events.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HistoryTerms {
+    pub length: TimeDelta,
+    /// Events that were written under a longer setting are kept until then.
+    pub longer_until: Time,
+}
+
+impl HistoryTerms {
+    pub const DEFAULT: TimeDelta = TimeDelta::days(365);
+
+    pub fn of(length: TimeDelta) -> Self {
+        Self { length, longer_until: Time::UNIX_EPOCH }
+    }
+
+    pub fn change_to(&mut self, length: TimeDelta, now: Time) {
+        if length < self.length {
+            self.longer_until = self.longer_until.max(now + self.length);
+        }
+        self.length = length;
     }
 }
 
@@ -88,6 +111,12 @@ pub enum JobKind {
         items: Option<Vec<ItemNo>>,
     },
     Replay(ReplayFilter),
+    /// Removes every product of a seller that has been deactivated or deleted.
+    Retire {
+        seller_id: SellerId,
+    },
+    /// Gives the products of format 1 their search rows, and counts the uses of their descriptions.
+    Reindex,
 }
 
 /// An admin's request that may outlast one API call. The relay carries on with it.
@@ -101,6 +130,16 @@ pub struct Job {
     pub done: bool,
     pub lease_until: Time,
     pub started_at: Option<Time>,
+}
+
+impl Job {
+    pub fn new(id: EventId, kind: JobKind, now: Time) -> Self {
+        Self { id, kind, cursor: None, count: 0, done: false, lease_until: now, started_at: Some(now) }
+    }
+
+    pub fn reindex_id() -> EventId {
+        EventId::derive("job/reindex")
+    }
 }
 
 /// A product's latest check, through which checks at one moment share a read.

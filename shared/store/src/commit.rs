@@ -3,16 +3,16 @@
 use aws_sdk_dynamodb::{
     error::SdkError,
     operation::{put_item::PutItemError, transact_write_items::TransactWriteItemsError},
-    types::{ConditionCheck, Put, TransactWriteItem, Update},
+    types::{AttributeValue, ConditionCheck, Delete, Put, TransactWriteItem, Update},
 };
 use crawler_domain::{ProductCounts, RunId};
 
 use crate::{
     Revision, StoreError, Transaction,
-    item::{Item, Key, number_value},
+    item::{Item, Key, expiry, number_value},
     layout,
-    raw_items::RawItems,
     retry::delays,
+    table::Table,
     texts::Texts,
     transaction::{Action, counters},
 };
@@ -26,7 +26,7 @@ enum Attempt {
     Collided,
 }
 
-pub(crate) struct Committer<'a>(pub(crate) &'a RawItems);
+pub(crate) struct Committer<'a>(pub(crate) &'a Table);
 
 impl Committer<'_> {
     pub(crate) async fn commit(&self, transaction: Transaction) -> Result<Revision, StoreError> {
@@ -35,12 +35,15 @@ impl Committer<'_> {
             return Err(encoding_error);
         }
         for action in &mut actions {
-            if let Action::Put { item, .. } = action {
-                Texts(self.0).spill_if_large(item).await?;
+            if let Action::Put { item, history_from: Some(from), .. } = action {
+                item.extend([expiry(*from + self.0.history)]);
+            }
+            if let Action::Put { item, .. } | Action::Overwrite { item } = action {
+                Texts(&self.0.items).spill_if_large(item).await?;
             }
         }
         for delay in delays(MAX_TRIES) {
-            match self.attempt(&actions).await? {
+            match self.attempt(&actions, revision).await? {
                 Attempt::Committed => return Ok(revision),
                 Attempt::ConditionFailed if self.was_committed(&actions, revision).await? => return Ok(revision),
                 Attempt::ConditionFailed => return Err(StoreError::Conflict),
@@ -55,16 +58,16 @@ impl Committer<'_> {
         let Some(Action::Put { item, .. }) = actions.iter().find(|action| matches!(action, Action::Put { .. })) else {
             return Ok(false);
         };
-        Ok(self.0.get_item(Key::of_item(item)).await?.as_ref().and_then(Revision::of_item) == Some(revision))
+        Ok(self.0.items.get_item(Key::of_item(item)).await?.as_ref().and_then(Revision::of_item) == Some(revision))
     }
 
-    async fn attempt(&self, actions: &[Action]) -> Result<Attempt, StoreError> {
+    async fn attempt(&self, actions: &[Action], revision: Revision) -> Result<Attempt, StoreError> {
         match actions {
             [] => Ok(Attempt::Committed),
             // Alone, a put costs half of what it does in a transaction.
-            [Action::Put { item, expected }] => {
+            [Action::Put { item, expected, .. }] => {
                 let (condition, values) = unchanged_since(*expected);
-                let put = self.0.client.put_item().table_name(&self.0.table).set_item(Some(item.clone()));
+                let put = self.0.items.client.put_item().table_name(&self.0.items.table).set_item(Some(item.clone()));
                 match put.condition_expression(condition).set_expression_attribute_values(values).send().await {
                     Ok(_) => Ok(Attempt::Committed),
                     Err(error) => match error.as_service_error() {
@@ -75,8 +78,9 @@ impl Committer<'_> {
                 }
             }
             _ => {
-                let items = actions.iter().map(|action| self.transact_item(action)).collect::<Result<_, _>>()?;
-                match self.0.client.transact_write_items().set_transact_items(Some(items)).send().await {
+                let items =
+                    actions.iter().map(|action| self.transact_item(action, revision)).collect::<Result<_, _>>()?;
+                match self.0.items.client.transact_write_items().set_transact_items(Some(items)).send().await {
                     Ok(_) => Ok(Attempt::Committed),
                     Err(error) => why_cancelled(error),
                 }
@@ -84,25 +88,52 @@ impl Committer<'_> {
         }
     }
 
-    fn transact_item(&self, action: &Action) -> Result<TransactWriteItem, StoreError> {
-        let tally_update =
-            |run: RunId| Update::builder().table_name(&self.0.table).set_key(Some(layout::tally(run).into_item()));
+    fn transact_item(&self, action: &Action, revision: Revision) -> Result<TransactWriteItem, StoreError> {
+        let update_of = |key: Key| Update::builder().table_name(&self.0.items.table).set_key(Some(key.into_item()));
+        let tally_update = |run: RunId| update_of(layout::tally(run));
         let counts_update = |seller, counts: &ProductCounts| {
-            (Update::builder().table_name(&self.0.table).set_key(Some(layout::product_counts(seller).into_item())))
+            update_of(layout::product_counts(seller))
                 .expression_attribute_values(":announced", number_value(counts.announced))
                 .expression_attribute_values(":unread", number_value(counts.unread))
                 .expression_attribute_values(":one", number_value(1))
         };
         let item = TransactWriteItem::builder();
         let item = match action {
-            Action::Put { item: attributes, expected } => {
+            Action::Put { item: attributes, expected, .. } => {
                 let (condition, values) = unchanged_since(*expected);
-                let put = Put::builder().table_name(&self.0.table).set_item(Some(attributes.clone()));
+                let put = Put::builder().table_name(&self.0.items.table).set_item(Some(attributes.clone()));
                 item.put(put.condition_expression(condition).set_expression_attribute_values(values).build()?)
+            }
+            Action::Overwrite { item: attributes } => {
+                item.put(Put::builder().table_name(&self.0.items.table).set_item(Some(attributes.clone())).build()?)
+            }
+            Action::Delete { key, expected } => {
+                let (condition, values) = expected.map(|revision| unchanged_since(Some(revision))).unzip();
+                let delete = Delete::builder().table_name(&self.0.items.table).set_key(Some(key.clone().into_item()));
+                item.delete(
+                    delete
+                        .set_condition_expression(condition.map(str::to_owned))
+                        .set_expression_attribute_values(values.flatten())
+                        .build()?,
+                )
+            }
+            Action::CountText { hash, step, dropped_at } => {
+                let update = update_of(layout::text_uses(*hash))
+                    .expression_attribute_values(":step", number_value(step))
+                    .expression_attribute_values(":rev", revision.value());
+                let update = match dropped_at {
+                    None => update.update_expression("ADD uses :step SET rev = :rev"),
+                    Some(time) => update
+                        .update_expression("ADD uses :step SET rev = :rev, ipk = :ipk, isk = :isk")
+                        .expression_attribute_values(":ipk", AttributeValue::S(layout::DROPPED_TEXTS.to_owned()))
+                        .expression_attribute_values(":isk", AttributeValue::S(layout::sortable(*time))),
+                };
+                item.update(update.build()?)
             }
             Action::Check { key, expected } => {
                 let (condition, values) = unchanged_since(*expected);
-                let check = ConditionCheck::builder().table_name(&self.0.table).set_key(Some(key.clone().into_item()));
+                let check =
+                    ConditionCheck::builder().table_name(&self.0.items.table).set_key(Some(key.clone().into_item()));
                 item.condition_check(
                     check.condition_expression(condition).set_expression_attribute_values(values).build()?,
                 )

@@ -22,6 +22,11 @@ pub trait Entity: Codec + Send + Sync {
     fn expires_at(&self) -> Option<Time> {
         None
     }
+
+    /// For a record that is kept as long as the history is: when that begins.
+    fn history_from(&self) -> Option<Time> {
+        None
+    }
 }
 
 /// A value with the revision that it was read at. Writing it fails if the item has moved on since.

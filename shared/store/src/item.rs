@@ -3,6 +3,7 @@
 use std::{collections::HashMap, fmt, str::FromStr};
 
 use aws_sdk_dynamodb::types::AttributeValue;
+use crawler_domain::Time;
 
 /// The version of every record that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 2;
@@ -46,6 +47,10 @@ pub(crate) fn number<T: FromStr>(item: &Item, name: &str) -> Option<T> {
 
 pub(crate) fn number_value(number: impl ToString) -> AttributeValue {
     AttributeValue::N(number.to_string())
+}
+
+pub(crate) fn expiry(time: Time) -> (String, AttributeValue) {
+    ("ttl".into(), number_value(time.timestamp()))
 }
 
 /// A random mark that a write leaves on its items. A counter could not tell this write from a rival's.

@@ -24,11 +24,13 @@ mod schema;
 mod store;
 mod stored_product;
 mod table;
+mod text_uses;
 mod texts;
 mod transaction;
 
 pub use bookkeeping::{
-    DailyStats, Job, JobKind, LastRefresh, ListingPageRecord, Restoration, RobotsFile, RunWarnings, SharedCheck,
+    DailyStats, HistoryTerms, Job, JobKind, LastRefresh, ListingPageRecord, Restoration, RobotsFile, RunWarnings,
+    SharedCheck,
 };
 pub use entity::{Entity, Stored};
 pub use error::StoreError;

@@ -5,7 +5,7 @@ use crawler_domain::Time;
 
 use crate::{
     Entity, Order, Page, PageRequest, Reads, StoreError, Stored,
-    item::{Item, Key, text},
+    item::{Item, Key, number, text},
     layout::{INDEX, sortable},
     range::Range,
     table::Table,
@@ -109,7 +109,11 @@ impl Pager<'_> {
         let mut values = Vec::with_capacity(items.len());
         for item in items {
             self.0.make_readable(item).await?;
-            values.push(unless_skipped(Stored::from_item(item).map(Some))?);
+            let has_expired = range
+                .unexpired_at
+                .zip(number(item, "ttl"))
+                .is_some_and(|(now, ttl): (Time, i64)| ttl <= now.timestamp());
+            values.push(unless_skipped(Stored::from_item(item).map(Some))?.filter(|_| !has_expired));
         }
         Ok(values)
     }

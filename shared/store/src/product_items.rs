@@ -15,6 +15,8 @@ pub(crate) struct PartsItem {
     pub(crate) seller_id: SellerId,
     pub(crate) item_no: ItemNo,
     pub(crate) parts: Parts,
+    /// Its description is counted among that text's uses. Format 1 counted none.
+    pub(crate) is_text_counted: bool,
     pub(crate) edition: u32,
 }
 

@@ -53,6 +53,7 @@ pub(crate) struct Range {
     pub(crate) to: String,
     pub(crate) order: Order,
     pub(crate) skips_damage: bool,
+    pub(crate) unexpired_at: Option<Time>,
 }
 
 impl Range {
@@ -64,6 +65,7 @@ impl Range {
             to: "~".into(),
             order: Order::OldestFirst,
             skips_damage: false,
+            unexpired_at: None,
         }
     }
 
@@ -92,6 +94,11 @@ impl Range {
     /// A record that cannot be decoded is left out, so that it does not hide the rest.
     pub(crate) fn skipping_damage(self) -> Self {
         Self { skips_damage: true, ..self }
+    }
+
+    /// For a range of the table. DynamoDB deletes what has expired within days, and in no order.
+    pub(crate) fn unexpired_at(self, now: Time) -> Self {
+        Self { unexpired_at: Some(now), ..self }
     }
 
     pub(crate) fn ordered(self, order: Order) -> Self {

@@ -5,7 +5,10 @@ use derive_more::Deref;
 
 use crate::{
     StoreError,
-    lists::{AgentLists, DueLists, EventLists, LogLists, OutboxLists, ProductLists, RunLists, SellerLists, TaskLists},
+    lists::{
+        AgentLists, DueLists, EventLists, LogLists, OutboxLists, ProductLists, RunLists, SearchLists, SellerLists,
+        TaskLists,
+    },
     table::Table,
     texts::Texts,
 };
@@ -29,6 +32,10 @@ impl Reader {
 
     pub fn products(&self) -> ProductLists<'_> {
         ProductLists(self)
+    }
+
+    pub fn search(&self) -> SearchLists<'_> {
+        SearchLists(self)
     }
 
     pub fn events(&self) -> EventLists<'_> {

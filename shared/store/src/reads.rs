@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crawler_domain::{CatalogueEntry, ItemNo, ProductCounts, RunId, SellerId, Tally};
+use crawler_domain::{CatalogueEntry, ItemNo, ProductCounts, RunId, Seller, SellerId, Tally};
 
 use crate::{
     Entity, StoreError, Stored,
@@ -45,6 +45,14 @@ pub struct StoredCounts {
     pub(crate) steps: i64,
     /// For a seller from format 1 they are only the change since the upgrade, until its products have been counted.
     pub is_exact: bool,
+}
+
+impl StoredCounts {
+    /// The number that the seller's list holds.
+    pub fn announced(&self, seller: &Seller) -> u32 {
+        let before_upgrade = if self.is_exact { 0 } else { i64::from(seller.total_product_count) };
+        u32::try_from(before_upgrade + self.counts.announced).unwrap_or(0)
+    }
 }
 
 /// The items that [`Reads`] found.

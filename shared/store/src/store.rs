@@ -1,10 +1,12 @@
 use aws_sdk_dynamodb::Client;
-use crawler_domain::{DataHash, Time};
+use chrono::TimeDelta;
+use crawler_domain::Time;
 use derive_more::Deref;
 
 use crate::{
-    Entity, FORMAT_VERSION, Reader, Restoration, Revision, StoreError, Stored, Transaction, bookkeeping::FormatMarker,
-    commit::Committer, raw_items::RawItems, retry_conflicts, schema, table::Table, texts::Texts,
+    Entity, FORMAT_VERSION, HistoryTerms, Job, JobKind, Reader, Restoration, Revision, StoreError, Stored, Transaction,
+    bookkeeping::FormatMarker, commit::Committer, raw_items::RawItems, retry_conflicts, schema, table::Table,
+    text_uses::TextUses,
 };
 
 /// The table, to read and to write.
@@ -13,7 +15,14 @@ pub struct Store(Reader);
 
 impl Store {
     pub fn new(client: Client, table: impl Into<String>) -> Self {
-        Self(Reader(Table { items: RawItems { client, table: table.into() } }))
+        Self(Reader(Table { items: RawItems { client, table: table.into() }, history: HistoryTerms::DEFAULT }))
+    }
+
+    /// What is written from now on is kept this long.
+    #[must_use]
+    pub fn keeping_history(mut self, history: TimeDelta) -> Self {
+        self.0.0.history = history;
+        self
     }
 
     pub fn reader(&self) -> Reader {
@@ -21,7 +30,7 @@ impl Store {
     }
 
     pub async fn commit(&self, transaction: Transaction) -> Result<Revision, StoreError> {
-        Committer(&self.items).commit(transaction).await
+        Committer(self).commit(transaction).await
     }
 
     /// Writes one value, and keeps it ready to be written again.
@@ -62,9 +71,14 @@ impl Store {
         .await
     }
 
-    /// Stores a text of any length under its hash. Call it before committing whatever refers to the hash.
-    pub async fn put_text(&self, content: &str) -> Result<DataHash, StoreError> {
-        Texts(&self.items).put(content).await
+    /// Stores a description of any length under its hash. Call it before committing a product that refers to the hash.
+    pub async fn put_text(&self, content: &str, now: Time) -> Result<(), StoreError> {
+        TextUses(self).put(content, now).await
+    }
+
+    /// Deletes some of the descriptions that no product has had since `time`. Says whether there may be more.
+    pub async fn delete_texts_unused_since(&self, time: Time) -> Result<bool, StoreError> {
+        TextUses(self).delete_unused_since(time).await
     }
 
     /// Refuses a table that a newer release has written. Any other is marked as this release's, so that an older
@@ -80,7 +94,21 @@ impl Store {
         if stored.table.is_some() && stored.table != current.table {
             self.mark_restored(now).await?;
         }
+        if !stored.is_new() && stored.version < 2 {
+            self.begin_upgrade_to_format_2(now).await?;
+        }
         self.update(&(), |marker: &mut FormatMarker| marker.clone_from(&current)).await
+    }
+
+    /// Leaves the relay what cannot be upgraded as it is read. A conflict means that another process has done so.
+    async fn begin_upgrade_to_format_2(&self, now: Time) -> Result<(), StoreError> {
+        let mut transaction = Transaction::default();
+        transaction.insert(Job::new(Job::reindex_id(), JobKind::Reindex, now));
+        transaction.insert(HistoryTerms::of(HistoryTerms::DEFAULT));
+        match self.commit(transaction).await {
+            Ok(_) | Err(StoreError::Conflict) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     /// Whether any release has opened the table before.

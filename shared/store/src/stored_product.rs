@@ -1,11 +1,12 @@
 use crawler_domain::{
     CatalogueEntry, EventSummary, ItemNo, OutboxId, Parts, Product, ProductCounts, ProductEvent, ProductOutbox,
-    ProductState, SellerId,
+    ProductState, SearchRow, SellerId, TaskType, Time,
 };
 
 use crate::{
-    EventPlace, Found, Reads, Restoration, StoreError, Stored, Transaction,
+    Entity, EventPlace, Found, Reads, Restoration, StoreError, Stored, Transaction,
     product_items::{EntryItem, LineageItem, PartsItem},
+    transaction::Action,
 };
 
 /// A product with the items that it was read from, so that only those that differ are written.
@@ -21,8 +22,8 @@ pub struct StoredProduct {
 
 impl StoredProduct {
     /// The most actions that [`Self::write_to`] adds, beside one for each transaction on its seller's counts.
-    pub const MAX_ACTIONS: usize = 8;
-    pub const MAX_ACTIONS_WITHOUT_EVENT: usize = 2;
+    pub const MAX_ACTIONS: usize = 10;
+    pub const MAX_ACTIONS_WITHOUT_EVENT: usize = 6;
 
     pub fn is_new(&self) -> bool {
         self.entry.is_new()
@@ -54,7 +55,13 @@ impl StoredProduct {
             Stored::new(EntryItem { seller_id: seller.clone(), entry: CatalogueEntry::discovered(item_no), edition: 0 })
         });
         let parts = found.get(&id)?.unwrap_or_else(|| {
-            Stored::new(PartsItem { seller_id: seller.clone(), item_no, parts: Parts::default(), edition: 0 })
+            Stored::new(PartsItem {
+                seller_id: seller.clone(),
+                item_no,
+                parts: Parts::default(),
+                edition: 0,
+                is_text_counted: true,
+            })
         });
         if entry.edition != parts.edition {
             return Err(StoreError::Conflict);
@@ -74,18 +81,69 @@ impl StoredProduct {
 
     /// Writes what changed in a product, with the event that announces it, not yet numbered, and its default delivery.
     pub fn write_to(self, transaction: &mut Transaction, event: Option<ProductEvent>) {
+        let may_differ = event.is_some() || self.product.parts != self.parts.parts;
+        let row = may_differ
+            .then(|| SearchRow::of(&self.product))
+            .flatten()
+            .filter(|row| Some(row) != self.row_as_read().as_ref());
+        self.write(transaction, event, row);
+    }
+
+    /// Adds what a product of format 1 lacks.
+    pub fn reindex(mut self, transaction: &mut Transaction, now: Time) {
+        self.product.date_unfollowing(now);
+        let row = SearchRow::of(&self.product);
+        self.write(transaction, None, row);
+    }
+
+    /// Deletes all but its lineage, so that its versions go on if it ever returns.
+    pub fn forget(self, transaction: &mut Transaction, now: Time) {
+        transaction.delete(&self.entry);
+        transaction.delete(&self.parts);
+        if let Some(hash) = self.parts.parts.description().filter(|_| self.parts.is_text_counted) {
+            transaction.count_text(hash, -1, Some(now));
+        }
+        if let Some(row) = SearchRow::of(&self.product) {
+            transaction.check(&self.lineage);
+            transaction.actions.push(Action::Delete { key: row.key(), expected: None });
+        }
+    }
+
+    fn row_as_read(&self) -> Option<SearchRow> {
+        SearchRow::of(&Product::from(ProductState {
+            seller_id: self.product.seller_id.clone(),
+            entry: self.entry.entry.clone(),
+            parts: self.parts.parts.clone(),
+            lineage: self.lineage.lineage.clone(),
+            rival: None,
+            version_floor: 0,
+        }))
+    }
+
+    fn write(self, transaction: &mut Transaction, event: Option<ProductEvent>, row: Option<SearchRow>) {
         let Self { product, mut entry, mut parts, mut lineage, counted } = self;
         transaction.count_products(&product.seller_id, product.counts() - counted);
-        let parts_changed = product.parts != parts.parts;
+        let parts_changed = product.parts != parts.parts || !parts.is_text_counted;
         if parts_changed {
+            count_descriptions(transaction, &parts, &product);
             entry.edition = entry.edition.wrapping_add(1);
             parts.edition = entry.edition;
             parts.parts = product.parts.clone();
+            parts.is_text_counted = true;
             transaction.put(&parts);
         }
         if parts_changed || event.is_some() || entry.is_new() || product.entry != entry.entry {
             entry.entry = product.entry.clone();
             transaction.put(&entry);
+        } else if row.is_some() {
+            transaction.check(&entry);
+        }
+        if let Some(row) = row {
+            transaction.overwrite(&row);
+            // The row is the owner's, and an event's write of the lineage makes sure of that anyway.
+            if event.is_none() {
+                transaction.check(&lineage);
+            }
         }
         if let Some(event) = event {
             let loser = lineage.lineage.as_ref().filter(|old| !old.removed && old.seller_id != product.seller_id);
@@ -101,5 +159,20 @@ impl StoredProduct {
             transaction.insert(summary);
             transaction.insert(event);
         }
+    }
+}
+
+fn count_descriptions(transaction: &mut Transaction, stored: &PartsItem, product: &Product) {
+    let old = stored.parts.description();
+    let new = product.parts.description();
+    if let Some(hash) = new.filter(|_| new != old || !stored.is_text_counted) {
+        transaction.count_text(hash, 1, None);
+    }
+    if let Some(hash) = old.filter(|_| new != old) {
+        transaction.count_text(
+            hash,
+            -i64::from(stored.is_text_counted),
+            product.entry.last_read_at(TaskType::ProductDetail),
+        );
     }
 }

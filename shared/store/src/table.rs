@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use chrono::TimeDelta;
+
 use crate::{
     Entity, FORMAT_VERSION, Found, Reads, Revision, StoreError, Stored,
     item::{Item, Key, number},
@@ -12,9 +14,15 @@ use crate::{
 #[derive(Clone)]
 pub struct Table {
     pub(crate) items: RawItems,
+    pub(crate) history: TimeDelta,
 }
 
 impl Table {
+    /// How long events and deliveries are kept.
+    pub fn history(&self) -> TimeDelta {
+        self.history
+    }
+
     pub async fn get<T: Entity>(&self, id: &T::Id) -> Result<Option<Stored<T>>, StoreError> {
         let Some(mut item) = self.items.get_item(T::key_of(id)).await? else { return Ok(None) };
         self.make_readable(&mut item).await?;

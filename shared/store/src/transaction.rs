@@ -1,9 +1,9 @@
 use aws_sdk_dynamodb::types::AttributeValue;
-use crawler_domain::{ProductCounts, Run, RunId, SellerId, Tally};
+use crawler_domain::{DataHash, ProductCounts, Run, RunId, SellerId, Tally, Time};
 
 use crate::{
     Entity, FORMAT_VERSION, Revision, StoreError, Stored, StoredCounts,
-    item::{Item, Key, number_value},
+    item::{Item, Key, expiry, number_value},
     layout,
 };
 
@@ -12,12 +12,47 @@ pub const MAX_ACTIONS: usize = 100;
 
 #[derive(Clone)]
 pub(crate) enum Action {
-    Put { item: Item, expected: Option<Revision> },
-    Check { key: Key, expected: Option<Revision> },
-    Count { run: RunId, step: Tally },
-    CountProducts { seller: SellerId, step: ProductCounts },
-    SetProductCounts { seller: SellerId, counts: ProductCounts, steps: i64 },
-    Settle { run: RunId, tally: Tally, expires_at: i64 },
+    Put {
+        item: Item,
+        expected: Option<Revision>,
+        history_from: Option<Time>,
+    },
+    /// With no condition of its own: another action of the transaction guards it.
+    Overwrite {
+        item: Item,
+    },
+    /// With no revision, another action guards it.
+    Delete {
+        key: Key,
+        expected: Option<Revision>,
+    },
+    CountText {
+        hash: DataHash,
+        step: i64,
+        dropped_at: Option<Time>,
+    },
+    Check {
+        key: Key,
+        expected: Option<Revision>,
+    },
+    Count {
+        run: RunId,
+        step: Tally,
+    },
+    CountProducts {
+        seller: SellerId,
+        step: ProductCounts,
+    },
+    SetProductCounts {
+        seller: SellerId,
+        counts: ProductCounts,
+        steps: i64,
+    },
+    Settle {
+        run: RunId,
+        tally: Tally,
+        expires_at: i64,
+    },
 }
 
 /// Writes that happen together or not at all.
@@ -41,15 +76,38 @@ impl Transaction {
     }
 
     pub fn put<T: Entity>(&mut self, stored: &Stored<T>) {
-        match stored.encode() {
-            Ok(data) => {
-                let mut item = self.envelope(stored.key(), stored.index_key());
-                item.insert("data".into(), AttributeValue::S(data));
-                item.extend(stored.expires_at().map(|time| ("ttl".into(), number_value(time.timestamp()))));
-                self.actions.push(Action::Put { item, expected: stored.revision });
-            }
-            Err(cause) => self.encoding_error = Some(StoreError::corrupt(stored.key(), cause)),
+        if let Some(item) = self.item_of(&**stored) {
+            self.actions.push(Action::Put { item, expected: stored.revision, history_from: stored.history_from() });
         }
+    }
+
+    /// Deletes it, provided that it is still as it was read.
+    pub fn delete<T: Entity>(&mut self, stored: &Stored<T>) {
+        if stored.is_new() {
+            self.check(stored);
+        } else {
+            self.actions.push(Action::Delete { key: stored.key(), expected: stored.revision });
+        }
+    }
+
+    pub(crate) fn overwrite<T: Entity>(&mut self, value: &T) {
+        if let Some(item) = self.item_of(value) {
+            self.actions.push(Action::Overwrite { item });
+        }
+    }
+
+    /// Adds to the number of products that have a description. Steps for one text are summed.
+    pub(crate) fn count_text(&mut self, hash: DataHash, step: i64, dropped_at: Option<Time>) {
+        for action in &mut self.actions {
+            if let Action::CountText { hash: counted, step: sum, dropped_at: latest } = action
+                && *counted == hash
+            {
+                *sum += step;
+                *latest = dropped_at.max(*latest);
+                return;
+            }
+        }
+        self.actions.push(Action::CountText { hash, step, dropped_at });
     }
 
     pub fn insert<T: Entity>(&mut self, value: T) {
@@ -69,7 +127,7 @@ impl Transaction {
             counters(&Tally { total: tasks, ..Tally::default() })
                 .map(|(name, count)| (name.into(), number_value(count))),
         );
-        self.actions.push(Action::Put { item, expected: None });
+        self.actions.push(Action::Put { item, expected: None, history_from: None });
     }
 
     /// Adds to a run's tally. It is exact because it commits only along with a conditional write.
@@ -106,7 +164,16 @@ impl Transaction {
         self.actions.push(Action::Settle { run: run.id, tally, expires_at });
     }
 
-    fn envelope(&self, key: Key, index_key: Option<Key>) -> Item {
+    fn item_of<T: Entity>(&mut self, value: &T) -> Option<Item> {
+        let data =
+            value.encode().map_err(|cause| self.encoding_error = Some(StoreError::corrupt(value.key(), cause))).ok()?;
+        let mut item = self.envelope(value.key(), value.index_key());
+        item.insert("data".into(), AttributeValue::S(data));
+        item.extend(value.expires_at().map(expiry));
+        Some(item)
+    }
+
+    pub(crate) fn envelope(&self, key: Key, index_key: Option<Key>) -> Item {
         let mut item = key.into_item();
         item.insert("rev".into(), self.revision.value());
         item.insert("format".into(), number_value(FORMAT_VERSION));

@@ -53,8 +53,8 @@ pub(crate) async fn run(keep: bool, out: Output) -> Result<()> {
         }
         Ok(())
     };
-    let (served, performed) = tokio::join!(serve(&system, listener, &stop), script);
-    served.and(performed)
+    let ((), performed) = tokio::join!(serve(&system, listener, &stop), script);
+    performed
 }
 
 async fn perform(api: &Api, simulator: &Simulator, inbox: &mut Inbox, out: Output) -> Result<()> {

@@ -1,11 +1,11 @@
-//! A seller's products on standard output, a page at a time.
+//! Products on standard output, a page at a time.
 
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use chrono::{DateTime, SecondsFormat, Utc};
-use crawler_contract::{ProductOption, Seller, StoredProduct};
-use crawler_domain::SellerId;
+use crawler_contract::{List, ProductOption, ProductQuery, StoredProduct};
+use serde_json::{Value, json};
 
 use crate::client::Api;
 
@@ -16,6 +16,15 @@ pub(crate) enum Format {
     /// One whole product a line, description included
     Jsonl,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rows {
+    ByProduct,
+    /// The columns of one option take the place of `options`. A product with none has one row.
+    BySize,
+}
+
+const SIZE_COLUMNS: [&str; 4] = ["optionNo", "color", "size", "stock"];
 
 /// A column's title, and how its cell is filled.
 type Column = (&'static str, fn(&StoredProduct) -> String);
@@ -50,21 +59,69 @@ const COLUMNS: &[Column] = &[
     ("customsDuty", |row| or_blank(row.product.shipping.customs_duty)),
 ];
 
-pub(crate) async fn export(api: &Api, seller: &SellerId, format: Format) -> Result<()> {
-    // Asked first, so that an unknown seller leaves no header behind.
-    api.get::<Seller>(&format!("/v1/sellers/{seller}")).await?;
+pub(crate) async fn export(api: &Api, query: &ProductQuery, format: Format, rows: Rows) -> Result<()> {
+    // A whole seller has a list of its own, which is quicker than a search and refuses an unknown id.
+    let others = ProductQuery { seller_id: None, ..query.clone() };
+    let (path, query) = match &query.seller_id {
+        Some(seller) if others == ProductQuery::default() => (format!("/v1/sellers/{seller}/products"), &others),
+        _ => ("/v1/products".to_owned(), query),
+    };
+    // Asked first, so that a refusal leaves no header behind.
+    api.get_with::<List<StoredProduct>>(&path, &ProductQuery { limit: Some(1), ..query.clone() }).await?;
+
+    let columns: Vec<_> = COLUMNS.iter().filter(|&&(title, _)| rows == Rows::ByProduct || title != "options").collect();
     let mut out = BufWriter::new(io::stdout());
     if let Format::Csv = format {
         // Without the byte order mark, Excel reads UTF-8 as the system's code page.
         out.write_all("\u{feff}".as_bytes())?;
-        out.write_all(&csv_line(COLUMNS.iter().map(|&(title, _)| title.to_owned()))?)?;
+        let titles =
+            columns.iter().map(|&&(title, _)| title).chain(SIZE_COLUMNS.into_iter().filter(|_| rows == Rows::BySize));
+        out.write_all(&csv_line(titles.map(str::to_owned))?)?;
     }
-    let write = |product: StoredProduct| match format {
-        Format::Csv => Ok(out.write_all(&csv_line(COLUMNS.iter().map(|(_, cell)| as_text(cell(&product))))?)?),
-        Format::Jsonl => Ok(writeln!(out, "{}", serde_json::to_value(product)?)?),
+    let write = |product: StoredProduct| {
+        let sizes = size_cells(&product, rows);
+        match format {
+            Format::Csv => {
+                let cells: Vec<_> = columns.iter().map(|(_, cell)| cell(&product)).collect();
+                sizes.into_iter().try_for_each(|size| {
+                    Ok(out
+                        .write_all(&csv_line(cells.iter().cloned().chain(size.into_iter().map(plain)).map(as_text))?)?)
+                })
+            }
+            Format::Jsonl => {
+                let mut line: serde_json::Map<_, _> = serde_json::from_value(json!(product))?;
+                line.retain(|key, _| rows == Rows::ByProduct || key != "options");
+                sizes.into_iter().try_for_each(|size| {
+                    line.extend(SIZE_COLUMNS.map(str::to_owned).into_iter().zip(size));
+                    Ok(writeln!(out, "{}", serde_json::to_string(&line)?)?)
+                })
+            }
+        }
     };
-    api.each(&format!("/v1/sellers/{seller}/products"), &(), usize::MAX, write).await?;
+    api.each(&path, query, usize::MAX, write).await?;
     Ok(out.flush()?)
+}
+
+/// For each of the product's rows, its values for [`SIZE_COLUMNS`].
+fn size_cells(StoredProduct { product, .. }: &StoredProduct, rows: Rows) -> Vec<Vec<Value>> {
+    let cells = |option: &ProductOption| {
+        vec![json!(option.option_no), json!(option.color), json!(option.size), json!(option.stock)]
+    };
+    match rows {
+        Rows::ByProduct => vec![Vec::new()],
+        Rows::BySize if product.options.is_empty() => {
+            vec![vec![Value::Null, Value::Null, Value::Null, json!(product.total_stock)]]
+        }
+        Rows::BySize => product.options.iter().map(cells).collect(),
+    }
+}
+
+fn plain(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
 }
 
 /// Every cell that is not a number is quoted, so that a spreadsheet set to split on semicolons starts no new one.

@@ -8,6 +8,8 @@ mod demand_list;
 mod demo;
 mod exit;
 mod export;
+mod http_server;
+mod metrics;
 mod numbers;
 mod output;
 mod probe;
@@ -25,7 +27,7 @@ use crawler_domain::SellerId;
 
 use crate::{
     client::Api,
-    commands::{Session, agents, destinations, events, products, runs, schedules, sellers, status},
+    commands::{Session, agents, destinations, events, keys, products, runs, schedules, sellers, status},
     output::Output,
 };
 
@@ -96,15 +98,15 @@ enum Command {
 enum Remote {
     /// Show problems, budget, backlog and deliveries
     Status(status::Args),
-    /// List, add, change and import sellers
+    /// List, add, change, import and retire sellers
     Sellers(sellers::Args),
     /// List, create, activate and deactivate schedules
     Schedules(schedules::Args),
-    /// Read a seller in full, now
+    /// Read a seller now, in full or its listing alone
     Crawl(runs::CrawlArgs),
     /// Follow runs and their tasks
     Runs(runs::Args),
-    /// Show, refresh and export products
+    /// Search, check, refresh and export products, and set their demand
     Products(products::Args),
     /// See what changed, pull the feed, and send events again
     Events(events::Args),
@@ -112,6 +114,8 @@ enum Remote {
     Destinations(destinations::Args),
     /// Show the agent pool, and block agents
     Agents(agents::Args),
+    /// Make and delete the API's keys
+    Keys(keys::Args),
     /// Stop crawling and delivery; the backlog is kept
     Pause(status::Switches),
     /// Carry on after a pause
@@ -156,6 +160,7 @@ async fn run_remote(command: Remote, session: &Session) -> Result<()> {
         Remote::Events(args) => events::run(args, session).await,
         Remote::Destinations(args) => destinations::run(args, session).await,
         Remote::Agents(args) => agents::run(args, session).await,
+        Remote::Keys(args) => keys::run(args, session).await,
         Remote::Pause(switches) => status::set_paused(switches, true, session).await,
         Remote::Resume(switches) => status::set_paused(switches, false, session).await,
         Remote::Webhook(events::Webhook::Test) => events::send_sample("/v1/webhook/test", session).await,

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
+use crawler_contract::shortened;
 use serde::Serialize;
 
 use crate::cell::{Cell, Cells};
@@ -72,10 +73,6 @@ fn table() -> Table {
 
 fn print(text: &str) -> Result<()> {
     Ok(writeln!(io::stdout(), "{text}")?)
-}
-
-pub(crate) fn shortened(text: &str, max: usize) -> String {
-    text.char_indices().nth(max).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// Sellers' text must not steer the terminal.

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::backup;
+use crate::{backup, http_server, metrics};
 
 /// Work that is still in hand after this is taken back at the next start.
 const GRACE: Duration = Duration::from_secs(10);
@@ -38,20 +38,21 @@ pub(crate) async fn run(data: &Path, listen: &str) -> Result<()> {
             "CRAWLER_WEBHOOK_URL is not set, so events are recorded and wait for a destination. The feed, and destinations that you add, have them too."
         );
     }
-    serve(&system, listener, &stop).await
+    serve(&system, listener, &stop).await;
+    Ok(())
 }
 
-pub(crate) async fn serve(system: &Arc<LocalSystem>, listener: TcpListener, stop: &CancellationToken) -> Result<()> {
+pub(crate) async fn serve(system: &Arc<LocalSystem>, listener: TcpListener, stop: &CancellationToken) {
     let state = Arc::new(AppState { admin: system.admin(), checker: system.checker(), queries: system.queries() });
-    let router = crawler_api::router(state, system.api_key().clone(), backup::route(system.clone()));
-    let api = axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned()).into_future();
+    let extra = backup::route(system.clone()).merge(metrics::route(state.clone()));
+    let api = http_server::serve(listener, crawler_api::router(state, system.api_key().clone(), extra), stop);
     let out_of_grace = async {
         stop.cancelled().await;
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-        (served, ()) = async { tokio::join!(api, system.run(stop)) } => Ok(served?),
-        () = out_of_grace => Ok(()),
+        _ = async { tokio::join!(api, system.run(stop)) } => {}
+        () = out_of_grace => {}
     }
 }
 

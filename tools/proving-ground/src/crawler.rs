@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crawler_domain::Time;
 use crawler_engine::{
-    Admin, Archive, Checker, Context, Deliverer, Fetcher, JobRunner, Limiter, Outlets, Queries, Queue, Relay, Rules,
-    Scheduler, Vault, Worker,
+    Admin, Archive, Checker, Context, Deliverer, Fetcher, Janitor, JobRunner, Limiter, Outlets, Queries, Queue, Relay,
+    Rules, Scheduler, Vault, Worker,
 };
 use crawler_marketplace::Transport;
 use crawler_store::Store;
@@ -33,6 +33,7 @@ impl Crawler {
                 scheduler: Scheduler::new(context.clone(), cloud.clone(), cloud.clone(), cloud.clone()),
                 deliverer: Deliverer::new(context.clone(), outlets.clone(), queries()),
                 jobs: JobRunner::new(context.clone()),
+                janitor: Janitor::new(context.clone()),
             },
             worker: Worker::new(context.clone(), fetcher(), cloud.clone()),
             checker: Arc::new(Checker::new(context.clone(), fetcher(), cloud.clone())),

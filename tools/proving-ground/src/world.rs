@@ -48,7 +48,7 @@ impl World {
         );
         let store = crawler_local::connect(wire.clone(), SDK_ATTEMPTS);
         store.create_table().await?;
-        let context = Context { store, settings: Arc::new(settings), clock: Arc::new(cloud.clock) };
+        let context = Context::new(store, Arc::new(settings), Arc::new(cloud.clock));
         let crawler = Arc::new(Crawler::new(context, &cloud, &outlets));
         cloud.crawler.get_or_init(|| Arc::downgrade(&crawler));
         let world = Self { crawler, receiver, cloud, wire, receivers, outlets };

@@ -70,6 +70,8 @@ pub struct CatalogueEntryState {
     pub stock_moves: f32,
     pub stock_watched_days: f32,
     pub unlisted_at: Option<Time>,
+    /// When it was removed, or found to be foreign.
+    pub unfollowed_at: Option<Time>,
     /// The time that its price was last confirmed, while listings no longer vouch for it.
     pub price_frozen_at: Option<Time>,
     pub price_hold: Option<PriceHold>,
@@ -117,6 +119,7 @@ impl CatalogueEntry {
             stock_moves: 0.0,
             stock_watched_days: 0.0,
             unlisted_at: None,
+            unfollowed_at: None,
             price_frozen_at: None,
             price_hold: None,
             held_at: None,
@@ -296,6 +299,7 @@ impl CatalogueEntry {
         self.0.standing = Standing::Followed;
         self.0.listed = true;
         self.0.unlisted_at = None;
+        self.0.unfollowed_at = None;
         self.0.absences = 0;
         self.0.listing_digest = sighting.digest;
         self.0.listing_is_stale = sighting.is_stale;
@@ -365,7 +369,8 @@ impl CatalogueEntry {
         self.want_both(Prompt::Price);
     }
 
-    pub(super) fn stop_following(&mut self, standing: Standing) {
+    pub(super) fn stop_following(&mut self, standing: Standing, at: Time) {
+        self.0.unfollowed_at = Some(at);
         self.0.standing = standing;
         self.0.listing_digest = None;
         self.0.price_hold = None;

@@ -33,6 +33,10 @@ impl Parts {
         current(&self.listing).is_some() && current(&self.detail).is_some() && current(&self.options).is_some()
     }
 
+    pub fn description(&self) -> Option<DataHash> {
+        self.detail.as_ref()?.value.description
+    }
+
     /// Each part must be read afresh before the product is complete again.
     pub(super) fn clear_hashes(&mut self) {
         self.listing.iter_mut().for_each(|part| part.hash = None);

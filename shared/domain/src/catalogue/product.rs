@@ -223,6 +223,19 @@ impl Product {
         Ok(self.remove(Standing::Removed, now))
     }
 
+    /// Its seller has left.
+    pub fn retire(&mut self, now: Time) -> Option<ProductEvent> {
+        let event = self.entry.is_counted().then(|| self.remove(Standing::Removed, now))??;
+        Some(ProductEvent { reason: EventReason::Retired, ..event })
+    }
+
+    /// For one that was removed before such times were kept.
+    pub fn date_unfollowing(&mut self, now: Time) {
+        if !self.entry.is_counted() && self.entry.unfollowed_at.is_none() {
+            self.0.entry.stop_following(self.entry.standing, now);
+        }
+    }
+
     /// Announces it again as it stands, under `id` and a version above `min_version`.
     pub fn resync(&mut self, id: EventId, min_version: u64, now: Time) -> Option<ProductEvent> {
         let lineage = self.own_lineage()?;
@@ -314,7 +327,7 @@ impl Product {
 
     fn remove(&mut self, standing: Standing, at: Time) -> Option<ProductEvent> {
         let event = self.next_event(ProductEventType::Removed, at).filter(|_| self.is_announced());
-        self.0.entry.stop_following(standing);
+        self.0.entry.stop_following(standing, at);
         self.0.parts.clear_hashes();
         self.0.parts.held_prices = None;
         event.map(|event| self.record(event))
@@ -405,7 +418,7 @@ impl Product {
         event
     }
 
-    fn own_lineage(&self) -> Option<&Lineage> {
+    pub(super) fn own_lineage(&self) -> Option<&Lineage> {
         self.lineage.as_ref().filter(|lineage| lineage.seller_id == self.seller_id)
     }
 }

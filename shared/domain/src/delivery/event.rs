@@ -21,6 +21,8 @@ pub enum EventReason {
     Returned,
     Changed,
     Gone,
+    /// Its seller has left the shop.
+    Retired,
     /// Nothing happened to the product: it is announced again as it stands.
     Resync,
 }

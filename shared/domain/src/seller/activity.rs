@@ -23,6 +23,13 @@ pub struct RunSummary {
     pub degraded: bool,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunFailure {
+    pub cause: String,
+    /// Its listing was read, so a run of the listing alone does not mend it.
+    pub is_of_products: bool,
+}
+
 /// A mini-shop path that worked where the configured one did not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathDetour {
@@ -36,6 +43,8 @@ pub struct SellerActivityState {
     pub open_run: Option<RunId>,
     pub last_started_at: Option<Time>,
     pub last_run: Option<RunSummary>,
+    /// It stands until a run succeeds, whatever is cancelled meanwhile.
+    pub failure: Option<RunFailure>,
     /// The latest firings, oldest first.
     pub firings: Vec<Time>,
     /// The start of the last run whose listing was complete.
@@ -67,6 +76,7 @@ impl SellerActivity {
             open_run: None,
             last_started_at: None,
             last_run: None,
+            failure: None,
             firings: Vec::new(),
             listing_read_at: None,
             listing_pages: None,
@@ -144,6 +154,7 @@ impl SellerActivity {
         let degraded =
             tally.unreadable * 2 > listed.min(product_tasks).max(1) || tally.failed * 4 > product_tasks.max(4);
         self.0.open_run = None;
+        self.note_outcome(run);
         self.0.last_run = Some(RunSummary {
             id: run.id,
             status: run.status,
@@ -210,6 +221,18 @@ impl SellerActivity {
     pub fn remember_path(&mut self, configured: &str, working: &str) {
         let detour = PathDetour { configured: configured.to_owned(), working: working.to_owned() };
         self.0.detour = (working != configured).then_some(detour);
+    }
+
+    fn note_outcome(&mut self, run: &Run) {
+        match &run.error {
+            Some(_) if run.cancelled => {}
+            Some(cause) => {
+                let is_of_products =
+                    run.listing.as_ref().is_some_and(|report| !matches!(report.end, ListingEnd::Broken(_)));
+                self.0.failure = Some(RunFailure { cause: cause.clone(), is_of_products });
+            }
+            None => drop(self.0.failure.take_if(|failure| run.kind != RunKind::Listing || !failure.is_of_products)),
+        }
     }
 
     fn note_holds(&mut self, holds: HoldCounts) {

@@ -6,8 +6,8 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, ScheduleStatus, SellerId,
-    SweepInterval, Time, Workload,
+    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, ProductCounts, ScheduleStatus,
+    SellerId, SweepInterval, Time, Workload,
     error::{require_status, unknown_mode, unknown_status},
 };
 
@@ -146,6 +146,21 @@ impl Seller {
         }
         self.0.status = SellerStatus::Inactive;
         self.0.updated_at = now;
+        Ok(())
+    }
+
+    pub fn require_deletable(
+        &self,
+        counts: ProductCounts,
+        schedule: Option<ScheduleStatus>,
+    ) -> Result<(), IllegalTransition> {
+        let refusal = |reason: String| Err(IllegalTransition::new("delete the seller", reason));
+        if counts.announced > 0 {
+            return refusal(format!("{} of its products are on sale; retire it first", counts.announced));
+        }
+        if schedule == Some(ScheduleStatus::Active) {
+            return refusal("its schedule is ACTIVE; set the schedule's status to INACTIVE first".to_owned());
+        }
         Ok(())
     }
 

@@ -69,7 +69,8 @@ impl Schedule {
     ) -> Result<(Self, ScheduleEvent), IllegalTransition> {
         seller.require_active("create a schedule")?;
         let schedule = Self(ScheduleState {
-            id: ScheduleId::derive(&seller.id),
+            // The time sets it apart from the schedule of a deleted seller that had the same id.
+            id: ScheduleId::derive(format_args!("{}/{}", seller.id, now.timestamp_micros())),
             seller_id: seller.id.clone(),
             interval: seller.interval,
             rule_name,

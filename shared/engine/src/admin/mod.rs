@@ -1,9 +1,11 @@
 //! What an admin can ask to be done.
 
 mod demand;
+mod departures;
 mod destinations;
 mod events;
 mod holds;
+mod keys;
 mod runs;
 mod sellers;
 mod switches;
@@ -11,8 +13,8 @@ mod switches;
 use std::sync::Arc;
 
 use self::{
-    demand::DemandCommands, destinations::DestinationCommands, events::EventCommands, holds::HoldCommands,
-    runs::RunCommands, sellers::SellerCommands, switches::Switches,
+    demand::DemandCommands, departures::DepartureCommands, destinations::DestinationCommands, events::EventCommands,
+    holds::HoldCommands, keys::KeyCommands, runs::RunCommands, sellers::SellerCommands, switches::Switches,
 };
 pub use self::{
     destinations::{Address, DestinationChanges, NewDestination, Start},
@@ -22,6 +24,8 @@ use crate::{Context, JobRunner, Limiter, Outlets, RunStarter};
 
 pub struct Admin {
     pub sellers: SellerCommands,
+    pub departures: DepartureCommands,
+    pub keys: KeyCommands,
     pub runs: RunCommands,
     pub events: EventCommands,
     pub destinations: DestinationCommands,
@@ -35,6 +39,8 @@ impl Admin {
         let starter = RunStarter::new(context.clone());
         Self {
             sellers: SellerCommands { context: context.clone(), starter: starter.clone() },
+            departures: DepartureCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
+            keys: KeyCommands { context: context.clone() },
             runs: RunCommands { context: context.clone(), starter },
             events: EventCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
             destinations: DestinationCommands { context: context.clone(), outlets },

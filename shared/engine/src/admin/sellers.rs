@@ -1,16 +1,16 @@
 //! Sellers and their schedules.
 
 use crawler_domain::{
-    Cancellation, CrawlMode, CrawlTerms, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard,
-    ProductCounts, RuleName, Schedule, ScheduleEvent, ScheduleStatus, SchedulerOutbox, Seller, SellerActivity,
-    SellerId, SellerName, SellerStatus, SweepInterval, Time,
+    CrawlMode, CrawlTerms, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, RuleName, Schedule,
+    ScheduleEvent, ScheduleStatus, SchedulerOutbox, Seller, SellerActivity, SellerId, SellerName, SellerStatus,
+    SweepInterval, Time,
 };
-use crawler_store::{Stored, StoredCounts, Transaction};
+use crawler_store::{Stored, Transaction};
 
 use crate::{
     Context, EngineError, RunStarter,
     error::{Result, retrying},
-    runs::{EarlyEnd, end_early_in, load_run},
+    runs::stop_crawling,
     seller_records::SellerRecords,
 };
 
@@ -85,7 +85,9 @@ impl SellerCommands {
         let mut activity = Stored::new(SellerActivity::idle(id.clone(), now));
         let mut transaction = Transaction::default();
         transaction.insert(seller.clone());
-        transaction.set_product_counts(id, ProductCounts::default(), StoredCounts::default());
+        // A deleted seller of this id has left its counts, which its last products may still be changing.
+        let left = self.context.store.products().counts(id).await?;
+        transaction.set_product_counts(id, left.counts, left);
         if scheduled {
             self.add_schedule(&mut transaction, &seller, &mut activity)?;
         } else {
@@ -111,14 +113,8 @@ impl SellerCommands {
                 Some(SellerStatus::Active) => seller.activate(now)?,
                 Some(SellerStatus::Inactive) => {
                     seller.deactivate(schedule.as_ref().map(|schedule| schedule.status), now)?;
-                    if let Some(open) = activity.open_run {
-                        let run = load_run(&self.context.store, open).await?;
-                        let end = EarlyEnd::Cancelled(Cancellation::SellerDeactivated);
-                        end_early_in(&self.context, &mut transaction, run, &mut activity, end).await?;
-                    } else {
-                        // Written, so that a run that is starting at this moment cannot commit.
-                        transaction.put(&activity);
-                    }
+                    stop_crawling(&self.context, &mut transaction, &mut activity).await?;
+                    transaction.put(&activity);
                 }
                 None => {}
             }

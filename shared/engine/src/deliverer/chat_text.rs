@@ -1,6 +1,6 @@
 //! Events and problems as lines that a person can read in Slack.
 
-use crawler_contract::{Change, Event, EventType, NoticeType, ProblemNotice, Product};
+use crawler_contract::{Change, Event, EventType, NoticeType, ProblemNotice, Product, shortened};
 use crawler_domain::EventReason;
 use crawler_marketplace::parse_web_url;
 use num_format::{Locale, ToFormattedString};
@@ -75,27 +75,12 @@ fn describe(change: &Change, product: &Product) -> String {
         "listed" => if *to == true { "listed again" } else { "no longer listed" }.to_owned(),
         "totalStock" => format!("stock {} → {}", plain(from), plain(to)),
         "description" | "images" | "categories" => format!("{field} changed"),
-        field => match field.strip_prefix("options.") {
-            Some(path) => describe_option(path, change, product),
+        field => match change.of_option(product).map(|(name, field)| (shortened(&name, MAX_TEXT_CHARS), field)) {
+            Some((name, Some(field))) => format!("{name} {field} {} → {}", plain(from), plain(to)),
+            Some((name, None)) => format!("{name} {}", if to.is_null() { "withdrawn" } else { "added" }),
             None => format!("{field} {} → {}", plain(from), plain(to)),
         },
     }
-}
-
-/// `path` is the option's number, and perhaps a dot and one of its fields.
-fn describe_option(path: &str, Change { from, to, .. }: &Change, product: &Product) -> String {
-    let named = |option: &Value| option_name(option["color"].as_str(), option["size"].as_str());
-    let Some((number, field)) = path.split_once('.') else {
-        return if to.is_null() { format!("{} withdrawn", named(from)) } else { format!("{} added", named(to)) };
-    };
-    let option = product.options.iter().find(|option| option.option_no.to_string() == number);
-    let (color, size) = option.map_or((None, None), |option| (option.color.as_deref(), option.size.as_deref()));
-    format!("{} {field} {} → {}", option_name(color, size), plain(from), plain(to))
-}
-
-fn option_name(color: Option<&str>, size: Option<&str>) -> String {
-    let names: Vec<_> = color.into_iter().chain(size).collect();
-    if names.is_empty() { "one size".to_owned() } else { shortened(&names.join(" / "), MAX_TEXT_CHARS) }
 }
 
 fn won(amount: u64) -> String {
@@ -108,10 +93,6 @@ fn plain(value: &Value) -> String {
         Value::String(text) => shortened(text, MAX_TEXT_CHARS),
         other => other.to_string(),
     }
-}
-
-fn shortened(text: &str, max: usize) -> String {
-    text.char_indices().nth(max).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// Sellers' text must not mention anyone, disguise a link, or start a line of its own.

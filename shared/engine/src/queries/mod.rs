@@ -7,6 +7,7 @@ mod destinations;
 mod events;
 mod feed;
 mod forecast;
+mod keys;
 mod problems;
 mod products;
 mod runs;
@@ -20,7 +21,8 @@ use crawler_domain::DestinationKind;
 pub use self::feed::FeedStart;
 use self::{
     agents::AgentQueries, destinations::DestinationQueries, events::EventQueries, feed::FeedQueries,
-    forecast::Forecaster, products::ProductQueries, runs::RunQueries, sellers::SellerQueries, status::StatusQueries,
+    forecast::Forecaster, keys::KeyQueries, products::ProductQueries, runs::RunQueries, sellers::SellerQueries,
+    status::StatusQueries,
 };
 use crate::{Context, Limiter, LocalDisk, agents::AgentReports};
 
@@ -32,6 +34,7 @@ pub struct Queries {
     pub feed: FeedQueries,
     pub destinations: DestinationQueries,
     pub agents: AgentQueries,
+    pub keys: KeyQueries,
     pub status: StatusQueries,
 }
 
@@ -51,6 +54,7 @@ impl Queries {
             events: EventQueries { store: store.clone() },
             feed: FeedQueries { store: store.clone(), clock: clock.clone(), disk: None },
             destinations: destinations.clone(),
+            keys: KeyQueries { store: store.clone() },
             agents: AgentQueries { reports: agents.clone(), clock: clock.clone() },
             status: StatusQueries { store, clock, agents, settings, forecaster, destinations, disk: None },
         }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use chrono::{SecondsFormat, TimeDelta};
 use crawler_contract::{Destination, DestinationStatus, PoolPause, Problem, ProblemKind, Status};
 use crawler_domain::{
-    Affected, CrawlMode, DestinationName, RunStatus, Schedule, ScheduleStatus, Seller, SellerActivity, SellerId,
-    SellerStatus, Time, Topic, Usage,
+    Affected, CrawlMode, DestinationName, RunFailure, RunStatus, Schedule, ScheduleStatus, Seller, SellerActivity,
+    SellerId, SellerStatus, Time, Topic, Usage,
 };
 use crawler_store::{Reader, Reads, Restoration};
 
@@ -145,10 +145,7 @@ pub(super) fn delivery_problem(Destination { name, health, lag, filter, .. }: &D
 
 fn check_last_run(findings: &mut Findings, activity: &SellerActivity) {
     let id = &activity.seller_id;
-    let Some(run) = activity.last_run.as_ref().filter(|run| run.status == RunStatus::Failed && !run.cancelled) else {
-        return;
-    };
-    let cause = run.error.as_deref().unwrap_or_default();
+    let Some(RunFailure { cause, .. }) = &activity.failure else { return };
     findings.add(ProblemKind::FailedRun, format!("The last run of {id} failed: {cause}"), format!("crawl {id} --wait"));
 }
 

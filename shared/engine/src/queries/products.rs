@@ -1,8 +1,10 @@
-use crawler_contract::{HeldPrice, HeldRemoval, StoredProduct, Weight};
-use crawler_domain::{ItemNo, Product, SellerActivity, SellerId};
-use crawler_store::{Page, PageRequest, Reader};
+use std::collections::BTreeMap;
 
-use crate::{error::Result, present, products::load_product};
+use crawler_contract::{HeldPrice, HeldRemoval, StoredProduct, Weight};
+use crawler_domain::{ItemNo, PriceHold, Product, ProductFilter, SearchRow, SellerActivity, SellerId, Standing};
+use crawler_store::{Job, Page, PageRequest, Reader};
+
+use crate::{ServiceError, error::Result, present, products::load_product};
 
 pub struct ProductQueries {
     pub(super) store: Reader,
@@ -26,6 +28,34 @@ impl ProductQueries {
         let stored = self.store.products().load(seller, &page.items).await?;
         let announced = stored.into_iter().map(|stored| stored.product).filter(Product::is_announced).collect();
         Ok(page.with_items(self.views(seller, announced).await?))
+    }
+
+    pub async fn search(&self, filter: &ProductFilter, request: &PageRequest) -> Result<Page<SearchRow>> {
+        if self.store.get::<Job>(&Job::reindex_id()).await?.is_some_and(|job| !job.done) {
+            return Err(ServiceError::new(
+                "the search",
+                "products are being indexed after an upgrade; try again shortly",
+            )
+            .into());
+        }
+        Ok(self.store.search().rows(filter, request).await?)
+    }
+
+    /// Part of what [`Self::search`] has found, as whole products. Its cursors are those of the search.
+    pub async fn of_found(&self, found: &Page<SearchRow>, request: &PageRequest) -> Result<Page<StoredProduct>> {
+        let after = request.cursor.as_deref().and_then(|cursor| cursor.parse().ok());
+        let rest = &found.items[found.items.partition_point(|row| Some(row.item_no) <= after)..];
+        let (rows, later) = rest.split_at(request.limit.min(rest.len()));
+        let mut by_seller = BTreeMap::<_, Vec<_>>::new();
+        rows.iter().for_each(|row| by_seller.entry(&row.seller_id).or_default().push(row.item_no));
+        let mut items = Vec::new();
+        for (seller, numbers) in by_seller {
+            let stored = self.store.products().load(seller, &numbers).await?;
+            items.extend(self.views(seller, stored.into_iter().map(|stored| stored.product).collect()).await?);
+        }
+        items.sort_by_key(|stored| stored.product.item_no);
+        let next = if later.is_empty() { found.next.clone() } else { rows.last().map(|row| row.item_no.to_string()) };
+        Ok(Page { items, next })
     }
 
     pub async fn held_removals(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<HeldRemoval>> {
@@ -65,18 +95,23 @@ impl ProductQueries {
     async fn views(&self, seller: &SellerId, products: Vec<Product>) -> Result<Vec<StoredProduct>> {
         let activity = self.store.get::<SellerActivity>(seller).await?;
         let listing_read_at = activity.and_then(|activity| activity.listing_read_at);
-        let announced = products
-            .iter()
-            .filter_map(|product| Some((product.snapshot()?, (product.lineage.as_ref()?, &product.entry))));
+        let announced = products.iter().filter_map(|product| {
+            Some((product.snapshot()?, (product.lineage.as_ref()?, &product.entry, product.parts.held_prices)))
+        });
         let (snapshots, states): (Vec<_>, Vec<_>) = announced.unzip();
         let shown = present::products(&self.store, &snapshots).await?;
-        let views = shown.into_iter().zip(states).map(|(product, (lineage, entry))| StoredProduct {
+        let views = shown.into_iter().zip(states).map(|(product, (lineage, entry, held))| StoredProduct {
             product,
             version: lineage.version,
             removed: lineage.removed,
             price_checked_at: entry.price_checked_at(listing_read_at),
             stock_checked_at: entry.stock_checked_at(),
             demand: entry.demand.weight(),
+            held_price: held.filter(|_| entry.price_hold == Some(PriceHold::Held)).map(|held| held.listing.price.get()),
+            removal_held: entry.standing == Standing::Held,
+            missing: entry.is_counted() && (entry.absences > 0 || !entry.is_read()),
+            failing: entry.is_failing(),
+            stale: entry.has_stale_value(),
         });
         Ok(views.collect())
     }

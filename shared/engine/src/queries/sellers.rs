@@ -34,6 +34,12 @@ impl SellerQueries {
         Ok(page.with_items(views))
     }
 
+    /// Without the times of their open runs.
+    pub async fn all(&self) -> Result<Vec<contract::Seller>> {
+        let sellers = self.store.sellers().all().await?;
+        in_order(sellers.iter().map(|seller| self.view(seller)).collect()).await
+    }
+
     pub async fn schedule(&self, id: &SellerId) -> Result<contract::Schedule> {
         let schedule = self.store.get::<Schedule>(id).await?;
         let schedule = schedule.ok_or_else(|| EngineError::not_found("schedule for the seller", id))?;
@@ -56,7 +62,6 @@ impl SellerQueries {
             Ok::<_, EngineError>(ended + open.map(|open| open.tally.requests).sum::<i64>())
         };
         let stored = found.product_counts(id);
-        let before_upgrade = if stored.is_exact { 0 } else { i64::from(seller.total_product_count) };
         let allowance = activity.allowance(seller);
         Ok(contract::Seller {
             seller_id: id.to_string(),
@@ -71,7 +76,7 @@ impl SellerQueries {
                 drop_percent: Some(guard.drop_percent().into()),
                 allowed_per_listing: Some(guard.allowed_per_listing().into()),
             }),
-            total_product_count: u32::try_from(before_upgrade + stored.counts.announced).unwrap_or(0),
+            total_product_count: stored.announced(seller),
             unread_product_count: u32::try_from(stored.counts.unread).unwrap_or(0),
             held_prices: activity.held_prices,
             held_removals: activity.held_removals,

@@ -22,13 +22,26 @@ pub(crate) async fn end_early(context: &Context, id: RunId, end: EarlyEnd<'_>) -
         let mut activity = SellerRecords::load(&context.store, &run.seller_id).await?.activity;
         let mut transaction = Transaction::default();
         end_early_in(context, &mut transaction, run, &mut activity, end).await?;
+        transaction.put(&activity);
         context.store.commit(transaction).await?;
         Ok(())
     })
     .await
 }
 
-pub(crate) async fn end_early_in(
+/// Cancels the seller's open run, if it has one. The caller writes the activity either way, so that a run that is
+/// starting at this moment cannot commit.
+pub(crate) async fn stop_crawling(
+    context: &Context,
+    transaction: &mut Transaction,
+    activity: &mut Stored<SellerActivity>,
+) -> Result<()> {
+    let Some(open) = activity.open_run else { return Ok(()) };
+    let run = load_run(&context.store, open).await?;
+    end_early_in(context, transaction, run, activity, EarlyEnd::Cancelled(Cancellation::SellerDeactivated)).await
+}
+
+async fn end_early_in(
     context: &Context,
     transaction: &mut Transaction,
     mut run: Stored<Run>,
@@ -42,6 +55,6 @@ pub(crate) async fn end_early_in(
     }
     activity.close_run(&run, &tally, context.now());
     transaction.put(&run);
-    transaction.put(activity);
+
     Ok(())
 }

@@ -4,7 +4,7 @@ mod ending;
 mod reports;
 mod starter;
 
-pub(crate) use ending::{EarlyEnd, end_early, end_early_in};
+pub(crate) use ending::{EarlyEnd, end_early, stop_crawling};
 pub use reports::RunReport;
 pub(crate) use reports::{UnsettledRun, load_run, load_tally};
 pub use starter::{Firing, RunStarter, StartedRun};

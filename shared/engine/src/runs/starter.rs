@@ -4,7 +4,7 @@ use crawler_store::{Stored, Transaction};
 
 use super::reports::load_run;
 use crate::{
-    Context, EngineError,
+    Context,
     error::{Result, retrying},
     seller_records::SellerRecords,
 };
@@ -42,9 +42,9 @@ impl RunStarter {
     pub async fn fire(&self, seller: &SellerId, fired_at: Time) -> Result<Firing> {
         let store = &self.context.store;
         retrying(|| async {
-            let SellerRecords { seller, schedule, mut activity } = match SellerRecords::load(store, seller).await {
-                Err(EngineError::NotFound(_)) => return Ok(Firing::Ignored),
-                records => records?,
+            let Some(SellerRecords { seller, schedule, mut activity }) = SellerRecords::find(store, seller).await?
+            else {
+                return Ok(Firing::Ignored);
             };
             let Some(schedule) = schedule.filter(|schedule| schedule.accepts_firing(fired_at)) else {
                 return Ok(Firing::Ignored);

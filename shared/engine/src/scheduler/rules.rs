@@ -7,7 +7,7 @@ use crawler_domain::{DeliveryStatus, RulePayload, Schedule, SchedulerOutbox};
 use crawler_store::{Stored, Transaction};
 
 use crate::{
-    Context, Deadline, EngineError, RuleError, Rules,
+    Context, Deadline, RuleError, Rules,
     error::{Result, unless_conflict},
 };
 
@@ -34,12 +34,12 @@ impl RuleSync {
 
     async fn apply(&self, mut entry: Stored<SchedulerOutbox>) -> Result<()> {
         // If the schedule changed meanwhile, this call may have undone a later entry's, so it goes round again.
-        let (mut schedule, applied) = loop {
+        let (schedule, applied) = loop {
             let schedule = self.context.store.get::<Schedule>(&entry.seller_id).await?;
-            let schedule = schedule.ok_or_else(|| EngineError::not_found("schedule for", &entry.seller_id))?;
-            let applied = self.match_rule_to(&schedule).await;
-            if self.context.store.is_current(&schedule).await? {
-                break (schedule, applied);
+            let applied = self.match_rule_to(schedule.as_deref(), &entry).await;
+            let latest = self.context.store.get::<Schedule>(&entry.seller_id).await?;
+            if latest.as_deref() == schedule.as_deref() {
+                break (latest, applied);
             }
         };
         let now = self.context.now();
@@ -52,7 +52,9 @@ impl RuleSync {
         transaction.put(&entry);
         if let Err(cause) = applied {
             tracing::warn!(sellerId = %entry.seller_id, %cause, "a rule could not be changed");
-            if entry.delivery.status == DeliveryStatus::Failed && entry.is_latest_of(&schedule) {
+            if entry.delivery.status == DeliveryStatus::Failed
+                && let Some(mut schedule) = schedule.filter(|schedule| entry.is_latest_of(schedule))
+            {
                 schedule.fail(&cause.to_string(), now);
                 transaction.put(&schedule);
             }
@@ -60,11 +62,13 @@ impl RuleSync {
         unless_conflict(self.context.store.commit(transaction).await).map(drop)
     }
 
-    async fn match_rule_to(&self, schedule: &Schedule) -> Result<(), RuleError> {
-        if schedule.is_active() {
-            self.rules.ensure(schedule, &RulePayload::of(schedule, &self.context.settings.rule_target)).await
-        } else {
-            self.rules.remove(&schedule.rule_name).await
+    /// There is no schedule if its seller has been deleted.
+    async fn match_rule_to(&self, schedule: Option<&Schedule>, entry: &SchedulerOutbox) -> Result<(), RuleError> {
+        match schedule.filter(|schedule| schedule.is_active()) {
+            Some(schedule) => {
+                self.rules.ensure(schedule, &RulePayload::of(schedule, &self.context.settings.rule_target)).await
+            }
+            None => self.rules.remove(&entry.payload.rule_name).await,
         }
     }
 }

@@ -49,7 +49,7 @@ impl Settler {
     /// Frees the seller, and brings what is known of its catalogue up to date.
     async fn update_seller(&self, transaction: &mut Transaction, run: &Run, tally: &Tally) -> Result<()> {
         let store = &self.context.store;
-        let mut records = SellerRecords::load(store, &run.seller_id).await?;
+        let Some(mut records) = SellerRecords::find(store, &run.seller_id).await? else { return Ok(()) };
         // Reading a whole catalogue is worth it for a refresh only if that may have raised or ended a problem.
         let is_uneventful = run.status == RunStatus::Completed && tally.unreadable == 0;
         let has_problems = records.activity.failing.count + records.activity.stale.count > 0;

@@ -4,7 +4,7 @@ use std::sync::{
 };
 
 use async_trait::async_trait;
-use crawler_domain::{Run, RunId, RunKind, Seller, Tally, Time};
+use crawler_domain::{DataHash, Run, RunId, RunKind, Seller, Tally, Time};
 use crawler_local::{Database, Wire, WireReply, connect};
 use crawler_store::{PageRequest, Reads, Store, StoreError, Stored, Transaction};
 use serde_json::json;
@@ -82,7 +82,8 @@ async fn a_list_pages_to_its_end_and_refuses_a_cursor_that_is_not_its_own() {
 async fn text_of_any_length_comes_back_whole() {
     let (store, _) = empty_store().await;
     for text in [String::new(), "한".repeat(500_001)] {
-        let hash = store.put_text(&text).await.unwrap();
+        store.put_text(&text, Time::UNIX_EPOCH).await.unwrap();
+        let hash = DataHash::of(text.as_bytes());
         assert!(store.texts([hash].into()).await.unwrap()[&hash] == text);
     }
 }

@@ -5,7 +5,7 @@ use crawler_domain::{
     ProductEvent, ProductOutbox, SellerId, Time,
 };
 
-use super::keys::{HISTORY_RETENTION, of_product, padded, sortable};
+use super::keys::{of_product, padded, sortable};
 use crate::{Backfill, CatalogueEvent, Entity, EventPlace, LastEntry, LogPlace, ToldProblems, item::Key};
 
 pub(crate) const ALL_EVENTS: &str = "FEED";
@@ -56,8 +56,8 @@ impl Entity for ProductEvent {
         Some(Key::new(ALL_EVENTS, by_time(self.occurred_at, self.product.item_no, self.version)))
     }
 
-    fn expires_at(&self) -> Option<Time> {
-        Some(self.occurred_at + HISTORY_RETENTION)
+    fn history_from(&self) -> Option<Time> {
+        Some(self.occurred_at)
     }
 }
 
@@ -76,8 +76,8 @@ impl Entity for EventSummary {
         Some(Key::new(events_of(&self.seller_id), by_time(self.occurred_at, self.item_no, self.version)))
     }
 
-    fn expires_at(&self) -> Option<Time> {
-        Some(self.occurred_at + HISTORY_RETENTION)
+    fn history_from(&self) -> Option<Time> {
+        Some(self.occurred_at)
     }
 }
 
@@ -97,8 +97,8 @@ impl Entity for EventPlace {
         self.number.is_none().then(|| Key::new(UNNUMBERED, by_time(occurred_at, item_no, version)))
     }
 
-    fn expires_at(&self) -> Option<Time> {
-        Some(self.event.occurred_at + HISTORY_RETENTION)
+    fn history_from(&self) -> Option<Time> {
+        Some(self.event.occurred_at)
     }
 }
 
@@ -125,8 +125,8 @@ impl Entity for LogPage {
         Self::key_of(&self.last_number())
     }
 
-    fn expires_at(&self) -> Option<Time> {
-        Some(self.numbered_at + HISTORY_RETENTION)
+    fn history_from(&self) -> Option<Time> {
+        Some(self.numbered_at)
     }
 }
 
@@ -206,8 +206,8 @@ impl Entity for ProductOutbox {
         Some(Key::new(entries(self.outbox, self.delivery.status), by_time(time, self.item_no, self.version)))
     }
 
-    fn expires_at(&self) -> Option<Time> {
-        Some(self.created_at + HISTORY_RETENTION)
+    fn history_from(&self) -> Option<Time> {
+        Some(self.created_at)
     }
 }
 
@@ -222,8 +222,8 @@ impl Entity for LastEntry {
         Self::key_of(&(self.outbox, self.item_no))
     }
 
-    fn expires_at(&self) -> Option<Time> {
-        Some(self.created_at + HISTORY_RETENTION)
+    fn history_from(&self) -> Option<Time> {
+        Some(self.created_at)
     }
 }
 
@@ -238,7 +238,7 @@ impl Entity for CatalogueEvent {
         Self::key_of(&self.0.id)
     }
 
-    fn expires_at(&self) -> Option<Time> {
-        Some(self.0.occurred_at + HISTORY_RETENTION)
+    fn history_from(&self) -> Option<Time> {
+        Some(self.0.occurred_at)
     }
 }

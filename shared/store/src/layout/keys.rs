@@ -7,7 +7,6 @@ use crate::item::Key;
 
 pub(super) const TASK_RETENTION: TimeDelta = TimeDelta::days(7);
 pub(super) const RUN_RETENTION: TimeDelta = TimeDelta::days(90);
-pub(super) const HISTORY_RETENTION: TimeDelta = TimeDelta::days(365);
 
 pub(crate) const INDEX: &str = "work";
 
@@ -22,6 +21,9 @@ pub(crate) const LEASED_TASKS: &str = "LEASED";
 pub(crate) const RETRYING_TASKS: &str = "RETRYING";
 pub(crate) const OPEN_RULE_ENTRIES: &str = "RULES#OPEN";
 pub(crate) const OPEN_JOBS: &str = "JOBS#OPEN";
+pub(crate) const SEARCH: &str = "SEARCH";
+pub(crate) const UNFOLLOWED_PRODUCTS: &str = "UNFOLLOWED";
+pub(crate) const DROPPED_TEXTS: &str = "DROPPED_TEXTS";
 
 pub(crate) const PRIORITIES: [Priority; 3] = [Priority::Urgent, Priority::Changed, Priority::Routine];
 
@@ -84,4 +86,8 @@ pub(crate) fn unsettled(run: &Run) -> Key {
 
 pub(crate) fn text_chunk(hash: DataHash, chunk: usize) -> Key {
     Key::new(format!("TEXT#{hash}"), chunk)
+}
+
+pub(crate) fn text_uses(hash: DataHash) -> Key {
+    Key::new(format!("TEXT#{hash}"), "USES")
 }

@@ -3,6 +3,8 @@
 mod crawling;
 mod delivery;
 mod keys;
+mod products;
+mod system;
 
 pub(crate) use delivery::{ALL_EVENTS, LOG, UNNUMBERED, entries, event_sort_key, events_of};
 pub(crate) use keys::*;

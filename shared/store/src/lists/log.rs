@@ -1,6 +1,6 @@
 use crawler_domain::{EventSummary, LogPage, Time};
 
-use crate::{Entity, EventPlace, PageRequest, StoreError, Stored, layout, pager::Pager, range::Range, table::Table};
+use crate::{EventPlace, PageRequest, StoreError, Stored, layout, pager::Pager, range::Range, table::Table};
 
 const PAGES_AT_ONCE: usize = 20;
 
@@ -22,9 +22,9 @@ impl LogLists<'_> {
 
     /// Up to `limit` events after `number`, read consistently. The first is a later one if the next has expired.
     pub async fn after(&self, number: u64, limit: usize, now: Time) -> Result<Vec<(u64, EventSummary)>, StoreError> {
-        let range = Range::table(layout::LOG).starting_at(&layout::padded(number.saturating_add(1)));
-        // DynamoDB deletes what has expired within days, and in no order.
-        let is_kept = |page: &LogPage| page.expires_at().is_some_and(|expiry| now < expiry);
+        let range = Range::table(layout::LOG).starting_at(&layout::padded(number.saturating_add(1))).unexpired_at(now);
+        // After the history is shortened, older pages would outlast newer ones and leave a gap.
+        let is_kept = |page: &LogPage| now < page.numbered_at + self.0.history;
         let mut request = PageRequest::first(PAGES_AT_ONCE.min(limit));
         let mut events = Vec::new();
         loop {

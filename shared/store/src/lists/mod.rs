@@ -8,6 +8,7 @@ mod log;
 mod outboxes;
 mod products;
 mod runs;
+mod search;
 mod sellers;
 mod tasks;
 
@@ -18,5 +19,6 @@ pub(crate) use log::LogLists;
 pub(crate) use outboxes::OutboxLists;
 pub(crate) use products::ProductLists;
 pub(crate) use runs::RunLists;
+pub(crate) use search::SearchLists;
 pub(crate) use sellers::SellerLists;
 pub(crate) use tasks::TaskLists;

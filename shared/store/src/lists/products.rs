@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
-use crawler_domain::{CatalogueEntry, Demand, ItemNo, PriceHold, ProductCounts, SellerId, Standing};
+use crawler_domain::{CatalogueEntry, Demand, ItemNo, PriceHold, ProductCounts, SellerId, Standing, Time};
 
 use crate::{
-    Page, PageRequest, Reads, StoreError, Stored, StoredProduct, layout,
+    Page, PageRequest, Reads, StoreError, Stored, StoredCounts, StoredProduct, layout,
     pager::Pager,
     product_items::{EntryItem, LineageItem, PartsItem},
     range::Range,
@@ -32,6 +32,10 @@ impl ProductLists<'_> {
 
     pub async fn one(&self, seller: &SellerId, item: ItemNo) -> Result<StoredProduct, StoreError> {
         self.load(seller, &[item]).await?.pop().ok_or_else(|| StoreError::corrupt(item, "it is missing"))
+    }
+
+    pub async fn counts(&self, seller: &SellerId) -> Result<StoredCounts, StoreError> {
+        Ok(self.0.fetch(Reads::default().and_product_counts(seller)).await?.product_counts(seller))
     }
 
     /// Counts the catalogue from each product's lineage.
@@ -89,6 +93,13 @@ impl ProductLists<'_> {
             }
         }
         Ok(by_owner)
+    }
+
+    /// Some that have not been followed since `time`, longest first.
+    pub async fn unfollowed_by(&self, time: Time, limit: usize) -> Result<Vec<(SellerId, ItemNo)>, StoreError> {
+        let is_due = |row: &EntryItem| row.entry.unfollowed_at.is_some_and(|at| at <= time);
+        let rows = Pager(self.0).due(layout::UNFOLLOWED_PRODUCTS, time, limit, is_due).await?;
+        Ok(rows.into_iter().map(|row| (row.seller_id.clone(), row.entry.item_no)).collect())
     }
 
     /// The entries whose weight is not the default.

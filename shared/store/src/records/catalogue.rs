@@ -75,6 +75,8 @@ pub(crate) struct CatalogueEntryRecord {
     wanted_for: Option<PromptRecord>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     demand: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unfollowed_at: Option<Micros>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -103,6 +105,7 @@ impl HasRecord for CatalogueEntry {
             stock_moves: self.stock_moves,
             stock_watched_days: self.stock_watched_days,
             unlisted_at: self.unlisted_at.map(Micros),
+            unfollowed_at: self.unfollowed_at.map(Micros),
             price_frozen_at: self.price_frozen_at.map(Micros),
             price_hold: self.price_hold.to_record(),
             held_at: self.held_at.map(Micros),
@@ -136,6 +139,7 @@ impl HasRecord for CatalogueEntry {
             stock_moves: record.stock_moves,
             stock_watched_days: record.stock_watched_days,
             unlisted_at: time_of(record.unlisted_at),
+            unfollowed_at: time_of(record.unfollowed_at),
             price_frozen_at: time_of(record.price_frozen_at),
             price_hold: Option::from_record(record.price_hold)?,
             held_at: time_of(record.held_at),

@@ -60,6 +60,8 @@ pub(crate) enum JobKindRecord {
     ConfirmRemovals(String, Option<Micros>),
     ConfirmPrices(String, Option<Micros>, Option<Vec<u64>>),
     Replay(ReplayFilterRecord),
+    Retire(String),
+    Reindex,
 }
 
 impl HasRecord for JobKind {
@@ -77,6 +79,8 @@ impl HasRecord for JobKind {
                 items.as_deref().map(item_numbers),
             ),
             Self::Replay(filter) => JobKindRecord::Replay(filter.to_record()),
+            Self::Retire { seller_id } => JobKindRecord::Retire(seller_id.to_string()),
+            Self::Reindex => JobKindRecord::Reindex,
         }
     }
 
@@ -92,6 +96,8 @@ impl HasRecord for JobKind {
                 items: items.map(parse_items).transpose()?,
             },
             JobKindRecord::Replay(filter) => Self::Replay(ReplayFilter::from_record(filter)?),
+            JobKindRecord::Retire(seller) => Self::Retire { seller_id: seller.parse()? },
+            JobKindRecord::Reindex => Self::Reindex,
         })
     }
 }

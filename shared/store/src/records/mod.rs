@@ -15,6 +15,7 @@ mod outboxes;
 mod pool;
 mod products;
 mod runs;
+mod search;
 mod sellers;
 mod system;
 mod tasks;

@@ -20,6 +20,8 @@ pub(crate) struct PartsItemRecord {
     item_no: u64,
     parts: PartsRecord,
     edition: u32,
+    #[serde(default)]
+    is_text_counted: bool,
 }
 
 impl HasRecord for PartsItem {
@@ -31,6 +33,7 @@ impl HasRecord for PartsItem {
             item_no: self.item_no.get(),
             parts: self.parts.to_record(),
             edition: self.edition,
+            is_text_counted: self.is_text_counted,
         }
     }
 
@@ -40,6 +43,7 @@ impl HasRecord for PartsItem {
             item_no: ItemNo::new(record.item_no)?,
             parts: Parts::from_record(record.parts)?,
             edition: record.edition,
+            is_text_counted: record.is_text_counted,
         })
     }
 }

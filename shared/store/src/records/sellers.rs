@@ -1,7 +1,7 @@
 //! Sellers, their schedules and their activity.
 
 use crawler_domain::{
-    Affected, Credit, InvalidValue, PathDetour, PriceGuard, RunSummary, Schedule, ScheduleState, Seller,
+    Affected, Credit, InvalidValue, PathDetour, PriceGuard, RunFailure, RunSummary, Schedule, ScheduleState, Seller,
     SellerActivity, SellerActivityState, SellerState, StockAge, SweepInterval,
 };
 use serde::{Deserialize, Serialize};
@@ -148,6 +148,8 @@ pub(crate) struct SellerActivityRecord {
     detour: Option<PathDetourRecord>,
     #[serde(default)]
     resynced_at: Option<Micros>,
+    #[serde(default)]
+    failure: Option<RunFailureRecord>,
 }
 
 impl HasRecord for SellerActivity {
@@ -174,6 +176,7 @@ impl HasRecord for SellerActivity {
             stale: self.stale.to_record(),
             detour: self.detour.to_record(),
             resynced_at: self.resynced_at.map(Micros),
+            failure: self.failure.to_record(),
         }
     }
 
@@ -196,6 +199,7 @@ impl HasRecord for SellerActivity {
             stale: Affected::from_record(record.stale)?,
             detour: Option::from_record(record.detour)?,
             resynced_at: time_of(record.resynced_at),
+            failure: Option::from_record(record.failure)?,
         }))
     }
 }
@@ -234,6 +238,25 @@ impl HasRecord for RunSummary {
             ended_at: record.ended_at.0,
             degraded: record.degraded,
         })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct RunFailureRecord {
+    cause: String,
+    is_of_products: bool,
+}
+
+impl HasRecord for RunFailure {
+    type Record = RunFailureRecord;
+
+    fn to_record(&self) -> RunFailureRecord {
+        RunFailureRecord { cause: self.cause.clone(), is_of_products: self.is_of_products }
+    }
+
+    fn from_record(record: RunFailureRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { cause: record.cause, is_of_products: record.is_of_products })
     }
 }
 

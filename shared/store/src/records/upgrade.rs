@@ -54,6 +54,10 @@ pub(super) fn activity(format: u32, activity: &mut Fields) {
         && let Some(Value::Object(last_run)) = activity.get_mut("lastRun")
     {
         mark_if_cancelled(last_run);
+        if let Some(cause) = last_run.get("error").filter(|cause| cause.is_string() && last_run["cancelled"] == false) {
+            let failure = json!({"cause": cause, "isOfProducts": true});
+            activity.insert("failure".to_owned(), failure);
+        }
     }
 }
 

@@ -1,14 +1,11 @@
 use anyhow::{Result, bail};
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
-use crawler_contract::{Change, Event, EventFilter, EventQuery, EventType, SampleOutcome, StoredEvent};
-use crawler_domain::{DeliveryStatus, EventId, ProductEventType, SellerId};
+use crawler_contract::{Change, Event, EventFilter, EventQuery, EventType, SampleOutcome, StoredEvent, shortened};
+use crawler_domain::{DeliveryStatus, EventId, EventReason, ProductEventType, SellerId};
 use serde_json::Value;
 
 use super::{Session, feed};
-use crate::{
-    cell::{Cells, grouped, id, number, optional, text, time},
-    output::shortened,
-};
+use crate::cell::{Cells, grouped, id, number, optional, text, time};
 
 pub(crate) fn change_row(event: &Event) -> Cells {
     vec![
@@ -163,8 +160,16 @@ fn instant(text: &str) -> Result<DateTime<Utc>, &'static str> {
 }
 
 fn what_changed(event: &Event) -> String {
-    let describe = |Change { field, from, to }: &Change| format!("{field} {} → {}", side(from), side(to));
+    let describe = |change @ Change { field, from, to }: &Change| match change.of_option(&event.data.product) {
+        Some((name, Some(field))) => format!("{} {field} {} → {}", shortened(&name, 40), side(from), side(to)),
+        Some((name, None)) => format!("{} {}", shortened(&name, 40), if to.is_null() { "withdrawn" } else { "added" }),
+        None => format!("{field} {} → {}", side(from), side(to)),
+    };
     match event.kind {
+        EventType::ProductCreated if event.data.reason == EventReason::Returned => "returned".to_owned(),
+        EventType::ProductCreated if event.data.reason == EventReason::Resync => "created, announced again".to_owned(),
+        EventType::ProductRemoved if event.data.reason == EventReason::Resync => "removed, announced again".to_owned(),
+        EventType::ProductRemoved if event.data.reason == EventReason::Retired => "removed with its seller".to_owned(),
         EventType::ProductCreated => "created".to_owned(),
         EventType::ProductRemoved => "removed".to_owned(),
         _ => event.data.changes.iter().map(describe).collect::<Vec<_>>().join("; "),

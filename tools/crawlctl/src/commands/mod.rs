@@ -6,6 +6,7 @@ pub(crate) mod destinations;
 pub(crate) mod events;
 mod feed;
 mod import;
+pub(crate) mod keys;
 pub(crate) mod products;
 pub(crate) mod runs;
 pub(crate) mod schedules;

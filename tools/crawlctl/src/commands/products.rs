@@ -1,12 +1,12 @@
 use anyhow::Result;
-use crawler_contract::{Check, CheckRequest, ProductOption, StoredProduct};
+use crawler_contract::{Check, CheckRequest, ProductOption, ProductQuery, StoredProduct};
 use crawler_domain::{Availability, ItemNo, SellerId};
 
 use super::{Session, demand, events::event_row, runs};
 use crate::{
     cell::{Cells, id, number, optional, optional_number, text, time, yes_no},
     exit::Failure,
-    export::{Format, export},
+    export::{Format, Rows, export},
     output::Output,
 };
 
@@ -19,6 +19,12 @@ fn product_row(stored: &StoredProduct) -> Cells {
         ("SOLD OUT", yes_no(stored.product.sold_out)),
         ("VERSION", number(stored.version)),
     ]
+}
+
+fn found_row(stored: &StoredProduct) -> Cells {
+    let mut cells = product_row(stored);
+    cells.insert(1, ("SELLER", text(&stored.product.seller_id)));
+    cells
 }
 
 fn product_record(stored: &StoredProduct) -> Cells {
@@ -35,6 +41,9 @@ fn product_record(stored: &StoredProduct) -> Cells {
         ("Total stock", optional_number(stored.product.total_stock)),
         ("Listed", yes_no(stored.product.listed)),
         ("Removed", yes_no(stored.removed)),
+        ("Held price", optional_number(stored.held_price)),
+        ("Removal held", yes_no(stored.removal_held)),
+        ("Reads failing", yes_no(stored.failing)),
         ("Demand", text(stored.demand)),
         ("Version", number(stored.version)),
         ("Price as of", time(stored.price_checked_at)),
@@ -68,6 +77,7 @@ fn option_row(option: &ProductOption) -> Cells {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   crawlctl products list myshop
+  crawlctl products search 막스마라 코트 --max-price 2000000
   crawlctl products refresh 117005038 --wait
   crawlctl products check 117005038
   crawlctl products demand views.csv
@@ -82,6 +92,16 @@ enum Command {
     /// List a seller's products
     List {
         seller: SellerId,
+        #[arg(long, default_value_t = 50)]
+        limit: usize,
+    },
+    /// Find products by words of their name or brand, an item number or an address
+    Search {
+        words: Vec<String>,
+        #[arg(long)]
+        seller: Option<SellerId>,
+        #[command(flatten)]
+        filters: Filters,
         #[arg(long, default_value_t = 50)]
         limit: usize,
     },
@@ -112,12 +132,53 @@ enum Command {
     },
     /// Set the shop's weights from a CSV file: all of them, or none if a row is bad
     Demand(demand::Args),
-    /// Write every product of a seller to standard output
+    /// Write the products of one seller, or of all, to standard output
     Export {
-        seller: SellerId,
+        seller: Option<SellerId>,
         #[arg(long, value_enum, default_value = "csv")]
         format: Format,
+        /// Only what a search for these words finds
+        #[arg(long, value_name = "WORDS")]
+        query: Option<String>,
+        #[command(flatten)]
+        filters: Filters,
+        /// One row for each size
+        #[arg(long)]
+        by_size: bool,
     },
+}
+
+#[derive(clap::Args)]
+struct Filters {
+    /// Either of a brand's names, or its code
+    #[arg(long)]
+    brand: Option<String>,
+    #[arg(long, value_name = "true|false")]
+    sold_out: Option<bool>,
+    #[arg(long, value_name = "WON")]
+    min_price: Option<u64>,
+    #[arg(long, value_name = "WON")]
+    max_price: Option<u64>,
+    /// Removed products instead
+    #[arg(long)]
+    removed: bool,
+}
+
+impl Filters {
+    fn into_query(self, q: Option<String>, seller: Option<SellerId>) -> ProductQuery {
+        let Self { brand, sold_out, min_price, max_price, removed } = self;
+        let seller_id = seller.map(|seller| seller.to_string());
+        ProductQuery {
+            q,
+            seller_id,
+            brand,
+            sold_out,
+            min_price,
+            max_price,
+            removed: removed.then_some(true),
+            ..ProductQuery::default()
+        }
+    }
 }
 
 pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
@@ -154,7 +215,14 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
         Command::Refresh { item, wait } => {
             runs::report(api.act(&format!("/v1/products/{item}/refresh")).await?, wait, session).await
         }
-        Command::Export { seller, format } => export(api, &seller, format).await,
+        Command::Search { words, seller, filters, limit } => {
+            let query = filters.into_query(Some(words.join(" ")), seller);
+            out.rows(&api.list("/v1/products", &query, limit).await?, found_row, "No such products.")
+        }
+        Command::Export { seller, format, query, filters, by_size } => {
+            let rows = if by_size { Rows::BySize } else { Rows::ByProduct };
+            export(api, &filters.into_query(query, seller), format, rows).await
+        }
     }
 }
 

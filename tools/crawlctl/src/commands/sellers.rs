@@ -1,6 +1,7 @@
 use anyhow::Result;
 use crawler_contract::{
-    ConfirmPrices, ConfirmRemovals, Handle, HeldPrice, HeldRemoval, NewSeller, PriceGuard, Resync, Seller, SellerPatch,
+    ConfirmPrices, ConfirmRemovals, Handle, HeldPrice, HeldRemoval, NewSeller, PriceGuard, Resync, Retirement, Seller,
+    SellerPatch,
 };
 use crawler_domain::{CrawlMode, ItemNo, ListingKind, SellerId, SellerStatus};
 
@@ -101,6 +102,15 @@ enum Command {
     Activate { seller: SellerId },
     /// Stop crawling a seller, and cancel its open run
     Deactivate { seller: SellerId },
+    /// Stop crawling a seller that has left, and remove all its products
+    Retire {
+        seller: SellerId,
+        /// Do nothing unless it has exactly this many products
+        #[arg(long, value_name = "N")]
+        expected: Option<u32>,
+    },
+    /// Delete a seller that has no product on sale and no active schedule; its history stays
+    Delete { seller: SellerId },
     /// Register the sellers in a CSV file: all of them, or none if a row is bad
     Import(import::Args),
     /// List the weights that the shop has given to a seller's products
@@ -233,6 +243,14 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
         }
         Command::Activate { seller } => change(seller, status_patch(SellerStatus::Active)).await,
         Command::Deactivate { seller } => change(seller, status_patch(SellerStatus::Inactive)).await,
+        Command::Retire { seller, expected } => {
+            session
+                .start_job(&format!("/v1/sellers/{seller}/retire"), &Retirement { expected }, "Products removed")
+                .await
+        }
+        Command::Delete { seller } => {
+            out.done(&api.delete::<Seller>(&format!("/v1/sellers/{seller}")).await?, format!("Deleted {seller}."))
+        }
         Command::Import(args) => import::import(args, session).await,
         Command::Demand { seller } => {
             out.rows(&api.all(&format!("/v1/sellers/{seller}/demand")).await?, weight_row, "Every weight is 1.")

@@ -1,0 +1,68 @@
+//! The API's keys, and what each may do.
+
+use std::str::FromStr;
+
+use derive_more::{Deref, From};
+use strum::{EnumString, VariantArray};
+
+use crate::{IllegalTransition, InvalidValue, Time, error::unknown_role, ids::is_name_byte};
+
+const MAX_KEYS: usize = 50;
+
+/// Each may do all that those before it may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase", parse_err_ty = InvalidValue, parse_err_fn = unknown_role::<Self>)]
+pub enum Role {
+    /// Looks at anything but a backup.
+    Read,
+    /// Also checks, refreshes and sets demand.
+    Shop,
+    Admin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
+pub struct KeyName(String);
+
+impl FromStr for KeyName {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        if !(1..=40).contains(&text.len()) || !text.bytes().all(is_name_byte) || matches!(text, "." | "..") {
+            return Err(InvalidValue::new("name", "must be 1 to 40 of A-Z a-z 0-9 . _ -"));
+        }
+        Ok(Self(text.to_owned()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ApiKey {
+    pub name: KeyName,
+    pub role: Role,
+    /// The key itself is never stored.
+    pub digest: String,
+    pub created_at: Time,
+}
+
+/// In order of name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deref, From)]
+pub struct ApiKeys(Vec<ApiKey>);
+
+impl ApiKeys {
+    pub fn add(&mut self, key: ApiKey) -> Result<(), IllegalTransition> {
+        let refusal = |reason: String| Err(IllegalTransition::new("add the key", reason));
+        match self.binary_search_by_key(&&key.name, |known| &known.name) {
+            // A write whose reply was lost is tried again.
+            Ok(place) if self[place] == key => Ok(()),
+            Ok(_) => refusal(format!("name {} is taken", key.name)),
+            Err(_) if self.len() >= MAX_KEYS => refusal(format!("there are {MAX_KEYS} already; delete one first")),
+            Err(place) => {
+                self.0.insert(place, key);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn revoke(&mut self, name: &KeyName) -> Option<ApiKey> {
+        self.iter().position(|key| key.name == *name).map(|place| self.0.remove(place))
+    }
+}
