@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from bench import crawl, drain, functions, scale
+from bench import crawl, drain, functions, idle, scale, search
 from rig.checks import RigError
 from rig.paths import ROOT
 
@@ -40,6 +40,12 @@ def parse_arguments() -> argparse.Namespace:
     command = measurement("drain", drain.__doc__)
     command.add_argument("--events", type=at_least(drain.VERSIONS), default=20_000, help="default: %(default)s")
     command.add_argument("--delay-ms", type=at_least(0), default=50, help="the receiver's; default: %(default)s")
+    command = measurement("idle", idle.__doc__)
+    command.add_argument("--sellers", type=at_least(1), default=500, help="default: %(default)s")
+    command.add_argument("--seconds", type=at_least(1), default=120, help="default: %(default)s")
+    command = measurement("search", search.__doc__)
+    command.add_argument("--products", type=at_least(1), default=20_000, help="default: %(default)s")
+    command.add_argument("--rounds", type=at_least(1), default=9, help="default: %(default)s")
     commands.add_parser("plot", description="Draws docs/images/delay.png from runs of the freshness benchmark.")
     return parser.parse_args()
 
@@ -54,6 +60,10 @@ def run(arguments: argparse.Namespace) -> str:
             result, describe = functions.measure(arguments.products), functions.describe
         case "drain":
             result, describe = drain.measure(arguments.events, arguments.delay_ms), drain.describe
+        case "idle":
+            result, describe = idle.measure(arguments.sellers, arguments.seconds), idle.describe
+        case "search":
+            result, describe = search.measure(arguments.products, arguments.rounds), search.describe
         case _:
             from bench import plot  # matplotlib takes a second to import.
 

@@ -1,20 +1,22 @@
 """The four Lambda binaries as plain processes, on ministack and Redis, with the limits lifted.
 
-One process of each does a whole first crawl, the worker in full batches of the template's size. Then each is started
-cold, and timed until it is ready (it asks for an event) and until its first answer, which includes the emulator's time:
+One process of each does a first crawl and an unchanged one, the worker taking as many messages at a time as the
+template gives it. A Scrapy spider does the same two crawls. Then each function is started cold, and timed until it is
+ready (it asks for an event) and until its first answer, which includes the emulator's time:
   admin-api         GET /v1/status
   outbox-relay      a tick with nothing due
+  task-worker       one task of a refresh, with its marketplace request
   schedule-trigger  a firing, which starts a run or is noted on the open one
-  task-worker       one product task, with its marketplace request
 """
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
 from bench.catalogue import OfferReceiver, StockedMarket
-from bench.cost import cost_of
+from bench.cost import CRAWLS, Cost, cost_of
 from bench.invocations import fire, request, settings, tick, work
 from bench.report import progress, show_spread, spread, table
+from bench.rival import with_scrapy
 from bench.runtime import Function, running
 from bench.services import local_services
 from bench.stack import Stack
@@ -43,12 +45,21 @@ def cold_starts(stack: Stack, envs: Mapping[str, Mapping[str, str]]) -> Json:
 
     time("admin-api", lambda api: request(api, "GET", "/v1/status"))
     time("outbox-relay", tick)
-    time("schedule-trigger", fire)
-    stack.queue_product_tasks()
+    stack.queue_refreshes(COLD_STARTS)
     messages = stack.services.take_messages(COLD_STARTS)
-    require(len(messages) == COLD_STARTS, "the second run queued too few tasks for the worker's cold starts")
+    require(len(messages) == COLD_STARTS, "the refreshes queued too few tasks for the worker's cold starts")
     time("task-worker", lambda worker: work(worker, [messages.pop()]))
+    time("schedule-trigger", fire)
     return figures
+
+
+def compare(worker: Cost, scrapy: Cost) -> Json:
+    return {
+        "requests": worker.requests,
+        "workerCpuMsPerRequest": round(worker.cpu_ms_per_request, 3),
+        "scrapyCpuMsPerRequest": round(scrapy.cpu_ms_per_request, 3),
+        "cpuRatio": round(worker.cpu_ms_per_request / scrapy.cpu_ms_per_request, 3),
+    }
 
 
 def measure(products: int) -> Json:
@@ -64,15 +75,17 @@ def measure(products: int) -> Json:
             function.wait_until_ready()
         stack = Stack(warm, services, market, receiver)
         progress(f"crawling {products:,} products")
-        cost = cost_of(stack.crawl, warm["task-worker"].process, market)
+        worker = warm["task-worker"].process
+        costs = {"first": cost_of(stack.crawl, worker, market), "unchanged": cost_of(stack.crawl_again, worker, market)}
         peaks = {name: round(function.process.peak_rss_mib(), 3) for name, function in warm.items()}
         progress("cold starts")
         starts = cold_starts(stack, envs)
+    progress("scrapy")
+    rival = with_scrapy(products)
     return {
         "products": products,
-        "requests": cost.requests,
         "batchSize": template.batch_size(),
-        "workerCpuMsPerRequest": round(cost.cpu_ms_per_request, 3),
+        **{crawl: compare(costs[crawl], rival[crawl]) for crawl in CRAWLS},
         "functions": {name: starts[name] | {"peakRssMib": peak} for name, peak in peaks.items()},
     }
 
@@ -82,10 +95,13 @@ def describe(result: Json) -> str:
         [name, show_spread(of["readyMs"], 0), show_spread(of["firstAnswerMs"], 0), f"{of['peakRssMib']:.1f}"]
         for name, of in result["functions"].items()
     ]
+    columns = ("workerCpuMsPerRequest", "scrapyCpuMsPerRequest", "cpuRatio")
+    cpu = [[f"{crawl} crawl", *(f"{result[crawl][column]:.2f}" for column in columns)] for crawl in CRAWLS]
     return "\n".join(
         [
-            f"{result['products']:,} products, {result['requests']:,} requests; median (range) of {COLD_STARTS} starts",
+            f"{result['products']:,} products; median (range) of {COLD_STARTS} starts",
             table([["", "ready, ms", "first answer, ms", "peak RSS, MiB"], *rows]),
-            "task-worker: {workerCpuMsPerRequest:.2f} ms of CPU a request, in batches of {batchSize}".format(**result),
+            f"\nThe worker takes {result['batchSize']} messages at a time",
+            table([["CPU a request, ms", "task-worker", "Scrapy", "ratio"], *cpu]),
         ]
     )

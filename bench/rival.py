@@ -7,10 +7,10 @@ from contextlib import closing
 from pathlib import Path
 
 from bench.catalogue import SELLER, StockedMarket, offer_of
-from bench.cost import Cost, cost_of
+from bench.cost import CRAWLS, Cost, cost_of
 from rig.checks import require
 from rig.paths import ROOT
-from rig.processes import Child
+from rig.processes import Child, scratch_folder
 
 
 def crawl_with_scrapy(market: StockedMarket, database: Path) -> Cost:
@@ -29,3 +29,8 @@ def crawl_with_scrapy(market: StockedMarket, database: Path) -> Cost:
         [changes] = state.execute("SELECT count(*) FROM changes").fetchone()
     require(changes == market.products, f"Scrapy noted {changes} changes for {market.products} products")
     return cost
+
+
+def with_scrapy(products: int) -> dict[str, Cost]:
+    with StockedMarket(products) as market, scratch_folder() as folder:
+        return {crawl: crawl_with_scrapy(market, folder / "state.sqlite") for crawl in CRAWLS}

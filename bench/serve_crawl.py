@@ -1,7 +1,8 @@
 """Crawls with `crawlctl serve`, from an empty data folder, delivering to a webhook."""
 
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from bench.catalogue import NO_LIMITS, SELLER, OfferReceiver, StockedMarket
@@ -27,6 +28,13 @@ class Serve:
         events = len(self.receiver.event_ids)
         require(events == self.market.products, f"serve sent {events} events for {self.market.products} products")
         return cost
+
+    def table_bytes(self) -> int:
+        """The database's pages in use, indexes included. The file's size would lag behind its write-ahead log."""
+        with closing(sqlite3.connect(f"file:{self.crawler.data / 'crawler.db'}?mode=ro", uri=True)) as database:
+            pages = "pragma_page_count, pragma_freelist_count, pragma_page_size"
+            [size] = database.execute(f"SELECT (page_count - freelist_count) * page_size FROM {pages}").fetchone()
+        return int(size)
 
     def _run(self) -> None:
         child, patience = self.crawler.child, patience_for(self.market)

@@ -35,22 +35,29 @@ class Stack:
         self.api("POST", "/v1/sellers", {"sellerId": SELLER, "name": SELLER, "schedule": True})
         self.tick()
         fire(self.functions["schedule-trigger"])
+        self._finish_run()
+        self.api("GET", f"/v1/sellers/{SELLER}/products")
+
+    def crawl_again(self) -> None:
+        self.api("POST", f"/v1/sellers/{SELLER}/runs")
+        self._finish_run()
+
+    def _finish_run(self) -> None:
         deadline = time.monotonic() + patience_for(self.market)
         while not self._is_idle():
             require(time.monotonic() < deadline, "the functions' crawl is stuck")
             self.drain_queue()
             self.tick()
-        [run] = self.api("GET", f"/v1/sellers/{SELLER}/runs")["items"]
+        run = self.api("GET", f"/v1/sellers/{SELLER}/runs")["items"][0]
         require(run["status"] == "COMPLETED" and not run["failedTasks"], f"the functions' run went wrong: {run}")
         self.market.require_all("the webhook", self.receiver.offers)
-        self.api("GET", f"/v1/sellers/{SELLER}/products")
 
     def _is_idle(self) -> bool:
         status = self.api("GET", "/v1/status")
         return not status["backlog"]["openRuns"] and not status["deliveries"]["waiting"]
 
-    def queue_product_tasks(self) -> None:
-        """Takes an open run past its listing."""
-        self.tick()
-        self.drain_queue()
+    def queue_refreshes(self, products: int) -> None:
+        """Their tasks are never batched, so each message is one request."""
+        for item in list(self.receiver.offers)[:products]:
+            self.api("POST", f"/v1/products/{item}/refresh")
         self.tick()

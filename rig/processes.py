@@ -1,7 +1,9 @@
 """Child processes: starting them, waiting on them, and reading what they have used."""
 
+import ctypes
 import os
 import subprocess
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -100,9 +102,12 @@ class Child(Running):
         self.process.stdin.flush()
 
     def cpu_seconds(self) -> float:
-        """User and system time of all its threads."""
-        fields = self._read_proc("stat").rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        """User and system time of all its threads. The hundredths in `/proc` are too coarse for an idle process."""
+        self.require_running()
+        clock = ctypes.c_int()
+        if code := ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock)):
+            raise OSError(code, os.strerror(code))
+        return time.clock_gettime(clock.value)
 
     def peak_rss_mib(self) -> float:
         """Not `ru_maxrss`, which survives `exec` and so is never less than this Python process's size."""
