@@ -12,6 +12,7 @@ import json
 import platform
 import re
 import time
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from lambda_emulator import CODE_BUCKET
@@ -138,6 +139,26 @@ class Stack(AdminClient):
 
     def crawl(self, seller, seconds=60):
         return self.finish(self.start_run(seller), seconds)
+
+    def tasks(self, run_id):
+        return self.get(f"/v1/runs/{run_id}/tasks?limit=100")["items"]
+
+    @contextmanager
+    def holding_messages(self):
+        """No worker takes a message inside the block."""
+        functions = self.client("lambda")
+        [mapping] = functions.list_event_source_mappings(FunctionName=self.ids["TaskWorker"])["EventSourceMappings"]
+        functions.update_event_source_mapping(UUID=mapping["UUID"], Enabled=False)
+        wait_for("the workers to return", lambda: self.messages_in("TaskQueue") == 0)
+        yield
+        functions.update_event_source_mapping(UUID=mapping["UUID"], Enabled=True)
+
+    def list_products(self, seller):
+        """Starts a run and stops after its listing, so that the next tick releases the product tasks."""
+        run = self.start_run(seller)
+        assert self.tick() == []
+        wait_for("the listing", lambda: self.get(f"/v1/runs/{run}")["completedTasks"] == 1)
+        return run
 
     def messages_in(self, queue):
         attributes = self.client("sqs").get_queue_attributes(QueueUrl=self.ids[queue], AttributeNames=["All"])

@@ -102,22 +102,17 @@ def test_a_receiver_can_verify_with_the_generated_secret(stack, receiver):
 
 
 def test_without_redis_no_request_leaves_and_the_run_outlasts_its_loss(stack, market, receiver, redis):
-    functions, worker = stack.client("lambda"), stack.ids["TaskWorker"]
-    [mapping] = functions.list_event_source_mappings(FunctionName=worker)["EventSourceMappings"]
     market.add("shop", 4)
     stack.register("shop")
-    run = stack.start_run("shop")
-    assert stack.tick() == []
-    wait_for("the listing", lambda: stack.get(f"/v1/runs/{run}")["completedTasks"] == 1)
+    run = stack.list_products("shop")
 
-    # The product tasks are held in the queue, so that workers get them only once Redis has gone.
-    functions.update_event_source_mapping(UUID=mapping["UUID"], Enabled=False)
-    wait_for("the listing's message to go", lambda: stack.messages_in("TaskQueue") == 0)
-    assert stack.tick() == []
-    assert stack.messages_in("TaskQueue") == 8
-    redis.stop()
-    requests = len(market.log())
-    functions.update_event_source_mapping(UUID=mapping["UUID"], Enabled=True)
+    # Workers get the product tasks only once Redis has gone.
+    with stack.holding_messages():
+        assert stack.tick() == []
+        assert Counter(task["status"] for task in stack.tasks(run)) == {"COMPLETED": 1, "PUBLISHED": 8}
+        assert stack.messages_in("TaskQueue") == 1
+        redis.stop()
+        requests = len(market.log())
     wait_for("the workers to hand the tasks back", lambda: stack.messages_in("TaskQueue") == 0)
     assert any("Redis" in error for error in stack.tick())
     assert len(market.log()) == requests
