@@ -81,10 +81,11 @@ def test_data_is_kept_and_private_and_logs_expire():
 
 
 def test_each_setting_is_a_parameter_with_the_same_default_and_range():
-    source = rust("shared/engine/src/settings.rs")
+    [max_share] = re.findall(r"MAX_SHARE: f64 = (.*);", rust(*ROOT.glob("shared/domain/src/pool/*.rs")))
+    source = rust("shared/engine/src/settings.rs").replace("Reserve::MAX_SHARE", max_share)
     ranges = dict(re.findall(r"const (\w+): RangeInclusive<f64> = (.*);", source))
     numbers = re.findall(r'(?:number|span)\(\s*"(CRAWLER_\w+)",\s*([\d._e]+),\s*([\w.=]+),?\s*\)', source)
-    assert len(numbers) >= 10
+    assert len(numbers) == len(re.findall(r'(?:number|span)\(\s*"CRAWLER_', source)) >= 12
     shared = GLOBALS["Environment"]["Variables"]
     for name, default, limits in numbers:
         parameter = PARAMETERS[shared[name]["Ref"]]
@@ -95,7 +96,7 @@ def test_each_setting_is_a_parameter_with_the_same_default_and_range():
 
 
 def test_the_template_sets_each_variable_that_the_functions_read_and_no_other():
-    files = [*ROOT.glob("shared/engine/src/**/*.rs"), "shared/aws/src/startup.rs"]
+    files = [*ROOT.glob("shared/engine/src/**/*.rs"), *ROOT.glob("shared/aws/src/**/*.rs")]
     source = rust(*files, *(f"functions/{package}/src/main.rs" for package in FUNCTIONS))
     read = set(re.findall(r'"(CRAWLER_[A-Z_]+)"', source)) - {"CRAWLER_WEBHOOK_SECRET"}
     by_the_sdk = {"AWS_SDK_UA_APP_ID", "AWS_ENDPOINT_URL"}
