@@ -12,7 +12,7 @@ async fn main() -> Result<(), Error> {
     let router = Function::start(async |function| {
         let function = function.with_secrets().await?;
         let key = function.env.api_key()?.ok_or("CRAWLER_API_KEY_SECRET_ID must be set")?;
-        let limiter = function.limiter()?;
+        let limiter = function.limiter().await?;
         let outlets = function.outlets()?;
         let queries = Queries::new(&function.context, limiter.clone(), outlets.default_kind());
         let checker =

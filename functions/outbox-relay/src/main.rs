@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use crawler_aws::{Function, deadline, relay_metrics};
 use crawler_domain::Time;
-use crawler_engine::{Clock, Deadline, Deliverer, Janitor, JobRunner, Queries, Relay, Scheduler, SystemClock};
+use crawler_engine::{Clock, Deliverer, Janitor, JobRunner, Queries, Relay, Scheduler, SystemClock};
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -31,7 +31,7 @@ async fn main() -> Result<(), Error> {
 async fn build(function: Function) -> Result<Handler, Error> {
     let function = function.with_secrets().await?;
     let context = &function.context;
-    let limiter = function.limiter()?;
+    let limiter = function.limiter().await?;
     let outlets = function.outlets()?;
     let queries = || Queries::new(context, limiter.clone(), outlets.default_kind());
     Ok(Handler {
@@ -49,7 +49,7 @@ async fn build(function: Function) -> Result<Handler, Error> {
 /// A failed step is a metric, not a failed invocation: the next tick is its retry.
 async fn handle(Handler { relay, queries, stack }: &Handler, event: LambdaEvent<Tick>) -> Result<Value, Error> {
     let end = deadline(event.context.deadline()).min(SystemClock.now() + MAX_TICK_TIME);
-    let mut errors = relay.tick(&Deadline::At(end)).await;
+    let mut errors = relay.tick(end).await;
     let status = queries.status.get().await.map_err(|error| errors.push(error)).ok();
     for error in &errors {
         tracing::error!(%error, tick = ?event.payload.time, "a step of the relay failed");

@@ -2,7 +2,7 @@
 
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent, SqsMessage};
 use crawler_aws::{Function, deadline};
-use crawler_domain::{InvalidValue, TaskId};
+use crawler_domain::{InvalidValue, WorkId};
 use crawler_engine::{Deadline, Worker};
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 
@@ -14,7 +14,7 @@ async fn main() -> Result<(), Error> {
 
 async fn build(function: Function) -> Result<Worker, Error> {
     let function = function.with_secrets().await?;
-    Ok(Worker::new(function.context.clone(), function.fetcher(function.limiter()?)?, function.archive()?))
+    Ok(Worker::new(function.context.clone(), function.fetcher(function.limiter().await?)?, function.archive()?))
 }
 
 /// A reported message comes again, and in the end goes to the dead-letter queue. Waiting for budget is never one.
@@ -37,7 +37,7 @@ async fn work(worker: &Worker, message: &SqsMessage, deadline: &Deadline) -> Res
     Ok(worker.work(task_in(message)?, deadline).await?)
 }
 
-fn task_in(message: &SqsMessage) -> Result<TaskId, InvalidValue> {
+fn task_in(message: &SqsMessage) -> Result<WorkId, InvalidValue> {
     message.body.as_deref().unwrap_or_default().parse()
 }
 
@@ -48,6 +48,7 @@ mod tests {
     #[test]
     fn the_sample_event_decodes() {
         let event: SqsEvent = serde_json::from_str(include_str!("../../../events/task-worker.json")).unwrap();
-        assert_eq!(task_in(&event.records[0]).unwrap().item().unwrap().get(), 117_005_038);
+        let work = task_in(&event.records[0]).unwrap();
+        assert!(matches!(work, WorkId::Task(task) if task.item().unwrap().get() == 117_005_038), "{work}");
     }
 }

@@ -3,18 +3,22 @@
 mod archive;
 mod bus;
 mod connector;
+mod iam_login;
 mod limiter;
 mod metrics;
 mod queue;
+mod redis_link;
 mod rules;
 mod startup;
 
 use aws_sdk_sqs::error::{DisplayErrorContext, ProvideErrorMetadata, SdkError};
 
 pub use bus::EventBus;
+pub use iam_login::IamLogin;
 pub use limiter::RedisLimiter;
 pub use metrics::relay_metrics;
 pub use queue::SqsQueue;
+pub use redis_link::RedisLink;
 pub use rules::EventBridgeRules;
 pub use startup::{Function, StartError, deadline};
 

@@ -1,68 +1,30 @@
 //! The limiter that every function shares: one Lua script on Redis or Valkey.
 
-use std::time::Duration;
-
 use async_trait::async_trait;
 use chrono::TimeDelta;
 use crawler_domain::{AgentId, Health, Meter, RequestClass, Time, Turnstile, UrgentUse};
-use crawler_engine::{Acquired, Ask, BadSetting, Grant, Limiter, Limits, Receipt, ServiceError};
-use redis::{
-    Client, Cmd, ErrorKind, RedisResult, Script, ServerErrorKind, ToRedisArgs, aio::MultiplexedConnection,
-    cluster::ClusterClient, cluster_async::ClusterConnection,
-};
+use crawler_engine::{Acquired, Ask, Grant, Limiter, Limits, Receipt, ServiceError};
+use redis::{Script, ToRedisArgs};
 
-use tokio::sync::Mutex;
+use crate::RedisLink;
 
 const SCRIPT: &str = include_str!("limiter.lua");
 const NO_ARGUMENTS: &[i64] = &[];
-const TIMEOUT: Duration = Duration::from_secs(2);
-
-enum Server {
-    Single(Box<Client>),
-    Cluster(Box<ClusterClient>),
-}
-
-#[derive(Clone)]
-enum Connection {
-    Single(MultiplexedConnection),
-    Cluster(ClusterConnection),
-}
-
-impl Connection {
-    async fn query(&mut self, command: &Cmd) -> RedisResult<Option<Vec<i64>>> {
-        match self {
-            Self::Single(connection) => command.query_async(connection).await,
-            Self::Cluster(connection) => command.query_async(connection).await,
-        }
-    }
-}
 
 pub struct RedisLimiter {
     limits: Limits,
-    server: Server,
-    /// Made at first use, and again after any failure.
-    connection: Mutex<Option<Connection>>,
+    link: RedisLink,
     script: Script,
     /// All under one hash tag, and all declared in every call, as cluster mode demands.
     keys: Vec<String>,
 }
 
 impl RedisLimiter {
-    pub fn new(url: &str, is_cluster: bool, limits: Limits) -> Result<Self, BadSetting> {
-        crawler_marketplace::install_tls_provider();
-        let server = match is_cluster {
-            true => ClusterClient::new([url]).map(Box::new).map(Server::Cluster),
-            false => Client::open(url).map(Box::new).map(Server::Single),
-        };
+    pub fn new(link: RedisLink, limits: Limits) -> Self {
         let hours = AgentId::all().map(|id| format!("{{pool}}:rate_limit:user_agent:{id}"));
         let urgent_hours = ["check", "listing", "refresh"].map(|class| format!("{{pool}}:rate_limit:{class}"));
-        Ok(Self {
-            limits,
-            server: server.map_err(|_| BadSetting::new("CRAWLER_REDIS_URL", "must be a redis:// or rediss:// URL"))?,
-            connection: Mutex::new(None),
-            script: Script::new(SCRIPT),
-            keys: ["{pool}:state".to_owned()].into_iter().chain(hours).chain(urgent_hours).collect(),
-        })
+        let keys = ["{pool}:state".to_owned()].into_iter().chain(hours).chain(urgent_hours).collect();
+        Self { limits, link, script: Script::new(SCRIPT), keys }
     }
 
     /// Nothing comes back from a limiter that is unloaded.
@@ -83,35 +45,7 @@ impl RedisLimiter {
                 .arg(arguments);
             command
         };
-        let exchange = async {
-            let mut connection = self.connect().await?;
-            match connection.query(&command("EVALSHA", self.script.get_hash())).await {
-                // A failover forgets scripts.
-                Err(error) if error.kind() == ErrorKind::Server(ServerErrorKind::NoScript) => {
-                    connection.query(&command("EVAL", SCRIPT)).await
-                }
-                reply => reply,
-            }
-        };
-        let cause = match tokio::time::timeout(TIMEOUT, exchange).await {
-            Ok(Ok(reply)) => return Ok(reply),
-            Ok(Err(error)) => error.to_string(),
-            Err(_) => format!("no answer came within {TIMEOUT:?}"),
-        };
-        if let Ok(mut connection) = self.connection.try_lock() {
-            *connection = None;
-        }
-        Err(ServiceError::new("Redis", cause))
-    }
-
-    async fn connect(&self) -> RedisResult<Connection> {
-        let mut cached = self.connection.lock().await;
-        let connection = match (&*cached, &self.server) {
-            (Some(connection), _) => return Ok(connection.clone()),
-            (None, Server::Single(client)) => Connection::Single(client.get_multiplexed_async_connection().await?),
-            (None, Server::Cluster(client)) => Connection::Cluster(client.get_async_connection().await?),
-        };
-        Ok(cached.insert(connection).clone())
+        self.link.run_script(&command("EVALSHA", self.script.get_hash()), || command("EVAL", SCRIPT)).await
     }
 }
 

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use aws_sdk_sqs::{Client, types::SendMessageBatchRequestEntry};
-use crawler_domain::TaskId;
-use crawler_engine::{Queue, QueuedTask};
+use crawler_domain::WorkId;
+use crawler_engine::{Queue, QueuedWork};
 
 use crate::describe;
 
@@ -19,7 +19,7 @@ impl SqsQueue {
     }
 
     /// A batch fails entry by entry inside a 200, so only what the reply lists as successful counts as sent.
-    async fn send_batch(&self, tasks: &[QueuedTask]) -> Vec<TaskId> {
+    async fn send_batch(&self, tasks: &[QueuedWork]) -> Vec<WorkId> {
         let entries = tasks.iter().enumerate().filter_map(|(place, task)| {
             let entry = SendMessageBatchRequestEntry::builder().id(place.to_string()).message_body(task.id.to_string());
             entry.delay_seconds(task.delay.num_seconds().clamp(0, MAX_DELAY_SECONDS) as i32).build().ok()
@@ -49,7 +49,7 @@ impl SqsQueue {
 
 #[async_trait]
 impl Queue for SqsQueue {
-    async fn send(&self, tasks: &[QueuedTask]) -> Vec<TaskId> {
+    async fn send(&self, tasks: &[QueuedWork]) -> Vec<WorkId> {
         let mut unsent = Vec::new();
         for batch in tasks.chunks(MAX_BATCH_SIZE) {
             unsent.extend(self.send_batch(batch).await);

@@ -18,7 +18,10 @@ use crawler_store::Store;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::{EventBridgeRules, RedisLimiter, SqsQueue, archive::S3Archive, connector::AwsConnector, describe};
+use crate::{
+    EventBridgeRules, IamLogin, RedisLimiter, RedisLink, SqsQueue, archive::S3Archive, connector::AwsConnector,
+    describe,
+};
 
 const TOKEN_KEY: &str = "CRAWLER_TOKEN_KEY";
 const WEBHOOK_SECRET: &str = "CRAWLER_WEBHOOK_SECRET";
@@ -71,10 +74,23 @@ impl Function {
         Ok(Self { env: read_secrets(self.env, &self.config).await?, ..self })
     }
 
-    pub fn limiter(&self) -> Result<Arc<dyn Limiter>, BadSetting> {
+    pub async fn limiter(&self) -> Result<Arc<dyn Limiter>, BadSetting> {
         let url = self.env.require("CRAWLER_REDIS_URL")?;
         let is_cluster = self.env.flag("CRAWLER_REDIS_CLUSTER", false)?;
-        Ok(Arc::new(RedisLimiter::new(url, is_cluster, self.context.settings.limits)?))
+        let link = RedisLink::new(url, is_cluster, self.iam_login()?)?;
+        link.warm_up().await;
+        Ok(Arc::new(RedisLimiter::new(link, self.context.settings.limits)))
+    }
+
+    fn iam_login(&self) -> Result<Option<IamLogin>, BadSetting> {
+        const NAME: &str = "CRAWLER_REDIS_IAM_CACHE";
+        let Some(cache) = self.env.get(NAME) else { return Ok(None) };
+        let (region, credentials) = self
+            .config
+            .region()
+            .zip(self.config.credentials_provider())
+            .ok_or_else(|| BadSetting::new(NAME, "needs an AWS region and credentials"))?;
+        Ok(Some(IamLogin { cache: cache.to_owned(), region: region.to_string(), credentials }))
     }
 
     pub fn fetcher(&self, limiter: Arc<dyn Limiter>) -> Result<Fetcher, StartError> {

@@ -22,6 +22,8 @@ pub struct Status {
     pub pool_pause: Option<PoolPause>,
     pub budget: Budget,
     pub backlog: Backlog,
+    /// Why the backlog is not moving.
+    pub waiting: Option<Waiting>,
     pub deliveries: Deliveries,
 }
 
@@ -62,7 +64,6 @@ pub struct Backlog {
     pub open_runs: usize,
     pub tasks: i64,
     pub expected_end: Option<DateTime<Utc>>,
-    pub waiting: Option<Waiting>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

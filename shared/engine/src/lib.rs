@@ -44,7 +44,7 @@ pub use jobs::JobRunner;
 pub use limiter::{Acquired, Ask, Grant, Limiter, Limits, Receipt};
 pub use outlets::{Outlets, Webhook};
 pub use ports::{
-    Archive, ChatMessage, Connector, DeliveryError, LocalDisk, Message, Outlet, Queue, QueuedTask, RuleError, Rules,
+    Archive, ChatMessage, Connector, DeliveryError, LocalDisk, Message, Outlet, Queue, QueuedWork, RuleError, Rules,
     Sent,
 };
 pub use queries::{FeedStart, Queries};

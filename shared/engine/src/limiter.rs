@@ -66,6 +66,11 @@ impl Limits {
         (each * f64::from(agents)).min(self.pool_per_second * 3600.0) as u64
     }
 
+    /// How many of a batch's products are read side by side: enough to keep up the pool's pace.
+    pub fn lanes_in_a_batch(&self) -> usize {
+        (self.pool_per_second.ceil() as usize).clamp(1, 4)
+    }
+
     /// What schedules can plan on, with every agent in service.
     pub(crate) fn daily_routine_requests(&self) -> u64 {
         self.reserve.routine_part(self.hourly_budget(AgentId::POOL_SIZE.into()) * 24)

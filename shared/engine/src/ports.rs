@@ -6,23 +6,23 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use chrono::TimeDelta;
 use crawler_contract::{Event, ProblemNotice};
-use crawler_domain::{RuleName, RulePayload, Schedule, TaskId, Time};
+use crawler_domain::{RuleName, RulePayload, Schedule, Time, WorkId};
 use serde::Serialize;
 use url::Url;
 
 use crate::ServiceError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct QueuedTask {
-    pub id: TaskId,
+pub struct QueuedWork {
+    pub id: WorkId,
     /// A wish, not a promise: the limiter sets the pace.
     pub delay: TimeDelta,
 }
 
 #[async_trait]
 pub trait Queue: Send + Sync {
-    /// Returns the tasks that it may not have taken.
-    async fn send(&self, tasks: &[QueuedTask]) -> Vec<TaskId>;
+    /// Returns the work that it may not have taken.
+    async fn send(&self, tasks: &[QueuedWork]) -> Vec<WorkId>;
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,4 +1,13 @@
-use crate::{Deadline, Deliverer, EngineError, Janitor, JobRunner, Pace, Scheduler};
+use chrono::TimeDelta;
+use crawler_domain::Time;
+
+use crate::{
+    Deadline, Deliverer, EngineError, Janitor, JobRunner, Pace, Scheduler, ServiceError, error::Result,
+    time::as_duration,
+};
+
+/// Each step stops by itself before its deadline. One that is stuck in a call is cut off this much later.
+const GRACE: TimeDelta = TimeDelta::seconds(1);
 
 /// The work that no request or message asks for, as one tick. Every step is safe beside another relay doing the same.
 pub struct Relay {
@@ -9,27 +18,38 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// Runs the steps side by side, so that a slow destination holds up nothing else. Returns what failed.
-    pub async fn tick(&self, deadline: &Deadline) -> Vec<EngineError> {
+    /// Runs the steps side by side, so that a slow one holds up nothing else. Returns what failed.
+    pub async fn tick(&self, end: Time) -> Vec<EngineError> {
         let scheduler = &self.scheduler;
+        let deadline = &Deadline::At(end);
         let crawl = async {
-            let started = scheduler.starter.start_due_sweeps().await;
-            let just_started = started.as_deref().unwrap_or_default();
-            let advanced = scheduler.advance_runs(just_started, Pace::EACH_MINUTE, deadline).await;
-            vec![started.err(), advanced.err()]
+            // Sweeps go first, so that their listings leave in this tick, but most of it is left for the release.
+            let sweeps_end = scheduler.now() + (end - scheduler.now()) / 3;
+            let started = self
+                .step("starting sweeps", sweeps_end, scheduler.reviews.start_due_sweeps(&Deadline::At(sweeps_end)))
+                .await;
+            let advance = scheduler.advance_runs(started.as_deref().unwrap_or_default(), Pace::EACH_MINUTE, deadline);
+            let advanced = self.step("advancing runs", end, advance).await;
+            [started.err(), advanced.err()]
         };
-        let deliveries = async { vec![self.deliverer.deliver_due(deadline).await.err()] };
-        let admin_requests = async {
-            vec![scheduler.rules.apply_due(deadline).await.err(), self.jobs.advance_due(deadline).await.err()]
+        let others = async {
+            let (delivered, ruled, advanced, recovered, saved, deleted) = futures::join!(
+                self.step("delivering events", end, self.deliverer.deliver_due(deadline)),
+                self.step("changing rules", end, scheduler.rules.apply_due(deadline)),
+                self.step("advancing jobs", end, self.jobs.advance_due(deadline)),
+                self.step("recovering leases", end, scheduler.leases.recover_expired()),
+                self.step("saving usage", end, scheduler.limiter.save_usage()),
+                self.step("deleting what is unused", end, self.janitor.delete_unused(deadline)),
+            );
+            [delivered.err(), ruled.err(), advanced.err(), recovered.err(), saved.err(), deleted.err()]
         };
-        let upkeep = async {
-            vec![
-                scheduler.leases.recover_expired().await.err(),
-                scheduler.limiter.save_usage().await.err(),
-                self.janitor.delete_unused(deadline).await.err(),
-            ]
-        };
-        let failures: [_; 4] = futures::join!(crawl, deliveries, admin_requests, upkeep).into();
-        failures.into_iter().flatten().flatten().collect()
+        let (crawl, others) = futures::join!(crawl, others);
+        crawl.into_iter().chain(others).flatten().collect()
+    }
+
+    /// Being cut off is as safe as a crash, and the next tick carries on.
+    async fn step<T>(&self, name: &'static str, end: Time, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let finished = tokio::time::timeout(as_duration(end + GRACE - self.scheduler.now()), Box::pin(work)).await;
+        finished.unwrap_or_else(|_| Err(ServiceError::new(name, "it ran out of time").into()))
     }
 }

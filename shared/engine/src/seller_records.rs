@@ -1,5 +1,5 @@
-use crawler_domain::{Schedule, Seller, SellerActivity, SellerId};
-use crawler_store::{Reader, Reads, Stored, Transaction};
+use crawler_domain::{Schedule, Seller, SellerActivity, SellerId, Time};
+use crawler_store::{Reader, Reads, Restoration, ReviewTotals, Stored, Transaction};
 
 use crate::{EngineError, error::Result};
 
@@ -17,11 +17,26 @@ impl SellerRecords {
 
     /// Nothing, if the seller has been deleted.
     pub(crate) async fn find(store: &Reader, id: &SellerId) -> Result<Option<Self>> {
-        let reads = Reads::default().and::<Seller>(id).and::<Schedule>(id).and::<SellerActivity>(id);
+        Ok(Self::find_many(store, std::slice::from_ref(id)).await?.pop())
+    }
+
+    pub(crate) async fn find_many(store: &Reader, ids: &[SellerId]) -> Result<Vec<Self>> {
+        let reads = ids
+            .iter()
+            .fold(Reads::default(), |reads, id| reads.and::<Seller>(id).and::<Schedule>(id).and::<SellerActivity>(id));
         let found = store.fetch(reads).await?;
-        // The keys are not read at one instant, so a seller may be seen half registered or half deleted.
-        let both = found.get(id)?.zip(found.get(id)?);
-        both.map(|(seller, activity)| Ok(Self { seller, schedule: found.get(id)?, activity })).transpose()
+        let mut records = Vec::new();
+        for id in ids {
+            // The keys are not read at one instant, so a seller may be seen half registered or half deleted.
+            if let Some((seller, activity)) = found.get(id)?.zip(found.get(id)?) {
+                records.push(Self { seller, schedule: found.get(id)?, activity });
+            }
+        }
+        Ok(records)
+    }
+
+    pub(crate) fn daily_requests(&self) -> u32 {
+        self.activity.daily_requests(&self.seller, self.schedule.as_deref())
     }
 
     /// Brings the counts up to date from the catalogue. A changed seller is added to `transaction`; writing the
@@ -40,5 +55,34 @@ impl SellerRecords {
         }
         self.activity.note_catalogue(&catalogue);
         Ok(())
+    }
+}
+
+/// What the index of sellers can be trusted with.
+pub(crate) struct ReviewState {
+    pub(crate) totals: Stored<ReviewTotals>,
+    pub(crate) restored_at: Option<Time>,
+}
+
+impl ReviewState {
+    pub(crate) async fn load(store: &Reader) -> Result<Self> {
+        let found = store.fetch(Reads::default().and::<ReviewTotals>(&()).and::<Restoration>(&())).await?;
+        let restored_at = found.get::<Restoration>(&())?.map(|restoration| restoration.at);
+        Ok(Self { totals: found.get(&())?.unwrap_or_default(), restored_at })
+    }
+
+    /// Nothing, if the index has every seller that needs looking at.
+    pub(crate) async fn all_if_unindexed(&self, store: &Reader) -> Result<Option<Vec<SellerId>>> {
+        if self.totals.all_reviewed_at.is_some_and(|at| Some(at) > self.restored_at) {
+            return Ok(None);
+        }
+        Ok(Some(store.sellers().all().await?.iter().map(|seller| seller.id.clone()).collect()))
+    }
+
+    pub(crate) fn add_planned(&mut self, transaction: &mut Transaction, old: u32, new: u32) {
+        if old != new {
+            self.totals.planned_requests += i64::from(new) - i64::from(old);
+            transaction.put(&self.totals);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::{fmt::Display, sync::Arc, time::Duration};
 
 use chrono::TimeDelta;
-use crawler_domain::TaskId;
+use crawler_domain::WorkId;
 use crawler_engine::{Clock, Deadline, Pace, Relay, SystemClock, Worker};
 use tokio::{
     sync::{Mutex, Notify, mpsc},
@@ -16,15 +16,17 @@ use crate::{Database, archive::FolderArchive, timers::Timers};
 
 /// Fewer in flight than there are agents, and tasks released no further ahead than a worker will wait.
 const PACE: Pace = Pace { window: TimeDelta::seconds(2), max_in_flight: 48, published_together: 48 };
+const RUNNING_LOW: usize = PACE.max_in_flight / 3;
 const TICK: Duration = Duration::from_millis(250);
 
 pub(crate) struct Background {
     pub(crate) relay: Relay,
     pub(crate) worker: Arc<Worker>,
+    pub(crate) lanes_in_a_batch: usize,
     pub(crate) database: Database,
     pub(crate) timers: Arc<Timers>,
     pub(crate) archive: Arc<FolderArchive>,
-    pub(crate) messages: Mutex<mpsc::UnboundedReceiver<TaskId>>,
+    pub(crate) messages: Mutex<mpsc::UnboundedReceiver<WorkId>>,
 }
 
 impl Background {
@@ -44,7 +46,7 @@ impl Background {
             every(TICK, stop, "delivering events", || deliverer.deliver_due(deadline)),
             every(TICK * 2, stop, "changing rules", || scheduler.rules.apply_due(deadline)),
             every(TICK * 3, stop, "firing rules", || self.timers.fire_due(&scheduler.starter, SystemClock.now())),
-            every(TICK * 3, stop, "starting sweeps", || scheduler.starter.start_due_sweeps()),
+            every(TICK * 3, stop, "starting sweeps", || scheduler.reviews.start_due_sweeps(deadline)),
             every(TICK * 4, stop, "recovering leases", || scheduler.leases.recover_expired()),
             every(TICK * 4, stop, "advancing jobs", || jobs.advance_due(deadline)),
             every(TICK * 4, stop, "flushing the database", || async { self.database.flush() }),
@@ -58,15 +60,23 @@ impl Background {
     async fn work(&self, running_low: &Notify, stop: &CancellationToken) {
         let mut messages = self.messages.lock().await;
         let mut workers = JoinSet::new();
+        let mut lanes = 0;
         loop {
             tokio::select! {
                 Some(task) = messages.recv() => {
                     let worker = self.worker.clone();
                     let deadline = Deadline::OnStop(stop.clone());
-                    workers.spawn(async move { report("a task", worker.work(task, &deadline).await) });
+                    let taken = if matches!(task, WorkId::Batch(_)) { self.lanes_in_a_batch } else { 1 };
+                    lanes += taken;
+                    workers.spawn(async move {
+                        report("a task", worker.work(task, &deadline).await);
+                        taken
+                    });
                 }
-                Some(_) = workers.join_next() => {
-                    if workers.is_empty() || workers.len() == PACE.max_in_flight / 3 {
+                Some(freed) = workers.join_next() => {
+                    let was_busy = lanes > RUNNING_LOW;
+                    lanes = if workers.is_empty() { 0 } else { lanes - freed.unwrap_or(0) };
+                    if lanes == 0 || (was_busy && lanes <= RUNNING_LOW) {
                         running_low.notify_one();
                     }
                 }

@@ -95,7 +95,9 @@ impl LocalSystem {
         relay.scheduler.limiter.save_usage().await?;
         let worker = Arc::new(Worker::new(context.clone(), fetcher(), archive.clone()));
         let checker = Arc::new(Checker::new(context.clone(), fetcher(), archive.clone()));
-        let background = Background { relay, worker, database, timers, archive, messages: Mutex::new(messages) };
+        let lanes_in_a_batch = context.settings.limits.lanes_in_a_batch();
+        let background =
+            Background { relay, worker, lanes_in_a_batch, database, timers, archive, messages: Mutex::new(messages) };
         Ok(Self { context, limiter, checker, outlets, background, api_key, folder })
     }
 

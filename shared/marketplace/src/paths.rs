@@ -42,10 +42,6 @@ impl Paths {
     }
 
     pub fn product_url(&self, item: ItemNo, part: TaskType) -> Result<RequestUrl, InvalidValue> {
-        let url = match part {
-            TaskType::ProductOption => format!("/mustit-api/legacy-api/v1/auction_products/{item}/options"),
-            _ => format!("/mustit-api/facade-api/v1/item/{item}/detail/top"),
-        };
-        RequestUrl::new(part, url, &self.minishop_path)
+        RequestUrl::new(part, RequestUrl::of_product(item, part).as_str().to_owned(), &self.minishop_path)
     }
 }

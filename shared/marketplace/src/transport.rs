@@ -1,4 +1,4 @@
-use std::error::Error;
+use std::{error::Error, time::Duration};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -7,6 +7,9 @@ use url::{Host, Url};
 
 /// The largest body accepted, measured after decompression.
 pub const MAX_BODY_BYTES: usize = 10 * 1024 * 1024;
+
+/// A socket dies while its function is frozen, and a request on it would fail through no fault of the server.
+const MAX_IDLE_TIME: Duration = Duration::from_secs(4);
 
 /// A GET. It holds a token, so it has no `Debug`.
 pub struct Request {
@@ -45,6 +48,7 @@ pub fn install_tls_provider() {
 pub fn http_client(server: &Url) -> reqwest::ClientBuilder {
     install_tls_provider();
     let builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).retry(reqwest::retry::never());
+    let builder = builder.pool_idle_timeout(MAX_IDLE_TIME);
     let is_loopback = matches!(server.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"));
     let builder = if is_loopback { builder.no_proxy() } else { builder };
     // Plain HTTP needs no certificates, which are slow to load and missing from some containers.

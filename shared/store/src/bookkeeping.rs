@@ -49,6 +49,15 @@ impl HistoryTerms {
     }
 }
 
+/// What the sellers' reviews add up to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ReviewTotals {
+    /// The sum of every seller's.
+    pub planned_requests: i64,
+    /// Before an upgrade or a restore is followed by this, the index lacks some sellers that need looking at.
+    pub all_reviewed_at: Option<Time>,
+}
+
 /// The item numbers on one page of a run's listing.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ListingPageRecord {

@@ -29,13 +29,14 @@ mod texts;
 mod transaction;
 
 pub use bookkeeping::{
-    DailyStats, HistoryTerms, Job, JobKind, LastRefresh, ListingPageRecord, Restoration, RobotsFile, RunWarnings,
-    SharedCheck,
+    DailyStats, HistoryTerms, Job, JobKind, LastRefresh, ListingPageRecord, Restoration, ReviewTotals, RobotsFile,
+    RunWarnings, SharedCheck,
 };
 pub use entity::{Entity, Stored};
 pub use error::StoreError;
 pub use event_filters::{EventKinds, ReplayFilter};
 pub use item::{FORMAT_VERSION, Revision};
+pub use lists::Work;
 pub use log_items::{
     Backfill, BackfillStage, CatalogueEvent, CataloguePlace, EventPlace, LastEntry, LogPlace, ToldProblems,
 };

@@ -75,8 +75,11 @@ impl Transaction {
         self.actions.len()
     }
 
+    /// A later put of the same item takes the place of an earlier one.
     pub fn put<T: Entity>(&mut self, stored: &Stored<T>) {
         if let Some(item) = self.item_of(&**stored) {
+            let is_same = |other: &Item| ["pk", "sk"].into_iter().all(|name| other.get(name) == item.get(name));
+            self.actions.retain(|action| !matches!(action, Action::Put { item: earlier, .. } if is_same(earlier)));
             self.actions.push(Action::Put { item, expected: stored.revision, history_from: stored.history_from() });
         }
     }

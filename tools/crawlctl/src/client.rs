@@ -17,7 +17,7 @@ use crate::exit::Failure;
 const PAGE_SIZE: usize = 200;
 const TIMEOUT: Duration = Duration::from_secs(60);
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
-const MAX_RETRIES_WHEN_THROTTLED: usize = 5;
+const MAX_RETRIES_WHEN_BUSY: usize = 5;
 
 #[derive(Serialize)]
 struct NoFields {}
@@ -132,12 +132,17 @@ impl Api {
 
     async fn send(&self, request: RequestBuilder) -> Result<Response> {
         let mut pauses =
-            ExponentialBuilder::new().with_min_delay(FIRST_PAUSE).with_max_times(MAX_RETRIES_WHEN_THROTTLED).build();
+            ExponentialBuilder::new().with_min_delay(FIRST_PAUSE).with_max_times(MAX_RETRIES_WHEN_BUSY).build();
         let response = loop {
             let attempt = request.try_clone().context("the request cannot be built; check CRAWLER_API_KEY")?;
-            let response = attempt.send().await.map_err(|error| self.unusable(&describe(error)))?;
-            // API Gateway throttles before the function runs, so a repeat is safe.
-            match pauses.next().filter(|_| response.status() == StatusCode::TOO_MANY_REQUESTS) {
+            let attempt = attempt.build().map_err(|error| self.unusable(&describe(error)))?;
+            let is_get = attempt.method() == Method::GET;
+            let response = self.client.execute(attempt).await.map_err(|error| self.unusable(&describe(error)))?;
+            // API Gateway throttles before the function runs, so any repeat is safe. A 503 may be Lambda's limit on
+            // concurrency, or come halfway through a change.
+            let is_busy = response.status() == StatusCode::TOO_MANY_REQUESTS
+                || (is_get && response.status() == StatusCode::SERVICE_UNAVAILABLE);
+            match pauses.next().filter(|_| is_busy) {
                 Some(pause) => tokio::time::sleep(pause).await,
                 None => break response,
             }

@@ -17,6 +17,8 @@ pub struct Faults {
     pub crash: f64,
     /// It freezes for longer than any lease, then carries on.
     pub stall: f64,
+    /// The table never answers.
+    pub hang: bool,
     pub lost_reply: f64,
     pub conflict: f64,
     pub throttle: f64,
@@ -47,6 +49,7 @@ impl Faults {
             late_message: up_to(0.1),
             repeated_message: up_to(0.3),
             service_error: up_to(0.03),
+            hang: false,
             sabotage: None,
         }
     }

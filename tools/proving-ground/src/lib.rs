@@ -6,6 +6,7 @@ pub mod bench;
 mod clock;
 mod crawler;
 mod faults;
+mod ledger;
 mod receiver;
 mod sabotage;
 mod services;

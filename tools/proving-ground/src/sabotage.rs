@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sabotage {
-    /// A task is written whoever holds it.
+    /// A task or a batch is written whoever holds it.
     LeaseCheck,
     /// An outbox entry is written after the product, not with it.
     OutboxTransaction,
@@ -26,7 +26,7 @@ impl Sabotage {
         }
         for put in puts(request) {
             match self {
-                Self::LeaseCheck if has_key(put, "sk", "TASK#") => {
+                Self::LeaseCheck if has_key(put, "sk", "TASK#") || has_key(put, "sk", "BATCH#") => {
                     put.as_object_mut()?.retain(|name, _| name == "Item" || name == "TableName");
                 }
                 Self::OrderingRule if has_key(put, "pk", "OUTBOX#") => {

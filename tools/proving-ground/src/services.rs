@@ -9,9 +9,9 @@ use std::{
 use async_trait::async_trait;
 use bytes::Bytes;
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, Health, Meter, RuleName, RulePayload, Schedule, TaskId, Time, UrgentUse};
+use crawler_domain::{AgentId, Health, Meter, RuleName, RulePayload, Schedule, Time, UrgentUse, WorkId};
 use crawler_engine::{
-    Acquired, Archive, Ask, Clock, Deadline, Grant, Limiter, Limits, Queue, QueuedTask, Receipt, RuleError, Rules,
+    Acquired, Archive, Ask, Clock, Deadline, Grant, Limiter, Limits, Queue, QueuedWork, Receipt, RuleError, Rules,
     ServiceError,
 };
 use crawler_local::LocalLimiter;
@@ -34,6 +34,9 @@ pub(crate) struct Traffic {
     pub(crate) messages: u64,
     pub(crate) function_time: Duration,
     pub(crate) archived: u64,
+    pub(crate) archived_bytes: u64,
+    pub(crate) limiter_calls: u64,
+    pub(crate) requests: u64,
     pub(crate) bytes_from_marketplace: u64,
 }
 
@@ -83,11 +86,12 @@ impl Cloud {
     }
 
     async fn limiter(&self) -> Result<(u64, Arc<LocalLimiter>), ServiceError> {
+        self.traffic.lock().limiter_calls += 1;
         self.call("the limiter").await?;
         Ok(self.limiter.lock().clone())
     }
 
-    fn invoke_worker(&self, task: TaskId, delay: Duration) {
+    fn invoke_worker(&self, task: WorkId, delay: Duration) {
         let (crawler, traffic) = (self.crawler.get().cloned().unwrap_or_default(), self.traffic.clone());
         tokio::spawn(async move {
             sleep(delay).await;
@@ -102,7 +106,7 @@ impl Cloud {
 
 #[async_trait]
 impl Queue for Cloud {
-    async fn send(&self, tasks: &[QueuedTask]) -> Vec<TaskId> {
+    async fn send(&self, tasks: &[QueuedWork]) -> Vec<WorkId> {
         let mut unsent = Vec::new();
         for task in tasks {
             let faults = *self.faults.lock();
@@ -177,9 +181,10 @@ impl Rules for Cloud {
 
 #[async_trait]
 impl Archive for Cloud {
-    async fn put(&self, key: &str, _: Bytes) -> Result<(), ServiceError> {
+    async fn put(&self, key: &str, body: Bytes) -> Result<(), ServiceError> {
         self.call("the archive").await?;
         self.traffic.lock().archived += 1;
+        self.traffic.lock().archived_bytes += body.len() as u64;
         self.archive.lock().push(key.to_owned());
         Ok(())
     }
@@ -197,6 +202,7 @@ impl Transport for Cloud {
             |latency| latency.saturating_sub(way_there),
         );
         sleep(answer.delay + way_back).await;
+        self.traffic.lock().requests += 1;
         self.traffic.lock().bytes_from_marketplace += answer.body.len() as u64;
         if answer.body.len() > MAX_BODY_BYTES {
             return Err(TransportError::TooLarge);

@@ -3,12 +3,13 @@
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
+use crawler_engine::Clock;
 use crawler_local::{Database, Wire, WireReply};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use crate::{Faults, faults::happens};
+use crate::{Faults, clock::VirtualClock, faults::happens, ledger::Ledger};
 
 /// Capacity units as dynoxide reports them, indexes included.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,13 +30,23 @@ pub(crate) struct FaultyWire {
     faults: Arc<Mutex<Faults>>,
     /// Counted only once it has been set.
     pub(crate) units: Mutex<Option<Units>>,
+    /// Kept while units are counted.
+    pub(crate) ledger: Mutex<Ledger>,
+    clock: VirtualClock,
 }
 
 impl FaultyWire {
     pub(crate) fn new(faults: Arc<Mutex<Faults>>) -> anyhow::Result<Self> {
         let replica = (!faults.lock().index_lag.is_zero()).then(Database::in_memory).transpose()?;
         let replica = replica.map(|database| Mutex::new(Replica { database, pending: VecDeque::new() }));
-        Ok(Self { database: Database::in_memory()?, replica, faults, units: Mutex::new(None) })
+        Ok(Self {
+            database: Database::in_memory()?,
+            replica,
+            faults,
+            units: Mutex::new(None),
+            ledger: Mutex::default(),
+            clock: VirtualClock::start(),
+        })
     }
 
     pub(crate) fn damage(&self, partition: &str, sort: &str) {
@@ -130,6 +141,9 @@ impl FaultyWire {
             units.read += reported;
         } else {
             units.write += reported.max(at_least);
+            if reply.status == 200 {
+                self.ledger.lock().note_write(&request, self.clock.now());
+            }
         }
         reply
     }
@@ -146,7 +160,9 @@ impl Wire for FaultyWire {
     async fn exchange(&self, operation: &str, body: &[u8]) -> Option<WireReply> {
         sleep(Duration::from_millis(fastrand::u64(2..=8))).await;
         let faults = *self.faults.lock();
-        if happens(faults.throttle) {
+        if faults.hang {
+            std::future::pending().await
+        } else if happens(faults.throttle) {
             Some(error("ProvisionedThroughputExceededException"))
         } else if !is_read(operation) {
             self.write_unreliably(operation, body, faults).await

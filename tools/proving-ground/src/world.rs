@@ -8,8 +8,8 @@ use crawler_api::AppState;
 use crawler_contract::DestinationLag;
 use crawler_domain::{DestinationKind, Filter, RunId, SellerId, Time};
 use crawler_engine::{
-    Address, Admin, Context, Deadline, Environment, Fetcher, NewDestination, Outlets, Queries, RunReport,
-    SellerChanges, Settings, Start, Vault,
+    Address, Admin, Context, Environment, Fetcher, NewDestination, Outlets, Queries, RunReport, SellerChanges,
+    Settings, Start, Vault,
 };
 use crawler_simulator::Market;
 use parking_lot::{Mutex, MutexGuard};
@@ -27,7 +27,7 @@ pub struct World {
     pub crawler: Arc<Crawler>,
     pub receiver: Arc<Receiver>,
     pub(crate) cloud: Arc<Cloud>,
-    wire: Arc<FaultyWire>,
+    pub(crate) wire: Arc<FaultyWire>,
     receivers: Arc<Receivers>,
     outlets: Outlets,
 }
@@ -151,7 +151,7 @@ impl World {
         tokio::spawn(async move {
             sleep(delay).await;
             let began = Instant::now();
-            invocation(crawler.relay.tick(&Deadline::At(crawler.now() + RELAY_TIME))).await;
+            invocation(crawler.relay.tick(crawler.now() + RELAY_TIME)).await;
             traffic.lock().function_time += began.elapsed();
         });
     }

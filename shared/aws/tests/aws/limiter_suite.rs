@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
-use crawler_aws::RedisLimiter;
+
 use crawler_domain::{AgentId, Health, Meter, RequestClass, Reserve, Time, UrgentUse};
 use crawler_engine::{Acquired, Ask, Grant, Limiter, Limits, Receipt};
 use crawler_local::LocalLimiter;
 
-use crate::redis_server::RedisServer;
+use crate::redis_server::{RedisServer, limiter_at};
 
 pub(crate) const LIMITS: Limits = Limits {
     agent_per_hour: 3,
@@ -253,11 +253,11 @@ macro_rules! suite {
             #[tokio::test]
             async fn on_redis() {
                 let server = RedisServer::plain();
-                $case(Subject(&RedisLimiter::new(&server.url, false, CASE_LIMITS).unwrap())).await;
+                $case(Subject(&limiter_at(&server.url, false, CASE_LIMITS))).await;
             }
 
             pub(super) async fn on_cluster(url: &str) {
-                $case(Subject(&RedisLimiter::new(url, true, CASE_LIMITS).unwrap())).await;
+                $case(Subject(&limiter_at(url, true, CASE_LIMITS))).await;
             }
         })+
 
@@ -297,7 +297,7 @@ async fn the_suite_passes_over_tls_in_cluster_mode() {
         return every_case_on_cluster(&url, flush).await;
     }
     let server = RedisServer::tls_cluster();
-    let untrusting = RedisLimiter::new(&server.url, true, LIMITS).unwrap();
+    let untrusting = limiter_at(&server.url, true, LIMITS);
     assert!(untrusting.meters(at(0)).await.is_err(), "an unknown certificate was accepted");
     let mut child = std::process::Command::new(std::env::current_exe().unwrap());
     child
@@ -312,7 +312,7 @@ async fn the_suite_passes_over_tls_in_cluster_mode() {
 #[tokio::test]
 async fn redis_grants_nothing_while_it_is_down_or_has_come_back_empty() {
     let server = RedisServer::plain();
-    let (port, redis) = (server.port(), RedisLimiter::new(&server.url, false, LIMITS).unwrap());
+    let (port, redis) = (server.port(), limiter_at(&server.url, false, LIMITS));
     Subject(&redis).load().await;
     server.command("SCRIPT FLUSH");
     Subject(&redis).send(None, 0).await;

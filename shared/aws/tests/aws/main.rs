@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod event_bridge;
+mod iam_login;
 mod limiter_suite;
 mod racing;
 mod redis_server;

@@ -1,20 +1,20 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use chrono::{TimeDelta, Utc};
-use crawler_aws::RedisLimiter;
+
 use crawler_domain::{AgentId, Meter, Time};
 use crawler_engine::{Acquired, Limiter, Limits};
 
 use crate::{
     limiter_suite::{LIMITS, ROUTINE, SENT},
-    redis_server::RedisServer,
+    redis_server::{RedisServer, limiter_at},
 };
 
 const RACE: Limits = Limits { agent_per_hour: 12, agent_per_second: 20.0, pool_per_second: 200.0, ..LIMITS };
 
 /// Takes grants until the hour is spent. Returns each one's agent, when it was asked for, and when it was held.
 async fn client(url: String) -> Vec<(AgentId, Time, Time, Time)> {
-    let (limiter, mut held) = (RedisLimiter::new(&url, false, RACE).unwrap(), Vec::new());
+    let (limiter, mut held) = (limiter_at(&url, false, RACE), Vec::new());
     loop {
         let asked_at = Utc::now();
         match limiter.acquire(ROUTINE, asked_at).await.unwrap() {
@@ -34,7 +34,7 @@ async fn client(url: String) -> Vec<(AgentId, Time, Time, Time)> {
 #[tokio::test(flavor = "multi_thread")]
 async fn thirty_two_racing_clients_exceed_no_limit_and_share_no_agent() {
     let server = RedisServer::plain();
-    let loader = RedisLimiter::new(&server.url, false, RACE).unwrap();
+    let loader = limiter_at(&server.url, false, RACE);
     loader.load(&[Meter::UNUSED; 50], Utc::now(), Utc::now()).await.unwrap();
     let clients = (0..32).map(|_| tokio::spawn(client(server.url.clone())));
     let mut grants: Vec<_> = futures::future::try_join_all(clients).await.unwrap().concat();

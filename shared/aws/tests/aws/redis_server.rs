@@ -7,6 +7,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use crawler_aws::{RedisLimiter, RedisLink};
+use crawler_engine::Limits;
 use tempfile::TempDir;
 
 pub(crate) struct RedisServer {
@@ -37,10 +39,23 @@ impl RedisServer {
              --tls-auth-clients no --tls-cluster yes --cluster-enabled yes --cluster-port {} --cluster-announce-ip 127.0.0.1",
             free_port()
         );
-        let server = Self::start(folder, port, format!("rediss://127.0.0.1:{port}"), &arguments);
-        server.command("CLUSTER ADDSLOTSRANGE 0 16383");
-        wait_until(|| server.command("CLUSTER INFO").contains("cluster_state:ok"));
-        server
+        Self::start(folder, port, format!("rediss://127.0.0.1:{port}"), &arguments).with_every_slot()
+    }
+
+    pub(crate) fn plain_cluster() -> Self {
+        let port = free_port();
+        let arguments = format!(
+            "--port {port} --cluster-enabled yes --cluster-port {} --cluster-announce-ip 127.0.0.1",
+            free_port()
+        );
+        Self::start(tempfile::tempdir().unwrap(), port, format!("redis://127.0.0.1:{port}"), &arguments)
+            .with_every_slot()
+    }
+
+    fn with_every_slot(self) -> Self {
+        self.command("CLUSTER ADDSLOTSRANGE 0 16383");
+        wait_until(|| self.command("CLUSTER INFO").contains("cluster_state:ok"));
+        self
     }
 
     fn start(folder: TempDir, port: u16, url: String, arguments: &str) -> Self {
@@ -69,6 +84,10 @@ impl Drop for RedisServer {
     fn drop(&mut self) {
         self.process.kill().and_then(|()| self.process.wait()).ok();
     }
+}
+
+pub(crate) fn limiter_at(url: &str, is_cluster: bool, limits: Limits) -> RedisLimiter {
+    RedisLimiter::new(RedisLink::new(url, is_cluster, None).unwrap(), limits)
 }
 
 fn run(program: &str, arguments: &str, folder: &Path) -> String {

@@ -1,12 +1,12 @@
 use chrono::TimeDelta;
 use crawler_aws::SqsQueue;
-use crawler_domain::{RunId, TaskId};
-use crawler_engine::{Queue, QueuedTask};
+use crawler_domain::{RunId, WorkId};
+use crawler_engine::{Queue, QueuedWork};
 use serde_json::{Value, json};
 
 use crate::scripted::{Scripted, error};
 
-fn task(item: u64) -> TaskId {
+fn task(item: u64) -> WorkId {
     format!("{}.PRODUCT_DETAIL.{item}", RunId::derive("run")).parse().unwrap()
 }
 
@@ -17,9 +17,9 @@ fn successful(places: impl IntoIterator<Item = usize>) -> Value {
         .collect()
 }
 
-async fn send(aws: &Scripted, count: u64, delay: i64) -> Vec<TaskId> {
+async fn send(aws: &Scripted, count: u64, delay: i64) -> Vec<WorkId> {
     let tasks: Vec<_> =
-        (1..=count).map(|item| QueuedTask { id: task(item), delay: TimeDelta::seconds(delay) }).collect();
+        (1..=count).map(|item| QueuedWork { id: task(item), delay: TimeDelta::seconds(delay) }).collect();
     SqsQueue::new(aws_sdk_sqs::Client::new(&aws.config()), "http://127.0.0.1/queue").send(&tasks).await
 }
 

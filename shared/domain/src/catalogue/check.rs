@@ -96,6 +96,10 @@ impl CheckResult {
         matches!(*self, Self::Confirmed { at, .. } if is_current(at))
     }
 
+    pub fn is_answer(&self) -> bool {
+        !matches!(self, Self::Not(reason, _) if reason.availability() == Availability::Unknown)
+    }
+
     /// Whether a check that can wait longer might find more.
     pub fn ran_out_of_time(&self) -> bool {
         matches!(self, Self::Not(CheckReason::Timeout | CheckReason::NoBudget, _))

@@ -108,6 +108,16 @@ impl Credit {
         Self { requests: self.requests - f64::from(spent), ..self }
     }
 
+    /// The first moment at which some of it is left.
+    pub(crate) fn positive_from(self, allowance: Allowance) -> Time {
+        if self.requests > 0.0 {
+            return Time::UNIX_EPOCH;
+        }
+        self.as_of
+            + from_seconds(-self.requests * 86_400.0 / f64::from(allowance.daily_requests))
+            + TimeDelta::microseconds(1)
+    }
+
     pub fn whole_requests(self) -> u32 {
         self.requests as u32
     }

@@ -1,6 +1,7 @@
 //! Runs and their tasks: how a listing is walked, and what is read after it.
 
 mod allowance;
+mod batch;
 mod demand;
 mod listing_walk;
 mod planned_read;
@@ -13,6 +14,7 @@ mod task_id;
 mod task_type;
 
 pub use allowance::{Allowance, Credit, Workload};
+pub use batch::{Batch, BatchState, BatchedTask};
 pub use demand::Demand;
 pub use listing_walk::{ListingEnd, ListingWalk, ListingWalkState, PageCursor, PageSummary, Sightings};
 pub use planned_read::{PlannedRead, Priority, ReadPurpose};
@@ -21,5 +23,5 @@ pub use request_url::RequestUrl;
 pub use run::{Cancellation, ListingReport, Run, RunKind, RunState, RunStatus};
 pub use tally::Tally;
 pub use task::{Task, TaskState, TaskStatus};
-pub use task_id::TaskId;
+pub use task_id::{BatchId, TaskId, WorkId};
 pub use task_type::{ListingKind, TaskType};

@@ -1,4 +1,4 @@
-use crate::{InvalidValue, TaskType};
+use crate::{InvalidValue, ItemNo, TaskType};
 
 /// A path and query on the marketplace, checked against the type of task that asks for it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +22,14 @@ impl RequestUrl {
         } else {
             Err(InvalidValue::new("requestUrl", format!("of a {kind} task must hold {shape}")))
         }
+    }
+
+    /// The request for a product's options, or else for its detail.
+    pub fn of_product(item: ItemNo, part: TaskType) -> Self {
+        Self(match part {
+            TaskType::ProductOption => format!("/mustit-api/legacy-api/v1/auction_products/{item}/options"),
+            _ => format!("/mustit-api/facade-api/v1/item/{item}/detail/top"),
+        })
     }
 
     /// Rebuilds a URL that was checked when its task was made.

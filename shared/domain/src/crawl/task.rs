@@ -8,6 +8,7 @@ use crate::{
     error::{require_status, shorten, unknown_status},
 };
 
+pub(super) const RUN_ENDED_FIRST: &str = "its run ended first";
 const MAX_RETRIES: u32 = 2;
 /// Once pauses are at their longest, a task that keeps failing as the probe may be the trouble itself.
 const MAX_FREE_PROBES: u32 = 2;
@@ -183,7 +184,7 @@ impl Task {
 
     /// Ends it without a request, because its run has ended.
     pub fn cancel(&mut self) -> Result<(), IllegalTransition> {
-        self.abandon("its run ended first")?;
+        self.abandon(RUN_ENDED_FIRST)?;
         self.0.cancelled = true;
         Ok(())
     }

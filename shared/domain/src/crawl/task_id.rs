@@ -54,3 +54,44 @@ impl FromStr for TaskId {
         parse().ok_or_else(|| InvalidValue::new("taskId", "must be an id from a run's list of tasks"))
     }
 }
+
+/// `{run}.BATCH.{place}`, where the place is that of its first task among the run's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[display("{run}.BATCH.{place}")]
+pub struct BatchId {
+    pub run: RunId,
+    pub place: i64,
+}
+
+impl FromStr for BatchId {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        let parse = |(run, place): (&str, &str)| Some(Self { run: run.parse().ok()?, place: place.parse().ok()? });
+        text.split_once(".BATCH.").and_then(parse).ok_or_else(|| InvalidValue::new("batchId", "must be a batch's id"))
+    }
+}
+
+/// What one message of the queue names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display, derive_more::From)]
+pub enum WorkId {
+    Task(TaskId),
+    Batch(BatchId),
+}
+
+impl WorkId {
+    pub fn run(self) -> RunId {
+        match self {
+            Self::Task(task) => task.run,
+            Self::Batch(batch) => batch.run,
+        }
+    }
+}
+
+impl FromStr for WorkId {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        text.parse().map(Self::Batch).or_else(|_| text.parse().map(Self::Task))
+    }
+}

@@ -30,6 +30,14 @@ pub struct RunFailure {
     pub is_of_products: bool,
 }
 
+/// When a seller next needs looking at, so that idle sellers cost nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Review {
+    pub sweep_at: Option<Time>,
+    /// From when it has a problem, unless something happens first.
+    pub problem_at: Option<Time>,
+}
+
 /// A mini-shop path that worked where the configured one did not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathDetour {
@@ -63,6 +71,10 @@ pub struct SellerActivityState {
     pub resynced_at: Option<Time>,
     pub stock_age: Option<StockAge>,
     pub credit: Credit,
+    /// Nothing, if something has happened since that may make a sweep due or a problem begin.
+    pub review: Option<Review>,
+    /// What its schedule was planned to spend a day, as of its last review.
+    pub planned_requests: u32,
 }
 
 /// What is going on for a seller. It holds the one open run, and remembers firings so that none counts twice.
@@ -90,6 +102,8 @@ impl SellerActivity {
             resynced_at: None,
             stock_age: None,
             credit: Credit::empty(now),
+            review: None,
+            planned_requests: 0,
         })
     }
 
@@ -117,12 +131,30 @@ impl SellerActivity {
     }
 
     pub fn is_sweep_due(&self, seller: &Seller, schedule: &Schedule, now: Time) -> bool {
+        self.next_sweep_at(seller, schedule, now).is_some_and(|at| at <= now)
+    }
+
+    /// A sweep waits for its interval, and for an overdrawn credit to be earned back.
+    pub fn next_sweep_at(&self, seller: &Seller, schedule: &Schedule, now: Time) -> Option<Time> {
         let allowance = self.allowance(seller);
-        seller.mode == CrawlMode::Adaptive
-            && schedule.is_active()
-            && self.open_run.is_none()
-            && self.last_started_at.is_none_or(|last| now - last + TICK_SLACK >= allowance.sweep_every())
-            && self.credit.accrued(allowance, now).requests > 0.0
+        let after_interval = self.last_started_at.map_or(now, |last| last + allowance.sweep_every() - TICK_SLACK);
+        let is_watched = seller.mode == CrawlMode::Adaptive && schedule.is_active() && self.open_run.is_none();
+        is_watched.then(|| after_interval.max(self.credit.positive_from(allowance)))
+    }
+
+    /// The requests a day that its schedule needs.
+    pub fn daily_requests(&self, seller: &Seller, schedule: Option<&Schedule>) -> u32 {
+        if schedule.is_some_and(Schedule::is_active) { self.allowance(seller).daily_requests() } else { 0 }
+    }
+
+    /// For when its seller or its schedule changes.
+    pub fn ask_for_review(&mut self) {
+        self.0.review = None;
+    }
+
+    pub fn note_review(&mut self, review: Review, planned_requests: u32) {
+        self.0.review = Some(review);
+        self.0.planned_requests = planned_requests;
     }
 
     pub fn start_run(
@@ -140,6 +172,7 @@ impl SellerActivity {
         let run = Run::start(id, seller, kind, schedule.map(|schedule| schedule.id), now)?;
         self.0.open_run = Some(id);
         self.0.last_started_at = Some(now);
+        self.0.review = self.review.map(|review| Review { sweep_at: None, ..review });
         self.0.credit = self.credit.accrued(self.allowance(seller), now);
         Ok(run)
     }
@@ -155,6 +188,7 @@ impl SellerActivity {
             tally.unreadable * 2 > listed.min(product_tasks).max(1) || tally.failed * 4 > product_tasks.max(4);
         self.0.open_run = None;
         self.note_outcome(run);
+        self.ask_for_review();
         self.0.last_run = Some(RunSummary {
             id: run.id,
             status: run.status,
@@ -180,13 +214,17 @@ impl SellerActivity {
                 self.0.listing_read_at = Some(run.started_at);
                 self.0.short_listings = 0;
             }
-            ListingEnd::Short(_) => self.0.short_listings += 1,
+            ListingEnd::Short(_) => {
+                self.0.short_listings += 1;
+                self.ask_for_review();
+            }
             ListingEnd::Broken(_) => {}
         }
     }
 
     pub fn note_catalogue(&mut self, catalogue: &[CatalogueEntry]) {
         self.note_holds(HoldCounts::of(catalogue));
+        self.ask_for_review();
         self.0.stock_age = StockAge::of(catalogue);
         self.0.failing = Affected::among(catalogue, CatalogueEntry::is_failing);
         self.0.stale = Affected::among(catalogue, CatalogueEntry::has_stale_value);
@@ -195,6 +233,7 @@ impl SellerActivity {
 
     pub fn note_resync(&mut self, started_at: Time) {
         self.0.resynced_at = self.resynced_at.max(Some(started_at));
+        self.ask_for_review();
     }
 
     /// Until a complete listing has shown a product, a mini-shop that is not found is looked for elsewhere.
@@ -238,11 +277,18 @@ impl SellerActivity {
     fn note_holds(&mut self, holds: HoldCounts) {
         self.0.held_removals = holds.removals;
         self.0.held_prices = holds.prices;
+        if holds != HoldCounts::default() {
+            self.ask_for_review();
+        }
     }
 
     /// A scheduled seller whose listing has not been read in full for two intervals.
     pub fn is_stale(&self, schedule: &Schedule, now: Time) -> bool {
+        self.stale_after(schedule).is_some_and(|time| now > time)
+    }
+
+    pub fn stale_after(&self, schedule: &Schedule) -> Option<Time> {
         let since = self.listing_read_at.map_or(schedule.activated_at, |read| read.max(schedule.activated_at));
-        schedule.is_active() && now - since > schedule.interval.span() * 2
+        schedule.is_active().then(|| since + schedule.interval.span() * 2)
     }
 }

@@ -7,7 +7,7 @@ mod schedule;
 mod schedule_status;
 mod sweep_interval;
 
-pub use activity::{PathDetour, RunFailure, RunSummary, SellerActivity, SellerActivityState};
+pub use activity::{PathDetour, Review, RunFailure, RunSummary, SellerActivity, SellerActivityState};
 pub use interval::Interval;
 pub use profile::{CrawlMode, CrawlTerms, Seller, SellerName, SellerState, SellerStatus};
 pub use schedule::{RuleName, Schedule, ScheduleEvent, ScheduleState};

@@ -70,7 +70,7 @@ impl Schedule {
         seller.require_active("create a schedule")?;
         let schedule = Self(ScheduleState {
             // The time sets it apart from the schedule of a deleted seller that had the same id.
-            id: ScheduleId::derive(format_args!("{}/{}", seller.id, now.timestamp_micros())),
+            id: ScheduleId::derive(format_args!("{}/{}", seller.id, seller.created_at.timestamp_micros())),
             seller_id: seller.id.clone(),
             interval: seller.interval,
             rule_name,

@@ -18,6 +18,7 @@ mod removal;
 mod reserve;
 mod run;
 mod schedule;
+mod search;
 mod seller;
 mod seller_activity;
 mod task;

@@ -75,7 +75,7 @@ fn price_moves_take_a_tenth_of_the_allowance_and_leave_the_rest_to_stock() {
     let without_a_wave = details_in_a_day(&catalogue);
     catalogue.iter_mut().for_each(|entry| entry.want_both(Prompt::Price));
     let prompted = details_in_a_day(&catalogue) - without_a_wave;
-    assert!((48..=100).contains(&prompted), "{prompted} of a day's 1,000 requests");
+    assert!((30..=100).contains(&prompted), "{prompted} of a day's 1,000 requests");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::{
     Context, JobRunner,
     error::{Result, retrying},
     runs::stop_crawling,
-    seller_records::SellerRecords,
+    seller_records::{ReviewState, SellerRecords},
 };
 
 pub struct DepartureCommands {
@@ -36,6 +36,7 @@ impl DepartureCommands {
                 seller.deactivate(None, self.context.now())?;
             }
             stop_crawling(&self.context, &mut transaction, &mut activity).await?;
+            activity.ask_for_review();
             transaction.put(&seller);
             transaction.put(&activity);
             self.jobs.start_with(transaction, JobKind::Retire { seller_id: id.clone() }).await
@@ -63,6 +64,7 @@ impl DepartureCommands {
                 transaction.delete(&schedule);
             }
             stop_crawling(&self.context, &mut transaction, &mut activity).await?;
+            ReviewState::load(store).await?.add_planned(&mut transaction, activity.planned_requests, 0);
             transaction.delete(&seller);
             transaction.delete(&activity);
             self.jobs.start_with(transaction, JobKind::Retire { seller_id: id.clone() }).await.map(drop)

@@ -68,11 +68,19 @@ impl RunCommands {
         Ok(id)
     }
 
+    /// One that is still in its batch has not failed, and is wanted only to say why it cannot be retried.
+    async fn load_task(&self, id: TaskId) -> Result<Stored<Task>> {
+        if let Some(task) = self.context.store.get(&id).await? {
+            return Ok(task);
+        }
+        let batched = self.context.store.tasks().batched(id.run()).await?.into_iter().find(|task| task.id == id);
+        batched.map(Stored::new).ok_or_else(|| EngineError::not_found("task", id))
+    }
+
     /// Gives a failed task of an open run three new attempts.
     pub async fn retry_task(&self, id: TaskId) -> Result<Task> {
         retrying(|| async {
-            let task = self.context.store.get::<Task>(&id).await?;
-            let mut task = task.ok_or_else(|| EngineError::not_found("task", id))?;
+            let mut task = self.load_task(id).await?;
             let run = load_run(&self.context.store, id.run()).await?;
             task.retry(&run)?;
             let mut transaction = Transaction::default();

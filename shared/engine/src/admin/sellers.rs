@@ -114,10 +114,11 @@ impl SellerCommands {
                 Some(SellerStatus::Inactive) => {
                     seller.deactivate(schedule.as_ref().map(|schedule| schedule.status), now)?;
                     stop_crawling(&self.context, &mut transaction, &mut activity).await?;
-                    transaction.put(&activity);
                 }
                 None => {}
             }
+            activity.ask_for_review();
+            transaction.put(&activity);
             transaction.put(&seller);
             if let Some(mut schedule) = schedule {
                 match schedule.change_interval(seller.interval, now) {
@@ -181,6 +182,7 @@ impl SellerCommands {
         Ok(schedule)
     }
 
+    /// For a schedule that is new, or whose status has changed.
     fn start_first_run(
         &self,
         transaction: &mut Transaction,
@@ -188,6 +190,8 @@ impl SellerCommands {
         schedule: &Schedule,
         activity: &mut Stored<SellerActivity>,
     ) -> Result<()> {
+        activity.ask_for_review();
+        transaction.put(activity);
         if schedule.is_active() && activity.open_run.is_none() {
             self.starter.open_scheduled(transaction, seller, activity, schedule)?;
         }

@@ -1,7 +1,7 @@
 //! A check's two requests, side by side, and what they add up to.
 
 use crawler_domain::{
-    CheckReason, CheckResult, Pool, Product, RequestClass, Seller, Setback, TaskType, Time, check_context,
+    CheckReason, CheckResult, Pool, Product, RequestClass, RequestUrl, Seller, Setback, TaskType, Time, check_context,
 };
 
 use crate::{
@@ -67,7 +67,7 @@ impl LiveRead<'_> {
 
     async fn fetch(&self, part: TaskType) -> PartResult {
         let item = self.product.entry.item_no;
-        let url = self.context.settings.paths.product_url(item, part)?;
+        let url = RequestUrl::of_product(item, part);
         let caller = Caller {
             id: format!("check.{part}.{item}").into(),
             kind: part,

@@ -64,11 +64,17 @@ impl Checker {
         let asked_at = self.context.now();
         let mut product = load_product(store, item).await?;
         let id = product.seller_id.clone();
-        let found = store.fetch(Reads::default().and::<Seller>(&id).and::<SellerActivity>(&id)).await?;
+        let found = store
+            .fetch(Reads::default().and::<Seller>(&id).and::<SellerActivity>(&id).and::<SharedCheck>(&item))
+            .await?;
         let seller = found.get::<Seller>(&id)?.map(Stored::into_inner);
         let listing_read_at = found.get::<SellerActivity>(&id)?.and_then(|activity| activity.listing_read_at);
 
-        let stored = CheckResult::from_stored(&product, listing_read_at, asked_at - terms.max_age);
+        // The last check may have found a price, or an absence, that the stored values do not show.
+        let last_answer =
+            found.get::<SharedCheck>(&item)?.filter(|last| last.result.as_ref().is_some_and(CheckResult::is_answer));
+        let since = last_answer.iter().map(|last| last.ends_at).fold(asked_at - terms.max_age, Time::max);
+        let stored = CheckResult::from_stored(&product, listing_read_at, since);
         let result = match (&seller, stored) {
             _ if product.lineage.is_none() => return Err(EngineError::not_found("fully read product", item)),
             _ if !product.is_announced() => CheckReason::Removed.because("it has been removed"),

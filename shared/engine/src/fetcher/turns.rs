@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
-use crawler_domain::{Admission, AgentId, AgentStatus, Pool, RequestRole, Setback, Time, UserAgent};
+use crawler_domain::{Admission, AgentId, AgentStatus, Pool, RequestClass, RequestRole, Setback, Time, UserAgent};
 use crawler_store::{Reads, Stored};
 
 use super::call::{Caller, FetchError, TimeLimit};
@@ -13,6 +13,8 @@ use crate::{
 
 /// A read that gets no turn in this time is postponed, so that nothing waits for budget inside a function.
 pub(super) const MAX_WAIT: TimeDelta = TimeDelta::seconds(3);
+/// Routine reads give way to all others, and a postponed one takes its whole batch back to the backlog.
+const MAX_ROUTINE_WAIT: TimeDelta = TimeDelta::seconds(8);
 /// Without this further wait, a slow pool would get through one page of a listing for each tick of the relay.
 const MAX_WAIT_FOR_SLOW_POOL: TimeDelta = TimeDelta::seconds(30);
 /// An older grant is dropped, or requests that were held up could leave in a bunch.
@@ -90,7 +92,8 @@ impl Turns {
         let limits = self.context.settings.limits.slowed_by(crawl_delay);
         // However slow the limits, a token just issued gets its try, or a refusal of every token would never count.
         let for_preferred = preferred.map_or(TimeDelta::zero(), |_| limits.agent_gap().max(limits.pool_gap()));
-        self.context.now() + MAX_WAIT + limits.pool_gap().min(MAX_WAIT_FOR_SLOW_POOL) + for_preferred
+        let wait = if caller.class == RequestClass::Routine { MAX_ROUTINE_WAIT } else { MAX_WAIT };
+        self.context.now() + wait + limits.pool_gap().min(MAX_WAIT_FOR_SLOW_POOL) + for_preferred
     }
 
     /// If the limiter does not hear of it, the agent's lease runs out and the request counts as sent.

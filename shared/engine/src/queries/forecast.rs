@@ -20,15 +20,15 @@ pub(super) struct Forecaster {
 }
 
 impl Forecaster {
-    pub(super) async fn backlog(&self) -> Result<Backlog> {
-        let Some(forecast) = self.forecast().await? else { return Ok(Backlog::default()) };
+    pub(super) async fn backlog(&self) -> Result<(Backlog, Option<Waiting>)> {
+        let Some(forecast) = self.forecast().await? else { return Ok((Backlog::default(), None)) };
         let ends = forecast.runs.iter().filter(|open| open.requests > 0).map(|open| forecast.expected_end(open));
-        Ok(Backlog {
+        let backlog = Backlog {
             open_runs: forecast.runs.len(),
             tasks: forecast.runs.iter().map(|open| open.run.tally.unfinished()).sum(),
             expected_end: ends.collect::<Option<Vec<_>>>().and_then(|ends| ends.into_iter().max()),
-            waiting: forecast.runs.iter().find_map(|open| forecast.waiting(open)),
-        })
+        };
+        Ok((backlog, forecast.runs.iter().find_map(|open| forecast.waiting(open))))
     }
 
     /// Fills in the times of the runs that are open. With none, it reads nothing.
@@ -121,7 +121,9 @@ struct Forecast {
 
 impl Forecast {
     fn expected_end(&self, open: &OpenRun) -> Option<Time> {
-        let Capacity { hour, per_second } = self.capacity.as_ref().filter(|_| !self.pool.paused_by_admin)?;
+        // The end of a pause is only the next try.
+        let is_open = !self.pool.paused_by_admin && self.pool.pause.is_none();
+        let Capacity { hour, per_second } = self.capacity.as_ref().filter(|_| is_open)?;
         // Behind a listing that fails, nobody knows how much there is to read.
         if self.retries_of(open).any(|task| task.id.item().is_none()) {
             return None;
@@ -129,8 +131,7 @@ impl Forecast {
         let is_all_listing = open.class() == RequestClass::Listing && open.run.run.kind == RunKind::Listing;
         let class = if open.is_refresh() || is_all_listing { open.class() } else { RequestClass::Routine };
         let requests = if is_all_listing { open.requests } else { self.requests_until_end_of(open) };
-        let start = self.pool.pause.as_ref().map_or(self.now, |pause| pause.until.max(self.now));
-        let end = hour.time_for(class, requests, *per_second, start);
+        let end = hour.time_for(class, requests, *per_second, self.now);
         Some(self.retries_of(open).map(|task| task.review_at).fold(end, Time::max))
     }
 

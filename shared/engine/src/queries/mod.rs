@@ -6,11 +6,13 @@ mod concurrent;
 mod destinations;
 mod events;
 mod feed;
+mod findings;
 mod forecast;
 mod keys;
 mod problems;
 mod products;
 mod runs;
+mod seller_problems;
 mod sellers;
 mod status;
 
@@ -19,6 +21,7 @@ use std::sync::Arc;
 use crawler_domain::DestinationKind;
 
 pub use self::feed::FeedStart;
+pub(crate) use self::seller_problems::seller_problems;
 use self::{
     agents::AgentQueries, destinations::DestinationQueries, events::EventQueries, feed::FeedQueries,
     forecast::Forecaster, keys::KeyQueries, products::ProductQueries, runs::RunQueries, sellers::SellerQueries,

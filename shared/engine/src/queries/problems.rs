@@ -1,45 +1,22 @@
 //! What needs a person. `docs/runbook.md` has an entry for each kind.
 
-use std::collections::BTreeMap;
-
-use chrono::{SecondsFormat, TimeDelta};
+use chrono::TimeDelta;
 use crawler_contract::{Destination, DestinationStatus, PoolPause, Problem, ProblemKind, Status};
-use crawler_domain::{
-    Affected, CrawlMode, DestinationName, RunFailure, RunStatus, Schedule, ScheduleStatus, Seller, SellerActivity,
-    SellerId, SellerStatus, Time, Topic, Usage,
-};
-use crawler_store::{Reader, Reads, Restoration};
+use crawler_domain::{DestinationName, Time, Topic, Usage};
+use crawler_store::Reader;
 
-use super::advice::{advice, severity};
-use crate::{ServiceError, error::Result};
+use super::{
+    findings::{Findings, problem, shown},
+    seller_problems::seller_problems,
+};
+use crate::{
+    ServiceError,
+    error::Result,
+    seller_records::{ReviewState, SellerRecords},
+};
 
 const LONG_PAUSE: TimeDelta = TimeDelta::minutes(15);
 const LONG_SILENCE: TimeDelta = TimeDelta::minutes(5);
-
-/// The problems of one seller, or of the whole system.
-struct Findings<'a> {
-    seller: Option<&'a SellerId>,
-    problems: Vec<Problem>,
-}
-
-impl Findings<'_> {
-    /// `command` is what follows `crawlctl`.
-    fn add(&mut self, kind: ProblemKind, message: String, command: impl AsRef<str>) {
-        self.problems.push(problem(kind, self.seller, message, command.as_ref()));
-    }
-}
-
-fn problem(kind: ProblemKind, seller: Option<&SellerId>, message: String, command: &str) -> Problem {
-    Problem {
-        kind,
-        severity: severity(kind),
-        seller_id: seller.map(SellerId::to_string),
-        destination: None,
-        message,
-        advice: advice(kind).to_owned(),
-        action: format!("crawlctl {command}"),
-    }
-}
 
 pub(super) fn storage_problem(cause: &str) -> Problem {
     problem(ProblemKind::StorageTrouble, None, format!("The crawler's own storage is failing: {cause}"), "status")
@@ -52,43 +29,27 @@ pub(super) async fn find_problems(
     daily_capacity: u64,
     now: Time,
 ) -> Result<Vec<Problem>> {
-    let found = store.fetch(Reads::default().and::<Usage>(&()).and::<Restoration>(&())).await?;
-    let last_relay = found.get::<Usage>(&())?.map(|usage| usage.as_of);
-    let restored_at = found.get::<Restoration>(&())?.map(|restoration| restoration.at);
+    let last_relay = store.get::<Usage>(&()).await?.map(|usage| usage.as_of);
     let mut system = Findings { seller: None, problems: Vec::new() };
     check_crawling(&mut system, status, limiter_failure, last_relay, now);
-    let mut problems = system.problems;
 
-    let sellers = store.sellers();
-    let schedules: BTreeMap<_, _> =
-        sellers.schedules().await?.into_iter().map(|schedule| (schedule.seller_id.clone(), schedule)).collect();
-    let activities: BTreeMap<_, _> =
-        sellers.activity().await?.into_iter().map(|activity| (activity.seller_id.clone(), activity)).collect();
-    let mut planned = 0;
-    for seller in sellers.all().await? {
-        let Some(activity) = activities.get(&seller.id) else { continue };
-        let mut findings = Findings { seller: Some(&seller.id), problems: Vec::new() };
-        if let Some(at) = restored_at.filter(|&at| seller.created_at < at && activity.resynced_at < Some(at)) {
-            let message =
-                format!("The data was restored at {}, and {} has not been resynced since", shown(at), seller.id);
-            findings.add(ProblemKind::Restored, message, format!("sellers resync {}", seller.id));
-        }
-        if seller.status == SellerStatus::Active {
-            check_last_run(&mut findings, activity);
-            check_catalogue(&mut findings, activity);
-            check_schedule(&mut findings, &seller, schedules.get(&seller.id), activity, now);
-        }
-        problems.extend(findings.problems);
-        if schedules.get(&seller.id).is_some_and(Schedule::is_active) {
-            planned += u64::from(activity.allowance(&seller).daily_requests());
-        }
-    }
-    if planned > daily_capacity {
+    let state = ReviewState::load(store).await?;
+    let mut ids = match state.all_if_unindexed(store).await? {
+        Some(all) => all,
+        None => store.sellers().in_doubt(now).await?,
+    };
+    ids.sort_unstable();
+    let sellers = SellerRecords::find_many(store, &ids).await?;
+    let since_review =
+        |records: &SellerRecords| i64::from(records.daily_requests()) - i64::from(records.activity.planned_requests);
+    let planned = state.totals.planned_requests + sellers.iter().map(since_review).sum::<i64>();
+    if u64::try_from(planned).is_ok_and(|planned| planned > daily_capacity) {
         let message =
             format!("The sellers' schedules need {planned} requests a day, and the pool has {daily_capacity} for them");
-        problems.insert(0, problem(ProblemKind::Overcommitted, None, message, "sellers list"));
+        system.add(ProblemKind::Overcommitted, message, "sellers list");
     }
-    Ok(problems)
+    let of_sellers = sellers.iter().flat_map(|records| seller_problems(records, state.restored_at, now));
+    Ok(system.problems.into_iter().chain(of_sellers).collect())
 }
 
 fn check_crawling(
@@ -141,86 +102,4 @@ pub(super) fn delivery_problem(Destination { name, health, lag, filter, .. }: &D
         destination: Some(name.clone()),
         ..problem(ProblemKind::FailingDeliveries, None, message, &command)
     })
-}
-
-fn check_last_run(findings: &mut Findings, activity: &SellerActivity) {
-    let id = &activity.seller_id;
-    let Some(RunFailure { cause, .. }) = &activity.failure else { return };
-    findings.add(ProblemKind::FailedRun, format!("The last run of {id} failed: {cause}"), format!("crawl {id} --wait"));
-}
-
-fn check_catalogue(findings: &mut Findings, activity: &SellerActivity) {
-    let id = &activity.seller_id;
-    let last_run = activity.last_run.as_ref();
-    let show_run = last_run.map_or_else(|| format!("runs list {id}"), |run| format!("runs show {}", run.id));
-    if activity.stale.count > 0 {
-        let message = format!(
-            "Stored values were kept for {} of {id}, whose latest answers could not be read or believed",
-            named(&activity.stale)
-        );
-        findings.add(ProblemKind::UnreadableData, message, show_run);
-    } else if last_run.is_some_and(|run| run.degraded && run.status == RunStatus::Completed)
-        && activity.failing.count == 0
-    {
-        let message = format!("Much of the last run of {id} could not be read; stored values were kept");
-        findings.add(ProblemKind::UnreadableData, message, show_run);
-    }
-    if let Some(first) = activity.failing.examples.first() {
-        let message = format!("Reads keep failing for {} of {id}", named(&activity.failing));
-        findings.add(ProblemKind::FailingProducts, message, format!("products refresh {first} --wait"));
-    }
-    if activity.held_removals > 0 {
-        let count = activity.held_removals;
-        let message = format!("{count} products of {id} went missing at once; their removal is held");
-        findings.add(ProblemKind::HeldRemovals, message, format!("sellers removals {id} --confirm --expected {count}"));
-    }
-    if activity.held_prices > 0 {
-        let message = format!("{} prices of {id} fell steeply; they are held", activity.held_prices);
-        findings.add(ProblemKind::HeldPrices, message, format!("sellers held-prices {id}"));
-    }
-    if activity.is_empty() {
-        findings.add(ProblemKind::EmptySeller, format!("{id} has never listed a product"), format!("probe {id}"));
-    }
-}
-
-fn check_schedule(
-    findings: &mut Findings,
-    seller: &Seller,
-    schedule: Option<&Schedule>,
-    activity: &SellerActivity,
-    now: Time,
-) {
-    let id = &seller.id;
-    if let Some(schedule) = schedule.filter(|schedule| schedule.status == ScheduleStatus::Failed) {
-        let message = format!("The schedule of {id} failed: {}", schedule.error.as_deref().unwrap_or_default());
-        findings.add(ProblemKind::FailedSchedule, message, format!("schedules activate {id}"));
-    }
-    if schedule.is_some_and(|schedule| activity.is_stale(schedule, now)) {
-        let message = format!("The listing of {id} has not been read in full for two intervals");
-        findings.add(ProblemKind::StaleSeller, message, format!("crawl {id} --wait"));
-    } else if activity.keeps_falling_short() {
-        let message = format!("The last {} listings of {id} were incomplete", activity.short_listings);
-        findings.add(ProblemKind::StaleSeller, message, format!("crawl {id} --wait"));
-    }
-    let is_watched = schedule.is_some() && seller.mode == CrawlMode::Adaptive;
-    if let Some(smallest) = activity.allowance(seller).outgrown().filter(|_| is_watched) {
-        let message = format!("{id} has outgrown its dailyRequests; the smallest that would do is {smallest}");
-        findings.add(
-            ProblemKind::AllowanceTooSmall,
-            message,
-            format!("sellers update {id} --daily-requests {smallest}"),
-        );
-    }
-}
-
-/// Such as `7 products (1, 2, 3, 4, 5 and more)`.
-fn named(affected: &Affected) -> String {
-    let items: Vec<_> = affected.examples.iter().map(ToString::to_string).collect();
-    let noun = if affected.count == 1 { "product" } else { "products" };
-    let rest = if affected.count as usize > items.len() { " and more" } else { "" };
-    format!("{} {noun} ({}{rest})", affected.count, items.join(", "))
-}
-
-fn shown(time: Time) -> String {
-    time.to_rfc3339_opts(SecondsFormat::Secs, true)
 }

@@ -43,7 +43,7 @@ impl RunQueries {
 
     pub async fn tasks(&self, run: RunId, status: Option<TaskStatus>, request: &PageRequest) -> Result<Page<Task>> {
         self.report(run).await?;
-        Ok(self.store.tasks().of_run(run, status, request).await?.map(|task| Task::from(&*task)))
+        Ok(self.store.tasks().of_run(run, status, request).await?.map(|task| Task::from(&task)))
     }
 
     /// The last `days` days, today included, newest first.

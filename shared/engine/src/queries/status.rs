@@ -45,6 +45,7 @@ impl StatusQueries {
         let default = self.destinations.default().await?;
         let LiveUsage { usage, limiter_failure } = self.agents.live_usage(&*self.clock).await?;
         let budget = self.budget(&usage, &pool).await?;
+        let (backlog, waiting) = self.forecaster.backlog().await?;
         let mut status = Status {
             crawl_paused: pool.paused_by_admin,
             delivery_paused: default.paused,
@@ -53,7 +54,8 @@ impl StatusQueries {
                 until: pause.until,
                 cause: pause.cause,
             }),
-            backlog: self.forecaster.backlog().await?,
+            backlog,
+            waiting,
             budget,
             deliveries: Deliveries {
                 has_destination: self.destinations.default_kind.is_some(),

@@ -1,4 +1,4 @@
-use crawler_domain::{CrawlMode, ListingWalk, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId, Task, Time};
+use crawler_domain::{ListingWalk, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId, Task, Time};
 use crawler_marketplace::Paths;
 use crawler_store::{Stored, Transaction};
 
@@ -68,17 +68,6 @@ impl RunStarter {
         .await
     }
 
-    /// Starts a sweep for each adaptive seller that is due one.
-    pub async fn start_due_sweeps(&self) -> Result<Vec<RunId>> {
-        let mut started = Vec::new();
-        for seller in self.context.store.sellers().all().await? {
-            if seller.mode == CrawlMode::Adaptive {
-                started.extend(retrying(|| self.start_sweep_if_due(&seller.id)).await?);
-            }
-        }
-        Ok(started)
-    }
-
     /// Starts an admin's run, unless one is open.
     pub(crate) async fn start_unscheduled(&self, seller: &SellerId, kind: RunKind) -> Result<StartedRun> {
         retrying(|| async {
@@ -103,18 +92,6 @@ impl RunStarter {
     ) -> Result<RunId> {
         let kind = activity.scheduled_kind(seller);
         self.open(transaction, seller, activity, kind, Some(schedule))
-    }
-
-    async fn start_sweep_if_due(&self, seller: &SellerId) -> Result<Option<RunId>> {
-        let SellerRecords { seller, schedule, mut activity } = SellerRecords::load(&self.context.store, seller).await?;
-        let now = self.context.now();
-        let Some(schedule) = schedule.filter(|schedule| activity.is_sweep_due(&seller, schedule, now)) else {
-            return Ok(None);
-        };
-        let mut transaction = Transaction::default();
-        let run = self.open_scheduled(&mut transaction, &seller, &mut activity, &schedule)?;
-        self.context.store.commit(transaction).await?;
-        Ok(Some(run))
     }
 
     /// Adds a run, its listing task and the seller's activity to `transaction`.

@@ -1,8 +1,9 @@
-//! Takes back tasks that have outlived their lease.
+//! Takes back tasks and batches that have outlived their lease.
 
-use crawler_domain::{Task, Time};
+use crawler_domain::{Batch, Task, Time, WorkId};
 use crawler_store::{Stored, Transaction};
 
+use super::work::StoredWork;
 use crate::{
     Context,
     error::{Result, unless_conflict},
@@ -26,11 +27,27 @@ impl LeaseRecovery {
     }
 
     async fn recover_ending_by(&self, time: Time) -> Result<()> {
-        let ids = self.context.store.tasks().leased(time, MAX_PER_TICK).await?;
-        for task in self.context.store.get_many::<Task>(&ids).await? {
-            if task.is_leased() && task.lease_until <= time {
-                self.take_back(task).await?;
+        let tasks = self.context.store.tasks();
+        let mut ids: Vec<_> = tasks.leased(time, MAX_PER_TICK).await?.into_iter().map(WorkId::from).collect();
+        ids.extend(tasks.leased_batches(time, MAX_PER_TICK).await?.iter().map(|work| work.id));
+        for work in StoredWork::load(&self.context.store, &ids).await? {
+            match work {
+                StoredWork::Task(task) if task.is_leased() && task.lease_until <= time => self.take_back(task).await?,
+                StoredWork::Batch(batch) if batch.is_leased() && batch.lease_until <= time => {
+                    self.take_back_batch(batch).await?
+                }
+                _ => {}
             }
+        }
+        Ok(())
+    }
+
+    async fn take_back_batch(&self, mut batch: Stored<Batch>) -> Result<()> {
+        let mut transaction = Transaction::default();
+        batch.expire()?.into_iter().for_each(|task| transaction.insert(task));
+        transaction.put(&batch);
+        if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
+            tracing::warn!(sellerId = %batch.seller_id, batchId = %batch.id, "a lease ran out");
         }
         Ok(())
     }

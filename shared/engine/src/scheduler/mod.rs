@@ -2,21 +2,25 @@
 
 mod leases;
 mod release;
+mod reviews;
 mod rules;
+mod selection;
 mod settlement;
+mod work;
 
 use std::sync::Arc;
 
-use crawler_domain::RunId;
+use crawler_domain::{RunId, Time};
 
 pub use self::release::Pace;
-use self::{leases::LeaseRecovery, release::Releaser, rules::RuleSync, settlement::Settler};
+use self::{leases::LeaseRecovery, release::Releaser, reviews::SellerReviews, rules::RuleSync, settlement::Settler};
 use crate::{
     Context, Deadline, Limiter, Queue, Rules, RunStarter, agents::LimiterSync, error::Result, runs::UnsettledRun,
 };
 
 pub struct Scheduler {
     pub starter: RunStarter,
+    pub reviews: SellerReviews,
     pub rules: RuleSync,
     pub leases: LeaseRecovery,
     pub limiter: LimiterSync,
@@ -30,6 +34,7 @@ impl Scheduler {
         let limiter = LimiterSync::new(context.clone(), limiter);
         Self {
             starter: RunStarter::new(context.clone()),
+            reviews: SellerReviews { context: context.clone(), starter: RunStarter::new(context.clone()) },
             rules: RuleSync { context: context.clone(), rules },
             leases: LeaseRecovery { context: context.clone() },
             releaser: Releaser { context: context.clone(), limiter: limiter.clone(), queue },
@@ -37,6 +42,10 @@ impl Scheduler {
             limiter,
             context,
         }
+    }
+
+    pub(crate) fn now(&self) -> Time {
+        self.context.now()
     }
 
     /// Releases the tasks that the budget allows and ends the runs that are done. Returns how many it released.

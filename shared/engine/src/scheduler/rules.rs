@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
-use crawler_domain::{DeliveryStatus, RulePayload, Schedule, SchedulerOutbox};
+use crawler_domain::{DeliveryStatus, RulePayload, Schedule, SchedulerOutbox, SellerActivity};
 use crawler_store::{Stored, Transaction};
 
 use crate::{
@@ -57,6 +57,10 @@ impl RuleSync {
             {
                 schedule.fail(&cause.to_string(), now);
                 transaction.put(&schedule);
+                if let Some(mut activity) = self.context.store.get::<SellerActivity>(&entry.seller_id).await? {
+                    activity.ask_for_review();
+                    transaction.put(&activity);
+                }
             }
         }
         unless_conflict(self.context.store.commit(transaction).await).map(drop)

@@ -1,9 +1,10 @@
 //! The end of a run.
 
 use chrono::TimeDelta;
-use crawler_domain::{Run, RunId, RunKind, RunStatus, Tally, Task, TaskStatus};
+use crawler_domain::{Run, RunId, RunKind, RunStatus, Tally};
 use crawler_store::{DailyStats, Stored, Transaction};
 
+use super::work::StoredWork;
 use crate::{
     Context, Deadline, EngineError,
     error::{Result, unless_conflict},
@@ -11,7 +12,7 @@ use crate::{
     seller_records::SellerRecords,
 };
 
-const TASKS_PER_COMMIT: usize = 90;
+const CANCELLED_PER_COMMIT: usize = 90;
 
 pub(super) struct Settler {
     pub(super) context: Context,
@@ -80,17 +81,17 @@ impl Settler {
 
     /// Cancels some waiting tasks, and says whether it found any. A worker cancels those that are already published.
     async fn cancel_waiting(&self, run: RunId) -> Result<bool> {
-        let ids: Vec<_> =
-            self.context.store.tasks().waiting(run, TASKS_PER_COMMIT).await?.into_iter().map(|(_, id)| id).collect();
-        let mut tasks = self.context.store.get_many::<Task>(&ids).await?;
-        tasks.retain(|task| task.status == TaskStatus::Waiting);
+        let store = &self.context.store;
+        let ids: Vec<_> = store.tasks().waiting(run, CANCELLED_PER_COMMIT).await?.iter().map(|work| work.id).collect();
         let mut transaction = Transaction::default();
-        for task in &mut tasks {
-            task.cancel()?;
-            transaction.put(task);
+        let mut tally = Tally::default();
+        for mut work in StoredWork::load(store, &ids).await? {
+            if work.is_ready(self.context.now()) {
+                tally = tally + work.cancel()?;
+                work.write_to(&mut transaction);
+            }
         }
-        let count = tasks.len() as i64;
-        transaction.count(run, Tally { completed: count, cancelled: count, ..Tally::default() });
-        Ok(unless_conflict(self.context.store.commit(transaction).await)?.is_some() && count > 0)
+        transaction.count(run, tally);
+        Ok(unless_conflict(self.context.store.commit(transaction).await)?.is_some() && tally.cancelled > 0)
     }
 }

@@ -1,11 +1,12 @@
 //! A worker's hold on one task. Everything that the worker writes commits along with the task, which fences it.
 
 use chrono::TimeDelta;
-use crawler_domain::{Run, Setback, Tally, Task, TaskId, TaskStatus};
+use crawler_domain::{Run, RunId, Tally, Task, TaskId, TaskStatus, Time};
 use crawler_store::{Reads, RunWarnings, StoreError, Stored, Transaction};
 
+use super::{heartbeat::Leased, interruption::Interruption};
 use crate::{
-    Context, Deadline, EngineError,
+    Context, Deadline,
     error::{Result, unless_conflict},
     products::note_if_failed,
     recorder::MAX_COMMIT_TRIES,
@@ -18,34 +19,6 @@ pub(super) const OVERHEAD_ACTIONS: usize = 6;
 /// A listing of renamed fields would otherwise warn once for each product.
 const MAX_WARNINGS_KEPT: usize = 10;
 const TIME_FOR_A_STEP: TimeDelta = TimeDelta::seconds(2);
-
-/// Why a task's work stopped early.
-pub(super) enum Interruption {
-    Setback(Setback),
-    /// It ends with no further attempt.
-    Abandoned(String),
-    RunEnded,
-    /// Its product is no longer read, so it completes with no request.
-    Needless,
-    /// Someone else has the task now.
-    LeaseLost,
-    Error(EngineError),
-}
-
-impl Interruption {
-    pub(super) const POSTPONED: Self = Self::Setback(Setback::Postponed);
-
-    /// Every try at a commit met another writer.
-    pub(super) fn contended() -> Self {
-        Self::Setback(Setback::Deferred(StoreError::Conflict.to_string()))
-    }
-}
-
-impl<E: Into<EngineError>> From<E> for Interruption {
-    fn from(error: E) -> Self {
-        Self::Error(error.into())
-    }
-}
 
 #[derive(PartialEq, Eq)]
 #[must_use]
@@ -116,12 +89,8 @@ impl<'a> Lease<'a> {
         *task = new_state;
         transaction.put(&task);
         transaction.count(self.run.id, self.uncounted + tally + ending);
-        if !messages.is_empty() {
-            let noted_at = self.context.now();
-            let source = format!("{}#{:016x}", noted_at.timestamp_millis(), fastrand::u64(..));
-            let messages = messages.into_iter().take(MAX_WARNINGS_KEPT).collect();
-            transaction.insert(RunWarnings { run: self.run.id, source, messages, noted_at });
-        }
+        add_warnings(&mut transaction, self.run.id, messages, self.context.now());
+
         let store = &self.context.store;
         match store.commit(transaction).await {
             Ok(revision) => {
@@ -170,32 +139,10 @@ impl<'a> Lease<'a> {
         let mut task = self.task().clone();
         let backoff = self.context.settings.task_backoff;
         let now = self.context.now();
-        match interruption {
-            Interruption::LeaseLost => return Ok(()),
-            Interruption::Needless => task.complete()?,
-            Interruption::RunEnded => task.cancel()?,
-            Interruption::Abandoned(cause) => task.abandon(&cause)?,
-            Interruption::Setback(setback) => {
-                if let Some(cause) = task.cause_of_spent_attempt(&setback) {
-                    tracing::warn!(%cause, "an attempt failed");
-                }
-                task.set_back(&setback, backoff, now)?;
-            }
-            Interruption::Error(
-                error @ (EngineError::Store(StoreError::Unavailable(_) | StoreError::Conflict)
-                | EngineError::Service(_)),
-            ) => {
-                tracing::warn!(%error, "the task goes back to the backlog");
-                // A request that was sent will be sent again, and that must not go on without end.
-                let setback =
-                    if self.uncounted.requests > 0 { Setback::Deferred(error.to_string()) } else { Setback::Postponed };
-                task.set_back(&setback, backoff, now)?;
-            }
-            Interruption::Error(error) => {
-                tracing::error!(%error, "an attempt failed");
-                task.fail(&error.to_string(), backoff, now)?;
-            }
+        if matches!(interruption, Interruption::LeaseLost) {
+            return Ok(());
         }
+        interruption.apply_to(&mut task, self.uncounted.requests, backoff, now)?;
         for _ in 0..MAX_COMMIT_TRIES {
             let mut step = Step::default();
             note_if_failed(&self.context.store, &mut step.transaction, &task, now).await?;
@@ -206,5 +153,19 @@ impl<'a> Lease<'a> {
             }
         }
         Ok(())
+    }
+}
+
+impl Leased for Lease<'_> {
+    async fn keep(&mut self) -> bool {
+        self.renew().await.is_ok()
+    }
+}
+
+pub(super) fn add_warnings(transaction: &mut Transaction, run: RunId, mut messages: Vec<String>, noted_at: Time) {
+    if !messages.is_empty() {
+        let source = format!("{}#{:016x}", noted_at.timestamp_millis(), fastrand::u64(..));
+        messages.truncate(MAX_WARNINGS_KEPT);
+        transaction.insert(RunWarnings { run, source, messages, noted_at });
     }
 }

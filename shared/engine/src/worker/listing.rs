@@ -5,7 +5,8 @@ use crawler_marketplace::{ListingPage, Paths, parse_listing};
 use crawler_store::ListingPageRecord;
 
 use super::{
-    lease::{Commit, Interruption, Lease, Step},
+    interruption::Interruption,
+    lease::{Commit, Lease, Step},
     listing_page::{Catalogue, PageUpdate},
     planning::Planner,
     requests::TaskRequests,

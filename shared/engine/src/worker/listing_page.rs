@@ -8,7 +8,8 @@ use crawler_marketplace::ListingEntry;
 use crawler_store::{MAX_ACTIONS, StoredProduct};
 
 use super::{
-    lease::{Commit, Interruption, Lease, OVERHEAD_ACTIONS, Step},
+    interruption::Interruption,
+    lease::{Commit, Lease, OVERHEAD_ACTIONS, Step},
     requests::TaskRequests,
 };
 use crate::{evidence::Evidence, recorder::MAX_COMMIT_TRIES};

@@ -4,15 +4,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_domain::{
-    Absence, Absences, CatalogueEntry, HoldCounts, ItemNo, ListingContext, ListingEnd, ListingKind, ListingReport,
-    ListingWalk, PlannedRead, PriceHold, PriceVerdict, Prompt, ReadPurpose, RunKind, Sightings, Tally, Task, TaskId,
-    plan_adaptive, plan_full, plan_presence, plan_scheduled,
+    Absence, Absences, Batch, CatalogueEntry, HoldCounts, ItemNo, ListingContext, ListingEnd, ListingKind,
+    ListingReport, ListingWalk, PlannedRead, PriceHold, PriceVerdict, Prompt, ReadPurpose, RunKind, Sightings, Tally,
+    Task, TaskId, plan_adaptive, plan_full, plan_presence, plan_scheduled,
 };
 use crawler_marketplace::Paths;
 use crawler_store::{ListingPageRecord, MAX_ACTIONS, StoredProduct};
 
-use super::lease::{Commit, Interruption, Lease, OVERHEAD_ACTIONS, Step};
-use crate::{Context, error::Result, recorder::MAX_COMMIT_TRIES, runs::load_tally, seller_records::SellerRecords};
+use super::{
+    interruption::Interruption,
+    lease::{Commit, Lease, OVERHEAD_ACTIONS, Step},
+};
+use crate::{error::Result, recorder::MAX_COMMIT_TRIES, runs::load_tally, seller_records::SellerRecords};
+
+const READS_PER_COMMIT: usize = 400;
+/// The most batches that those make: of two priorities, and each of 19 tasks or more but for the last.
+const BATCHES_PER_COMMIT: usize = READS_PER_COMMIT / 19 + 2;
 
 /// What the end of a listing does to one product.
 #[derive(Clone, Copy)]
@@ -32,12 +39,11 @@ struct ProductPlan {
 
 impl ProductPlan {
     fn actions(&self) -> usize {
-        let for_finding = match self.finding {
+        match self.finding {
             None => 0,
             Some(Finding::Absence(_)) => StoredProduct::MAX_ACTIONS_WITHOUT_EVENT,
             Some(Finding::Unlisting | Finding::SteepFall(_)) => StoredProduct::MAX_ACTIONS,
-        };
-        for_finding + self.reads.len()
+        }
     }
 }
 
@@ -49,6 +55,8 @@ pub(super) struct Planner<'a, 'b> {
     listing: ListingContext,
     /// Where the mini-shop was read.
     paths: Paths,
+    /// If an admin has retried the listing, the tasks that are in its earlier batches.
+    batched_before: BTreeSet<TaskId>,
 }
 
 impl<'a, 'b> Planner<'a, 'b> {
@@ -59,7 +67,7 @@ impl<'a, 'b> Planner<'a, 'b> {
         listing: ListingContext,
         paths: Paths,
     ) -> Self {
-        Self { lease, walk, unsaved_page, listing, paths }
+        Self { lease, walk, unsaved_page, listing, paths, batched_before: BTreeSet::new() }
     }
 
     pub(super) async fn run(
@@ -93,6 +101,10 @@ impl<'a, 'b> Planner<'a, 'b> {
             }
         }
 
+        if self.walk.reopened {
+            let batched = self.lease.context.store.tasks().batched(self.lease.run().id).await?;
+            self.batched_before = batched.iter().map(|task| task.id).collect();
+        }
         let mut next_place = tally.total;
         while !plans.is_empty() {
             next_place += self.commit_chunk(&take_chunk(&mut plans), next_place).await?;
@@ -150,7 +162,7 @@ impl<'a, 'b> Planner<'a, 'b> {
 
     /// Returns how many tasks it made.
     async fn commit_chunk(&mut self, chunk: &[(ItemNo, ProductPlan)], first_place: i64) -> Result<i64, Interruption> {
-        let Context { store, settings, .. } = self.lease.context;
+        let store = &self.lease.context.store;
         let (items, findings): (Vec<_>, Vec<_>) =
             chunk.iter().filter_map(|(item, plan)| Some((*item, plan.finding?))).unzip();
         let reads = self.reads_without_a_task(chunk).await?;
@@ -171,10 +183,7 @@ impl<'a, 'b> Planner<'a, 'b> {
                 };
                 stored.write_to(&mut step.transaction, event);
             }
-            for (place, read) in (first_place..).zip(&reads) {
-                let url = settings.paths.product_url(read.item, read.kind)?;
-                step.transaction.insert(Task::for_product(run, read, place, url));
-            }
+            Batch::pack(run, &reads, first_place).into_iter().for_each(|batch| step.transaction.insert(batch));
             step.transaction.check(run);
             step.tally.total = reads.len() as i64;
             let mut task = self.lease.task().clone();
@@ -190,13 +199,15 @@ impl<'a, 'b> Planner<'a, 'b> {
 
     async fn reads_without_a_task(&self, chunk: &[(ItemNo, ProductPlan)]) -> Result<Vec<PlannedRead>> {
         let mut reads: Vec<_> = chunk.iter().flat_map(|(_, plan)| plan.reads.clone()).collect();
-        // Details go first: one may show that the options need not be read, and the two do not race for the product.
-        reads.sort_by_key(|read| read.kind);
+        // A detail goes first, since it may show that the options need not be read.
+        reads.sort_by_key(|read| (read.item, read.kind));
         if self.walk.reopened {
             let id_of = |read: &PlannedRead| TaskId::product(self.lease.run().id, read);
             let ids: Vec<_> = reads.iter().map(id_of).collect();
             let existing = self.lease.context.store.get_many::<Task>(&ids).await?;
-            reads.retain(|read| existing.iter().all(|task| task.id != id_of(read)));
+            reads.retain(|read| {
+                !self.batched_before.contains(&id_of(read)) && existing.iter().all(|task| task.id != id_of(read))
+            });
         }
         Ok(reads)
     }
@@ -265,9 +276,14 @@ fn warnings_about(report: &ListingReport, holds: HoldCounts) -> Vec<String> {
 /// As many of the first products as fit in one transaction.
 fn take_chunk(plans: &mut BTreeMap<ItemNo, ProductPlan>) -> Vec<(ItemNo, ProductPlan)> {
     let mut chunk = Vec::new();
-    let mut actions = OVERHEAD_ACTIONS;
-    while let Some(first) = plans.first_entry().filter(|first| actions + first.get().actions() <= MAX_ACTIONS) {
+    let mut actions = OVERHEAD_ACTIONS + BATCHES_PER_COMMIT;
+    let mut reads = 0;
+    while let Some(first) = plans.first_entry() {
         actions += first.get().actions();
+        reads += first.get().reads.len();
+        if actions > MAX_ACTIONS || reads > READS_PER_COMMIT {
+            break;
+        }
         chunk.push(first.remove_entry());
     }
     chunk

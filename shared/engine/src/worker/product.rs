@@ -3,7 +3,8 @@
 use crawler_domain::ItemNo;
 
 use super::{
-    lease::{Commit, Interruption, Lease, Step},
+    interruption::Interruption,
+    lease::{Commit, Lease, Step},
     requests::TaskRequests,
 };
 use crate::{

@@ -1,25 +1,35 @@
-//! The fetcher as a task uses it: under a lease, counted for the run, and with responses kept as evidence.
+//! The fetcher as a task uses it: counted for the run, stopped with it, and with responses kept as evidence.
 
 use bytes::Bytes;
-use crawler_domain::{Run, SellerId, Tally, TaskId};
+use crawler_domain::{Run, SellerId, Tally, Task, TaskId};
 use crawler_marketplace::Unreadable;
 use crawler_store::{Found, Reads, StoreError};
-use tokio::sync::oneshot;
 
-use super::lease::{Interruption, Lease};
+use super::{heartbeat::with_heartbeat, interruption::Interruption, lease::Lease};
 use crate::{
-    Answer, Caller, EngineError, FetchError, Fetcher, Guard, TimeLimit,
+    Answer, Caller, Context, Deadline, EngineError, FetchError, Fetcher, Guard, TimeLimit,
     evidence::{Evidence, EvidenceArchive},
-    runs::{EarlyEnd, end_early},
-    time::as_duration,
+    recorder::ReadNotes,
+    runs::{EarlyEnd, end_early, load_run},
 };
 
+/// The task that a request is for.
+pub(super) struct Asker<'a> {
+    pub(super) task: &'a Task,
+    pub(super) run: &'a Run,
+    pub(super) deadline: &'a Deadline,
+    /// Whether its product is looked at again before the request. A batch has only just loaded its own.
+    pub(super) guards_product: bool,
+}
+
 pub(super) struct TaskRequests {
+    pub(super) context: Context,
     pub(super) fetcher: Fetcher,
     pub(super) evidence: EvidenceArchive,
 }
 
 impl TaskRequests {
+    /// For a task that travels alone. Its lease is kept while a slow answer comes.
     pub(super) async fn fetch<T>(
         &self,
         lease: &mut Lease<'_>,
@@ -28,85 +38,94 @@ impl TaskRequests {
         parse: impl Fn(&[u8]) -> Result<T, Unreadable>,
     ) -> Result<Answer<T>, Interruption> {
         lease.renew().await?;
-        let id = lease.task().id;
-        let guard = StillNeeded { task: id, seller: lease.task().seller_id.clone() };
+        let (task, run) = (lease.task().clone(), lease.run().clone());
+        let asker = Asker { task: &task, run: &run, deadline: lease.deadline, guards_product: true };
+        let (result, notes) = with_heartbeat(&self.context, lease, self.ask(asker, path, absent, parse)).await;
+        lease.count(notes.tally);
+        notes.warnings.into_iter().for_each(|warning| lease.warn(warning));
+        result
+    }
+
+    pub(super) async fn ask<T>(
+        &self,
+        asker: Asker<'_>,
+        path: &str,
+        absent: &[u16],
+        parse: impl Fn(&[u8]) -> Result<T, Unreadable>,
+    ) -> (Result<Answer<T>, Interruption>, ReadNotes) {
+        let Asker { task, run, deadline, guards_product } = asker;
+        let guard = StillNeeded { task: task.id, seller: guards_product.then_some(&task.seller_id) };
         let caller = Caller {
-            id: id.to_string().into(),
-            kind: id.kind(),
-            class: lease.run().class_of(id.kind()),
-            limit: TimeLimit::Work(lease.deadline),
+            id: task.id.to_string().into(),
+            kind: task.id.kind(),
+            class: run.class_of(task.id.kind()),
+            limit: TimeLimit::Work(deadline),
             guard: Some(&guard),
         };
-        let fetched = renewing(lease, self.fetcher.fetch(&caller, path, absent, parse)).await;
-        lease.count(Tally { requests: fetched.requests.into(), ..Tally::default() });
-        match fetched.result {
+        let fetched = self.fetcher.fetch(&caller, path, absent, parse).await;
+        let mut notes =
+            ReadNotes { tally: Tally { requests: fetched.requests.into(), ..Tally::default() }, warnings: Vec::new() };
+        let result = match fetched.result {
             Ok(answer) => Ok(answer),
-            Err(error) => Err(self.interruption_for(lease, error).await),
-        }
+            Err(error) => Err(self.interruption_for(task, error, &mut notes).await),
+        };
+        (result, notes)
     }
 
     pub(super) async fn archive(&self, lease: &mut Lease<'_>, evidence: Evidence, body: Bytes) {
-        let task = lease.task();
-        let subject = task.id.item().map_or_else(|| format!("listing-{}", task.seller_id), |item| item.to_string());
-        if let Some(warning) = self.evidence.keep(evidence, subject, task.id.kind(), body).await {
+        if let Some(warning) = self.keep(lease.task(), evidence, body).await {
             lease.warn(warning);
         }
     }
 
-    async fn interruption_for(&self, lease: &mut Lease<'_>, error: FetchError) -> Interruption {
+    async fn keep(&self, task: &Task, evidence: Evidence, body: Bytes) -> Option<String> {
+        let subject = task.id.item().map_or_else(|| format!("listing-{}", task.seller_id), |item| item.to_string());
+        self.evidence.keep(evidence, subject, task.id.kind(), body).await
+    }
+
+    async fn interruption_for(&self, task: &Task, error: FetchError, notes: &mut ReadNotes) -> Interruption {
         match error {
             FetchError::Setback(setback) => Interruption::Setback(setback),
             FetchError::Unreadable(setback, body) => {
-                self.archive(lease, Evidence::Unreadable, body).await;
+                notes.warnings.extend(self.keep(task, Evidence::Unreadable, body).await);
                 Interruption::Setback(setback)
             }
             // A disallowed path fails the whole run, unless that has ended already.
             FetchError::Disallowed(cause) => {
-                match end_early(lease.context, lease.run().id, EarlyEnd::Failed(&cause)).await {
+                match end_early(&self.context, task.id.run(), EarlyEnd::Failed(&cause)).await {
                     Ok(()) | Err(EngineError::Illegal(_)) => Interruption::Abandoned(cause),
                     Err(error) => error.into(),
                 }
             }
             FetchError::OutOfTime => Interruption::POSTPONED,
-            FetchError::Withdrawn => lease.reload_run().await.err().unwrap_or(Interruption::Needless),
+            FetchError::Withdrawn => match load_run(&self.context.store, task.id.run()).await {
+                Ok(run) if run.is_open() => Interruption::Needless,
+                Ok(_) => Interruption::RunEnded,
+                Err(error) => error.into(),
+            },
             FetchError::Engine(error) => error.into(),
         }
     }
 }
 
-/// Keeps the lease while a slow answer comes. A lease that is lost meanwhile shows at the next commit.
-async fn renewing<T>(lease: &mut Lease<'_>, work: impl Future<Output = T>) -> T {
-    let (done, mut finished) = oneshot::channel::<()>();
-    let work = async {
-        let result = work.await;
-        drop(done);
-        result
-    };
-    let heartbeat = async {
-        let interval = as_duration(lease.context.settings.lease / 4);
-        while tokio::time::timeout(interval, &mut finished).await.is_err() && lease.renew().await.is_ok() {}
-    };
-    futures::join!(work, heartbeat).0
-}
-
 /// No request leaves for a run that has ended, or for a product that is no longer followed.
-struct StillNeeded {
+struct StillNeeded<'a> {
     task: TaskId,
-    seller: SellerId,
+    seller: Option<&'a SellerId>,
 }
 
-impl Guard for StillNeeded {
+impl Guard for StillNeeded<'_> {
     fn add_keys(&self, reads: Reads) -> Reads {
         let reads = reads.and::<Run>(&self.task.run());
-        match self.task.item() {
-            Some(item) => reads.and_entry(&self.seller, item),
+        match self.seller.zip(self.task.item()) {
+            Some((seller, item)) => reads.and_entry(seller, item),
             None => reads,
         }
     }
 
     fn still_wants_it(&self, found: &Found) -> Result<bool, StoreError> {
-        let entry = match self.task.item() {
-            Some(item) => found.entry(&self.seller, item)?,
+        let entry = match self.seller.zip(self.task.item()) {
+            Some((seller, item)) => found.entry(seller, item)?,
             None => None,
         };
         Ok(found.require::<Run>(&self.task.run())?.is_open() && entry.is_none_or(|entry| entry.is_counted()))

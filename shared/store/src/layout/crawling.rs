@@ -1,10 +1,12 @@
 //! Where sellers, their runs and their tasks live.
 
 use chrono::NaiveDate;
-use crawler_domain::{Run, RunId, Schedule, Seller, SellerActivity, SellerId, Task, TaskId, TaskStatus, Time};
+use crawler_domain::{
+    Batch, BatchId, Review, Run, RunId, Schedule, Seller, SellerActivity, SellerId, Task, TaskId, TaskStatus, Time,
+};
 
 use super::keys::*;
-use crate::{DailyStats, Entity, ListingPageRecord, RunWarnings, item::Key};
+use crate::{DailyStats, Entity, ListingPageRecord, ReviewTotals, RunWarnings, item::Key};
 
 impl Entity for Seller {
     type Id = SellerId;
@@ -39,6 +41,26 @@ impl Entity for SellerActivity {
 
     fn key(&self) -> Key {
         Self::key_of(&self.seller_id)
+    }
+
+    /// By the time that it next needs looking at, followed by the time of its sweep.
+    fn index_key(&self) -> Option<Key> {
+        let Review { sweep_at, problem_at } =
+            self.review.unwrap_or(Review { sweep_at: Some(Time::UNIX_EPOCH), problem_at: None });
+        let first = sweep_at.into_iter().chain(problem_at).min()?;
+        Some(Key::new(SELLER_REVIEWS, format!("{}#{}", sortable(first), sortable(sweep_at.unwrap_or(Time::MAX_UTC)))))
+    }
+}
+
+impl Entity for ReviewTotals {
+    type Id = ();
+
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new("SYSTEM", "REVIEWS")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&())
     }
 }
 
@@ -98,6 +120,33 @@ impl Entity for Task {
     }
 }
 
+impl Entity for Batch {
+    type Id = BatchId;
+
+    fn key_of(id: &Self::Id) -> Key {
+        Key::new(of_run(id.run), format!("BATCH#{}", padded(id.place.unsigned_abs())))
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.id)
+    }
+
+    /// The sort key ends in the number of unfinished tasks, so that the scheduler need not read the item for it.
+    fn index_key(&self) -> Option<Key> {
+        let (partition, order) = match self.status {
+            TaskStatus::Waiting => (waiting_batches(self.id.run), in_backlog(self.priority, self.id.place)),
+            TaskStatus::Published | TaskStatus::InProgress => (LEASED_BATCHES.to_owned(), sortable(self.review_at)),
+            TaskStatus::Failed => (cancelled_batches(self.id.run), in_backlog(self.priority, self.id.place)),
+            TaskStatus::Completed | TaskStatus::Retry => return None,
+        };
+        Some(Key::new(partition, format!("{order}#{}", self.unfinished().count())))
+    }
+
+    fn expires_at(&self) -> Option<Time> {
+        self.has_ended().then(|| self.lease_until + TASK_RETENTION)
+    }
+}
+
 impl Entity for ListingPageRecord {
     type Id = (RunId, u32);
 
@@ -133,10 +182,7 @@ impl Entity for RunWarnings {
 fn task_index(task: &Task) -> Option<Key> {
     let run = task.id.run();
     match task.status {
-        TaskStatus::Waiting => {
-            let rank = PRIORITIES.iter().position(|&priority| priority == task.priority)?;
-            Some(Key::new(waiting_tasks(run), format!("{rank}#{}", padded(task.place.unsigned_abs()))))
-        }
+        TaskStatus::Waiting => Some(Key::new(waiting_tasks(run), in_backlog(task.priority, task.place))),
         TaskStatus::Published | TaskStatus::InProgress => Some(Key::new(LEASED_TASKS, sortable(task.review_at))),
         TaskStatus::Retry => Some(Key::new(RETRYING_TASKS, sortable(task.review_at))),
         TaskStatus::Failed => Some(Key::new(failed_tasks(run), task.id)),

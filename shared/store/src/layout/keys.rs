@@ -18,6 +18,8 @@ pub(crate) const POOL: &str = "POOL";
 
 pub(crate) const UNSETTLED_RUNS: &str = "UNSETTLED";
 pub(crate) const LEASED_TASKS: &str = "LEASED";
+pub(crate) const LEASED_BATCHES: &str = "LEASED_BATCHES";
+pub(crate) const SELLER_REVIEWS: &str = "REVIEWS";
 pub(crate) const RETRYING_TASKS: &str = "RETRYING";
 pub(crate) const OPEN_RULE_ENTRIES: &str = "RULES#OPEN";
 pub(crate) const OPEN_JOBS: &str = "JOBS#OPEN";
@@ -70,6 +72,20 @@ pub(crate) fn product_counts(seller: &SellerId) -> Key {
 
 pub(crate) fn waiting_tasks(run: RunId) -> String {
     format!("WAITING#{run}")
+}
+
+pub(crate) fn waiting_batches(run: RunId) -> String {
+    format!("WAITING_BATCHES#{run}")
+}
+
+pub(crate) fn cancelled_batches(run: RunId) -> String {
+    format!("CANCELLED_BATCHES#{run}")
+}
+
+/// A place in a run's backlog.
+pub(crate) fn in_backlog(priority: Priority, place: i64) -> String {
+    let rank = PRIORITIES.iter().position(|&own| own == priority).unwrap_or_default();
+    format!("{rank}#{}", padded(place.unsigned_abs()))
 }
 
 pub(crate) fn failed_tasks(run: RunId) -> String {

@@ -22,3 +22,4 @@ pub(crate) use runs::RunLists;
 pub(crate) use search::SearchLists;
 pub(crate) use sellers::SellerLists;
 pub(crate) use tasks::TaskLists;
+pub use tasks::Work;

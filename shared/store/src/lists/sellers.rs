@@ -1,8 +1,12 @@
 use chrono::NaiveDate;
-use crawler_domain::{Schedule, Seller, SellerActivity, SellerId};
+use crawler_domain::{Schedule, Seller, SellerActivity, SellerId, Time};
 
 use crate::{
-    DailyStats, Order, Page, PageRequest, StoreError, Stored, layout, pager::Pager, range::Range, table::Table,
+    DailyStats, Order, Page, PageRequest, StoreError, Stored,
+    layout::{self, sortable},
+    pager::Pager,
+    range::Range,
+    table::Table,
 };
 
 #[derive(Clone, Copy)]
@@ -23,6 +27,23 @@ impl SellerLists<'_> {
 
     pub async fn activity(&self) -> Result<Vec<SellerActivity>, StoreError> {
         Pager(self.0).all(&Range::table(layout::ACTIVITY), Stored::into_inner).await
+    }
+
+    /// The sellers that may have a problem.
+    pub async fn in_doubt(&self, now: Time) -> Result<Vec<SellerId>, StoreError> {
+        self.reviews_by(now, |_| true).await
+    }
+
+    /// The sellers whose sweep may be due, or that have changed since their last review. The longest waiting come first.
+    pub async fn to_review(&self, now: Time) -> Result<Vec<SellerId>, StoreError> {
+        self.reviews_by(now, |sweep_at| *sweep_at <= *sortable(now)).await
+    }
+
+    async fn reviews_by(&self, now: Time, keep: impl Fn(&str) -> bool) -> Result<Vec<SellerId>, StoreError> {
+        let keys =
+            Pager(self.0).index_keys(&Range::index(layout::SELLER_REVIEWS).through(&sortable(now)), usize::MAX).await?;
+        let kept = keys.iter().filter(|(_, sort)| sort.split_once('#').is_some_and(|(_, sweep_at)| keep(sweep_at)));
+        kept.map(|(key, _)| key.sort.parse().map_err(|cause| StoreError::corrupt(key, cause))).collect()
     }
 
     /// Newest day first.

@@ -4,6 +4,8 @@
 //! stored. Times are microseconds since 1970, and ids and enums are their public text. To add a field, give it
 //! `#[serde(default)]` and add a sample to the tests. Anything more is a step in [`upgrade`].
 
+mod activity;
+mod batches;
 mod catalogue;
 mod checks;
 mod codec;

@@ -84,9 +84,9 @@ fn budget(Status { budget, .. }: &Status) -> String {
     format!("{} of {} requests used in the last hour", grouped(budget.used_last_hour), grouped(budget.per_hour))
 }
 
-fn backlog(Status { backlog, .. }: &Status) -> String {
+fn backlog(Status { backlog, waiting, .. }: &Status) -> String {
     let end = backlog.expected_end.map(|end| format!(", ending about {}", timestamp(end))).unwrap_or_default();
-    let waiting = backlog.waiting.as_ref().map(|waiting| format!(". {}", waiting_text(waiting))).unwrap_or_default();
+    let waiting = waiting.as_ref().map(|waiting| format!(". {}", waiting_text(waiting))).unwrap_or_default();
     format!("{} tasks in {} runs{end}{waiting}", grouped(backlog.tasks), backlog.open_runs)
 }
 

@@ -8,10 +8,24 @@ const DAYS_A_MONTH: f64 = 30.4;
 const PRODUCTS: f64 = 20_000.0;
 const FUNCTION_GB: f64 = 0.125;
 const TICKS_A_DAY: f64 = 1440.0;
+/// Five pollers ask an empty queue three times a minute.
+const IDLE_RECEIVES_A_DAY: f64 = 15.0 * 1440.0;
 /// A send, a receive and a delete, were none of them batched.
 const SQS_CALLS_A_MESSAGE: f64 = 3.0;
 /// An allowance for headers and a TLS handshake on every request.
 const OVERHEAD_BYTES: f64 = 8_000.0;
+/// What is assumed, and not measured: the bytes that leave with a request, the log of an invocation and of
+/// a tick's metrics, the processing units of a limiter call, and the use of the API and the console.
+const BYTES_OUT_A_REQUEST: f64 = 2_000.0;
+const LOG_BYTES_AN_INVOCATION: f64 = 600.0;
+const LOG_BYTES_A_TICK: f64 = 1_000.0;
+const ECPUS_A_LIMITER_CALL: f64 = 50.0;
+const API_CALLS: f64 = 100_000.0;
+const READ_UNITS_AN_API_CALL: f64 = 20.0;
+const SECONDS_AN_API_CALL: f64 = 0.3;
+/// The simulated clock stands still while the CPU works, and 128 MB get about 7% of one.
+const CPU_SECONDS_A_REQUEST: f64 = 0.002 / 0.07;
+const CPU_SECONDS_A_TICK: f64 = 0.05 / 0.07;
 
 #[derive(Clone, Copy)]
 pub(super) struct Usage {
@@ -29,31 +43,61 @@ impl Usage {
 }
 
 /// What an idle day costs is paid once. The rest of `busy`, which lasted `days`, grows with the catalogue.
-pub(super) fn monthly_bill(idle_day: Usage, busy: Usage, days: f64, products: u32) -> Value {
+pub(super) fn monthly_bill(idle_day: Usage, busy: Usage, days: f64, products: u32, table_bytes: f64) -> Value {
     let month = |amount: fn(&Usage) -> f64| {
         let fixed = amount(&idle_day);
         (fixed + (amount(&busy) / days - fixed) * PRODUCTS / f64::from(products)) * DAYS_A_MONTH
     };
     let messages = month(|usage| usage.traffic.messages as f64);
-    let bytes = month(|usage| usage.traffic.bytes_from_marketplace as f64) + messages * OVERHEAD_BYTES;
-    let lines = [
-        ("NAT gateway, months", 1.0, 36.50),
-        ("NAT traffic, GB", bytes / 1e9, 0.045),
-        ("ElastiCache Serverless, months", 1.0, 6.13),
-        ("DynamoDB writes, million units", month(|usage| usage.units.write) / 1e6, 0.625),
-        ("DynamoDB reads, million units", month(|usage| usage.units.read) / 1e6, 0.125),
+    let requests = month(|usage| usage.traffic.requests as f64);
+    let ticks = TICKS_A_DAY * DAYS_A_MONTH;
+    let invocations = messages + ticks + API_CALLS;
+    let seconds = month(|usage| usage.traffic.function_time.as_secs_f64())
+        + requests * CPU_SECONDS_A_REQUEST
+        + ticks * CPU_SECONDS_A_TICK
+        + API_CALLS * SECONDS_AN_API_CALL;
+    let archived_bytes = month(|usage| usage.traffic.archived_bytes as f64);
+    let table_gb = table_bytes * PRODUCTS / f64::from(products) / 1e9;
+    let public = [
+        ("ElastiCache Serverless, months at its minimum", 1.0, 6.13),
         (
-            "Lambda time, GB-seconds",
-            month(|usage| usage.traffic.function_time.as_secs_f64()) * FUNCTION_GB,
-            0.000_013_333_4,
+            "ElastiCache, million ECPUs",
+            month(|usage| usage.traffic.limiter_calls as f64) * ECPUS_A_LIMITER_CALL / 1e6,
+            0.0023,
         ),
-        ("Lambda calls, millions", (messages + TICKS_A_DAY * DAYS_A_MONTH) / 1e6, 0.20),
-        ("SQS calls, millions", messages * SQS_CALLS_A_MESSAGE / 1e6, 0.40),
+        ("Metrics", 15.0, 0.30),
+        ("Alarms", 10.0, 0.10),
+        ("Dashboard", 1.0, 3.0),
+        ("Secrets", 3.0, 0.40),
+        ("DynamoDB writes, million units", month(|usage| usage.units.write) / 1e6, 0.625),
+        (
+            "DynamoDB reads, million units",
+            (month(|usage| usage.units.read) + API_CALLS * READ_UNITS_AN_API_CALL) / 1e6,
+            0.125,
+        ),
+        ("DynamoDB storage and point-in-time recovery, GB", table_gb, 0.25 + 0.20),
+        ("Lambda time, GB-seconds", seconds * FUNCTION_GB, 0.000_013_333_4),
+        ("Lambda calls, millions", invocations / 1e6, 0.20),
+        ("HTTP API calls, millions", API_CALLS / 1e6, 1.0),
+        ("SQS calls, millions", (messages * SQS_CALLS_A_MESSAGE + IDLE_RECEIVES_A_DAY * DAYS_A_MONTH) / 1e6, 0.40),
         ("S3 puts, millions", month(|usage| usage.traffic.archived as f64) / 1e6, 5.0),
+        ("S3 storage, GB", archived_bytes / 1e9, 0.023),
+        ("Logs taken in and kept, GB", (invocations * LOG_BYTES_AN_INVOCATION + ticks * LOG_BYTES_A_TICK) / 1e9, 0.53),
+        // An event is no larger than the response that it came from.
+        ("Data out, GB", (requests * BYTES_OUT_A_REQUEST + archived_bytes) / 1e9, 0.09),
     ];
+    let nat_bytes = month(|usage| usage.traffic.bytes_from_marketplace as f64) + requests * OVERHEAD_BYTES;
+    let private = [("NAT gateway and its address, months", 1.0, 36.50), ("NAT traffic, GB", nat_bytes / 1e9, 0.045)];
+
     let cents = |amount: f64| (amount * 100.0).round() / 100.0;
-    let total: f64 = lines.iter().map(|(_, amount, price)| amount * price).sum();
-    let lines = lines
-        .map(|(item, amount, price)| json!({"item": item, "amount": cents(amount), "dollars": cents(amount * price)}));
-    json!({"lines": lines, "dollars": cents(total)})
+    let total = |lines: &[Line]| lines.iter().map(|(_, amount, price)| amount * price).sum::<f64>();
+    let shown = |&(item, amount, price): &Line| json!({"item": item, "amount": cents(amount), "dollars": cents(amount * price)});
+    json!({
+        "lines": public.iter().chain(&private).map(shown).collect::<Vec<_>>(),
+        "publicDollars": cents(total(&public)),
+        "dollars": cents(total(&public) + total(&private)),
+    })
 }
+
+/// What is billed, how much of it, and the price of one.
+type Line = (&'static str, f64, f64);

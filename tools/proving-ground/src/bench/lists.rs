@@ -17,11 +17,12 @@ use crate::{Faults, World, in_virtual_time};
 
 const KEY: &str = "a-key-for-the-benchmark";
 const TRIES: usize = 21;
-const LISTS: [&str; 9] = [
+const LISTS: [&str; 10] = [
     "/v1/sellers",
     "/v1/sellers/shop/products",
     "/v1/sellers/shop/runs",
     "/v1/sellers/shop/removals",
+    "/v1/products",
     "/v1/products/1/events",
     "/v1/events",
     "/v1/events?status=WAITING",

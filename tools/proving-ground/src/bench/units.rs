@@ -11,19 +11,21 @@ use crate::{Faults, World, in_virtual_time};
 const HOURLY_BUDGET: f64 = 4_000.0;
 
 pub fn units() -> Result<Value> {
-    let (request, sweep) = in_virtual_time(1, write_units())?;
+    let [request, sweep, growth] = in_virtual_time(1, write_units())?;
     let rounded = |number: f64| (number * 10.0).round() / 10.0;
     Ok(json!({
         "writeUnitsForARequestThatFindsNoChange": rounded(request),
         "writeUnitsForASweepOf500UnchangedEntries": rounded(sweep),
+        "tableGrowthInBytesAProductForAnUnchangedCrawl": growth.round(),
         "percentOfHourlyBudgetUsedByABacklog": rounded(in_virtual_time(1, budget_share())? * 100.0),
     }))
 }
 
 /// Each figure is a whole run's writes, less those that the relay makes in as many idle minutes.
-async fn write_units() -> Result<(f64, f64)> {
+async fn write_units() -> Result<[f64; 3]> {
     let world = World::new(&[], Faults::default()).await?;
     world.market().catalogue.add("shop", 500);
+    world.take_units();
     let seller = world.register("shop", &SellerChanges::default(), false).await?;
     world.crawl(&seller).await?;
     world.pass_minutes(180).await;
@@ -33,9 +35,11 @@ async fn write_units() -> Result<(f64, f64)> {
     let since =
         |start: Time| world.take_units().write - idle_minute * (world.crawler.now() - start).num_minutes() as f64;
 
+    let bytes = world.wire.ledger.lock().bytes();
     let start = world.crawler.now();
     let requests = world.crawl(&seller).await?.tally.requests;
     let for_a_request = since(start) / requests as f64;
+    let growth = (world.wire.ledger.lock().bytes() as f64 - bytes as f64) / 500.0;
 
     // With a small allowance, a sweep that follows another at once has no credit for any read.
     let sparing =
@@ -51,7 +55,7 @@ async fn write_units() -> Result<(f64, f64)> {
         bail!("no sweep started")
     };
     ensure!(world.finish(sweep).await?.tally.total == 1, "the sweep planned reads");
-    Ok((for_a_request, since(start)))
+    Ok([for_a_request, since(start), growth])
 }
 
 /// Over the second and third hours of a backlog, when every request has to wait for an earlier one to leave the window.

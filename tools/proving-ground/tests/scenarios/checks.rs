@@ -48,6 +48,21 @@ fn checks_at_one_moment_share_a_read_and_a_later_one_makes_its_own() {
 }
 
 #[test]
+fn stored_values_never_take_back_what_a_later_check_has_said() {
+    crawled_shop(1, async |shop| {
+        let stored = check_with(shop, 3_600.0, 5.0).await.price;
+        assert_eq!(shop.requests(|_| true), 0);
+        shop.edit(0, |item| item.price += 500);
+        assert_eq!([check(shop).await.price, check_with(shop, 3_600.0, 5.0).await.price], [stored + 500; 2]);
+        shop.take_off_sale([0]);
+        assert_eq!(
+            [check(shop).await.availability, check_with(shop, 3_600.0, 5.0).await.availability],
+            [Availability::Gone; 2]
+        );
+    });
+}
+
+#[test]
 fn whatever_prevents_an_answer_gives_unknown_with_the_stored_values() {
     let body = |text: &str| Trouble::Body(text.to_owned());
     let cases: [(Trouble, fn(&Route) -> bool, CheckReason); 7] = [

@@ -138,7 +138,9 @@ fn a_pause_stops_deliveries_that_are_lined_up() {
         shop.run().await;
         shop.crawler.admin.switches.set_paused(None, Some(false)).await.unwrap();
         shop.invoke_relay(Duration::ZERO);
-        tokio::time::sleep(Duration::from_millis(100)).await;
+        while shop.receiver.attempts().is_empty() {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
         shop.crawler.admin.switches.set_paused(None, Some(true)).await.unwrap();
         shop.pass_minutes(1).await;
         assert!((1..60).contains(&shop.events().len()));

@@ -4,6 +4,7 @@
 
 mod adaptive;
 mod bad_days;
+mod batches;
 mod broken_products;
 mod changes;
 mod checks;
@@ -14,6 +15,7 @@ mod feed;
 mod fetcher;
 mod first_contact;
 mod held_prices;
+mod housekeeping;
 mod listings;
 mod refusals;
 mod removal;

@@ -89,9 +89,9 @@ fn a_failing_listing_says_what_was_answered_and_promises_no_end() {
         shop.trouble(usize::MAX, Trouble::Status(503), is_listing);
         shop.crawler.admin.runs.start(&shop.id).await.unwrap();
         shop.pass_minutes(1).await;
-        let backlog = shop.crawler.queries.status.get().await.unwrap().backlog;
-        let waiting = backlog.waiting.unwrap();
-        assert_eq!((backlog.expected_end, waiting.reason), (None, WaitReason::Retry));
+        let status = shop.crawler.queries.status.get().await.unwrap();
+        let waiting = status.waiting.unwrap();
+        assert_eq!((status.backlog.expected_end, waiting.reason), (None, WaitReason::Retry));
         assert!(waiting.message.contains("503") && waiting.next_try_at.is_some(), "{waiting:?}");
     });
 }

@@ -16,11 +16,12 @@ fn fifty_sellers_due_at_once_all_advance_within_the_limits() {
             let seller = shop.register(&name, &SellerChanges::default(), false).await.unwrap();
             runs.push(shop.crawler.admin.runs.start(&seller).await.unwrap().id);
         }
-        shop.pass_minutes(4).await;
+        // A turn is a batch, so one round of all fifty is about 600 requests.
+        shop.pass_minutes(7).await;
         assert!(
             shop.crawler.queries.runs.reports(&runs).await.unwrap().iter().all(|report| report.tally.completed > 1)
         );
-        shop.pass_minutes(6).await;
+        shop.pass_minutes(3).await;
         let open: Vec<_> = shop
             .crawler
             .queries

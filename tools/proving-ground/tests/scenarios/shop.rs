@@ -120,7 +120,7 @@ impl Shop {
     pub(crate) async fn tasks(&self, report: &RunReport, status: Option<TaskStatus>) -> Vec<Task> {
         let page =
             self.crawler.store().tasks().of_run(report.run.id, status, &PageRequest::first(1_000)).await.unwrap();
-        page.map(|task| task.into_inner()).items
+        page.items
     }
 
     pub(crate) async fn attempts_spent(&self, report: &RunReport) -> u32 {

@@ -47,7 +47,7 @@ fn a_run_ends_although_its_worker_stops_right_after_every_claim() {
                 tokio::select! {
                     biased;
                     () = claimed => {}
-                    _ = shop.crawler.worker.work(listing, &Deadline::At(Time::MAX_UTC)) => panic!("the worker was not stopped"),
+                    _ = shop.crawler.worker.work(listing.into(), &Deadline::At(Time::MAX_UTC)) => panic!("the worker was not stopped"),
                 }
             }
             Ok(!shop.crawler.queries.runs.report(run).await?.run.is_open())
