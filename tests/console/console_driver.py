@@ -17,6 +17,7 @@ class Console:
         self._tolerated = []
         self.main = page.get_by_role("main")
         self.dialog = page.get_by_role("dialog")
+        self.complaint = self.dialog.get_by_role("alert")
         self.toast = page.locator("#toasts")
         self.notices = page.get_by_role("status")
         page.on("console", self._note_message)
@@ -32,9 +33,9 @@ class Console:
         """Chromium logs every refused request, so a test names the statuses that it provokes."""
         self._tolerated += causes
 
-    def sign_in(self, route=""):
+    def sign_in(self, route="", key=API_KEY):
         self.page.goto(f"{self.crawler.url}/#/{route}")
-        self.page.get_by_label("API key").fill(API_KEY)
+        self.page.get_by_label("API key").fill(key)
         self.press("Sign in")
         expect(self.page.get_by_role("navigation")).to_be_visible()
         expect(self.title()).to_be_visible()
@@ -56,6 +57,20 @@ class Console:
     def press(self, name, within=None):
         """Waits, as a person would, until the button has finished its last action."""
         self.button(name, within).and_(self.page.locator(":not([aria-busy])")).click()
+
+    def fill(self, values, within=None):
+        """By label. A list's choice is given by its text."""
+        for label, value in values.items():
+            control = (within or self.dialog).get_by_label(label, exact=True).and_(self.page.locator("input, select"))
+            if control.evaluate("control => control.tagName") == "SELECT":
+                control.select_option(label=value)
+            elif isinstance(value, bool):
+                control.set_checked(value)
+            else:
+                control.fill(str(value))
+
+    def cells(self, column, within=None):
+        return (within or self.main).locator(f"td[data-label='{column}']")
 
     def card(self, title):
         return self.main.get_by_role("region", name=title, exact=True)

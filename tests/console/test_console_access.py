@@ -57,6 +57,31 @@ def test_a_first_crawl_needs_only_the_keyboard(console, crawler, market):
     expect(console.button("Refresh")).to_be_focused()
 
 
+def test_a_search_a_check_and_a_new_key_need_only_the_keyboard(console, items):
+    console.sign_in("products")
+    page, keyboard = console.page, console.page.keyboard
+
+    def activate(target, text="\n"):
+        tab_to(console, target)
+        keyboard.type(text)
+
+    activate(page.get_by_role("searchbox"), "00003\n")
+    expect(console.rows()).to_have_count(1)
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    activate(console.rows().get_by_role("link").first)
+    activate(console.button("Check now"))
+    expect(console.card("Check")).to_contain_text("In stock")
+    expect(console.button("Check now")).to_be_focused()
+
+    activate(page.get_by_role("link", name="Keys"))
+    activate(console.button("Add key"))
+    keyboard.type("support\n")
+    expect(console.dialog.get_by_label("Key", exact=True)).to_be_focused()
+    activate(console.button("Close"))
+    expect(console.dialog).to_have_count(0)
+    expect(console.button("Add key")).to_be_focused()
+
+
 def test_focus_and_half_typed_text_survive_a_refresh(console, crawler, items):
     crawler.ok("PATCH", "/v1/status", {"crawlPaused": True})
     crawler.ok("POST", "/v1/sellers/atelier/runs")
@@ -67,7 +92,11 @@ def test_focus_and_half_typed_text_survive_a_refresh(console, crawler, items):
     expect(console.rows()).to_have_count(2)
     expect(link).to_be_focused()
 
-    for section, opener, label in [("Products", None, "Item number"), ("Sellers", "Add seller", "Seller ID")]:
+    for section, opener, label in [
+        ("Products", None, "Brand"),
+        ("Checks", None, "Item number"),
+        ("Sellers", "Add seller", "Seller ID"),
+    ]:
         console.go(section)
         if opener:
             console.press(opener)
@@ -90,9 +119,12 @@ def test_no_page_overflows_a_phone(console, crawler, market, receiver, items):
     market.slash_prices(sale)
     crawler.crawl("sale")
     crawler.register("W" * 49)
+    crawler.add_destination("W" * 64, f"{receiver.url}/{'x' * 300}")
+    key = crawler.ok("POST", "/v1/keys", {"name": "W" * 40, "role": "admin"})["key"]
+    crawler.ok("PUT", "/v1/demand", {"items": [{"itemNo": items[0], "weight": 1_000_000}]})
     crawler.ok("PATCH", "/v1/status", {"crawlPaused": True})
     console.page.set_viewport_size({"width": 375, "height": 740})
-    console.sign_in()
+    console.sign_in(key=key)
     for route, title in [
         ("", "Overview"),
         ("sellers/atelier", "아뜰리에 서울"),
@@ -102,14 +134,28 @@ def test_no_page_overflows_a_phone(console, crawler, market, receiver, items):
         ("changes", "Changes"),
         ("products", "Products"),
         (f"products/{items[0]}", "띄어쓰기"),
+        ("holds", "Holds"),
+        ("checks", "Checks"),
+        ("demand", "Demand"),
+        ("destinations", "Destinations"),
+        ("keys", "Keys"),
         ("agents", "Agents"),
         ("deliveries", "Deliveries"),
         ("sellers", "Sellers"),
     ]:
         console.open(route, title)
         assert console.page.evaluate(TOO_WIDE) == [], route
-    console.press("Add seller")
-    assert console.page.evaluate(TOO_WIDE) == []
+    for section, opener in [
+        ("Keys", "Add key"),
+        ("Demand", "Upload weights"),
+        ("Deliveries", "Replay events"),
+        ("Destinations", "Add destination"),
+        ("Sellers", "Add seller"),
+    ]:
+        console.go(section)
+        console.press(opener)
+        assert console.page.evaluate(TOO_WIDE) == [], opener
+        console.press("Go back")
     expect(console.rows().first).to_have_css("word-break", "keep-all")
 
 

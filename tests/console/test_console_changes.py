@@ -61,12 +61,12 @@ def test_the_feed_filters_by_day_and_offers_older_and_newer_changes(console, cra
 
 def test_a_product_is_found_by_number_and_refreshed(console, market, items):
     console.tolerate(404)
-    console.sign_in("products")
-    console.main.get_by_label("Item number").fill("42")
-    console.press("Find")
+    console.sign_in("products/42")
     expect(console.title()).to_have_text("Product not found")
-    console.main.get_by_label("Item number").fill(f" {items[3]} ")
-    console.press("Find")
+    console.main.get_by_role("link", name="Search the products").click()
+    console.main.get_by_role("searchbox").fill(f" {items[3]} ")
+    console.press("Search")
+    console.rows().get_by_role("link", name=market.items()[items[3]]["name"]).click()
     expect(console.rows(console.card("Options"))).to_have_count(3)
     expect(console.main).to_contain_text("On sale")
 
@@ -74,6 +74,7 @@ def test_a_product_is_found_by_number_and_refreshed(console, market, items):
     console.press("Refresh")
     expect(console.rows(console.card("Options"))).to_have_text([re.compile("Sold out$")] * 3)
     expect(console.rows(console.card("History")).first).to_contain_text("Sold out no → yes")
+    expect(console.main.get_by_role("group", name="Refresh")).to_contain_text("Refreshed at")
 
 
 def test_the_fields_that_shops_map_and_price_by_are_shown(console, crawler, market, proxy):

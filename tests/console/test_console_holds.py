@@ -75,6 +75,23 @@ def test_a_hold_that_grew_behind_the_dialog_is_asked_about_again(
     assert crawler.get(SELLER)[count] == 0
 
 
+def test_every_sellers_holds_are_on_one_page(console, crawler, market, falls):
+    gone = market.add("milano", 8)
+    crawler.register("milano")
+    crawler.crawl("milano")
+    for item in gone[:7]:
+        market.remove(item)
+    crawler.crawl("milano")
+    console.sign_in()
+    expect(console.page.get_by_role("link", name="Holds")).to_contain_text("2 to attend to")
+    console.go("Holds")
+    expect(console.rows(console.card("Held prices of atelier"))).to_have_count(7)
+    expect(console.rows(console.card("Held removals of milano"))).to_have_count(7)
+    for label in ("Confirm removals", "Remove 7 products", "Confirm all prices", "Confirm 7 prices"):
+        console.press(label)
+    expect(console.main).to_contain_text("Nothing is held")
+
+
 def test_a_hold_that_ended_behind_the_dialog_says_so(console, crawler, market, falls):
     console.tolerate(409)
     console.sign_in("sellers/atelier")

@@ -46,6 +46,7 @@ def test_hostile_html_stays_text_on_every_page(console, crawler, market, items):
     crawler.ok("PATCH", "/v1/status", {"deliveryPaused": True})
     crawler.ok("PATCH", "/v1/sellers/atelier", {"name": HOSTILE})
     crawler.crawl("atelier")
+    crawler.ok("PUT", "/v1/demand", {"items": [{"itemNo": items[0], "weight": 5}]})
     console.sign_in()
     for route, title in [
         ("", "Overview"),
@@ -53,6 +54,8 @@ def test_hostile_html_stays_text_on_every_page(console, crawler, market, items):
         ("sellers/atelier", HOSTILE),
         ("changes", "Changes"),
         ("deliveries", "Deliveries"),
+        ("products", "Products"),
+        ("demand", "Demand"),
         (f"products/{items[0]}", HOSTILE),
     ]:
         console.open(route, title)

@@ -48,7 +48,7 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(console, items):
     console.sign_in("sellers")
     console.press("Add seller")
     console.dialog.get_by_label("Name").fill("또 하나")
-    for seller, reason in [("no spaces", "sellerId"), ("atelier", "registered already")]:
+    for seller, reason in [("..", "Seller ID must not be"), ("atelier", "registered already")]:
         console.dialog.get_by_label("Seller ID").fill(seller)
         console.press("Add seller", console.dialog)
         expect(console.dialog.get_by_role("alert")).to_contain_text(reason)
@@ -65,7 +65,7 @@ def test_a_seller_is_edited_scheduled_and_its_run_cancelled(console, crawler, it
     console.dialog.get_by_label("Requests a day").fill("1200")
     console.press("Save")
     expect(console.title()).to_have_text("아뜰리에 부산")
-    expect(console.figure("Requests today (UTC)")).to_contain_text("of 1,200")
+    expect(console.figure("Requests today")).to_contain_text("of 1,200")
 
     console.press("Turn schedule on")
     expect(console.main).to_contain_text("scheduled every 3 days")
@@ -84,6 +84,49 @@ def test_a_seller_is_edited_scheduled_and_its_run_cancelled(console, crawler, it
     console.press("Save")
     expect(console.button("Crawl now")).to_have_count(0)
     assert crawler.get("/v1/sellers/atelier")["status"] == "INACTIVE"
+
+
+def test_a_listing_only_run_reads_prices_and_no_stock(console, crawler, market, items):
+    market.edit(items[0], price=market.items()[items[0]]["price"] + 100)
+    before = len(market.log())
+    console.sign_in("sellers/atelier")
+    console.press("Read listing only")
+    latest = console.rows(console.card("Runs")).first
+    expect(latest).to_contain_text(re.compile("Listing, manual.*Completed"))
+    expect(console.card("Products")).to_contain_text(f"₩{market.items()[items[0]]['price']:,}")
+    assert len(market.log()) - before < len(items)
+
+
+def test_a_seller_is_retired_and_then_deleted(console, crawler, market, receiver, items):
+    console.tolerate(409)
+    console.sign_in("sellers/atelier")
+    console.press("Delete")
+    expect(console.dialog).to_contain_text("Retire it first")
+    console.press("Close")
+
+    console.press("Retire")
+    market.add("atelier", 1)
+    crawler.crawl("atelier")
+    console.press("Retire and remove 12 products")
+    expect(console.complaint).to_contain_text("it now has 13 products, not 12")
+    console.press("Retire and remove 13 products")
+    expect(console.toast).to_contain_text("Removed 13 products")
+    assert [event["data"]["reason"] for event in receiver.wait_for(26)[13:]] == ["retired"] * 13
+    expect(console.button("Retire")).to_have_count(0)
+
+    console.press("Delete")
+    console.press("Delete seller")
+    expect(console.main).to_contain_text("No sellers yet")
+    console.go("Changes")
+    expect(console.rows().first).to_contain_text("Removed because its seller was retired")
+
+
+def test_a_seller_that_someone_else_deletes_is_not_shown_as_it_was(console, crawler):
+    console.tolerate(404)
+    crawler.start().register("mistyped")
+    console.sign_in("sellers/mistyped")
+    crawler.ok("DELETE", "/v1/sellers/mistyped")
+    expect(console.title()).to_have_text("Not found")
 
 
 def test_a_failed_run_is_explained_and_mended_from_the_overview(console, crawler, market):

@@ -2,18 +2,25 @@
 
 import { get, hasStatus, messageOf, session } from "./lib/api.js";
 import { byId, h, patch } from "./lib/dom.js";
-import { capitalised } from "./lib/format.js";
+import { sentence } from "./lib/format.js";
 import { watch } from "./lib/live.js";
+import { leavePlace, returnToPlace, trackPlace } from "./lib/place.js";
 import { agentsPage } from "./pages/agents.js";
 import { changesPage } from "./pages/changes.js";
+import { checksPage } from "./pages/checks.js";
 import { deliveriesPage } from "./pages/deliveries.js";
-import { findProductPage } from "./pages/find-product.js";
+import { demandPage } from "./pages/demand.js";
+import { destinationsPage } from "./pages/destinations.js";
+import { holdsPage } from "./pages/holds.js";
+import { keysPage } from "./pages/keys.js";
 import { overviewPage } from "./pages/overview.js";
 import { productPage } from "./pages/product.js";
+import { productsPage } from "./pages/products.js";
 import { runPage } from "./pages/run.js";
 import { sellerPage } from "./pages/seller.js";
 import { sellersPage } from "./pages/sellers.js";
-import { navigation, notices } from "./ui/frame.js";
+import { closeDialogs } from "./ui/dialogs.js";
+import { navigation, notices, sessionNotes } from "./ui/frame.js";
 import { card, empty, heading, link } from "./ui/parts.js";
 
 /** @import { Child, Page, Status } from "./types.js" */
@@ -25,10 +32,15 @@ const PAGES = {
   "/sellers/:id": sellerPage,
   "/runs/:id": runPage,
   "/changes": changesPage,
-  "/products": findProductPage,
+  "/products": productsPage,
   "/products/:id": productPage,
   "/agents": agentsPage,
+  "/holds": holdsPage,
+  "/checks": checksPage,
+  "/demand": demandPage,
+  "/destinations": destinationsPage,
   "/deliveries": deliveriesPage,
+  "/keys": keysPage,
 };
 
 const main = byId("page");
@@ -38,7 +50,7 @@ let shownPath = null;
 
 /** @param {string} title @param {string} detail */
 function errorPage(title, detail) {
-  return [heading(title), card({}, empty(capitalised(detail), link("", "Go to the overview")))];
+  return [heading(title), card({}, empty(sentence(detail), link("", "Go to the overview")))];
 }
 
 /** @type {Page} */
@@ -59,6 +71,7 @@ function draw(content) {
 }
 
 function route() {
+  leavePlace();
   const [, path = "", query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
   const [section = "", id = ""] = path.split("/");
   const render = (PAGES[id ? `/${section}/:id` : `/${section}`] ?? unknownPage)({
@@ -79,26 +92,31 @@ function route() {
     /** @type {Status | undefined} */
     let status;
     let refreshError = null;
+    let hasFailed = false;
     try {
+      await session.identify();
       status = /** @type {Status} */ (await get("status"));
+      if (!isCurrent()) return false;
       const content = await render(status);
-      if (isCurrent()) draw(content);
-      isDrawn ||= isCurrent();
+      if (!isCurrent()) return false;
+      draw(content);
     } catch (error) {
       if (!isCurrent()) return false;
       if (hasStatus(error, 401)) showSignIn("The key is no longer accepted. Sign in again.");
+      else if (hasStatus(error, 404)) draw(errorPage("Not found", messageOf(error)));
       else if (isDrawn) refreshError = messageOf(error);
-      else draw(errorPage(hasStatus(error, 404) ? "Not found" : "This page could not be loaded", messageOf(error)));
+      else draw(errorPage("This page could not be loaded", messageOf(error)));
+      hasFailed = true;
     }
     if (!isCurrent()) return false;
     patch(byId("nav"), navigation(section, status));
-    patchKeepingFocus(byId("notices"), notices(status, refreshError));
+    patch(byId("session"), sessionNotes());
+    patchKeepingFocus(byId("notices"), notices(status, refreshError, main.querySelector(".waiting") !== null));
+    // Only now is everything above the place drawn.
+    if (!isDrawn && !hasFailed) returnToPlace();
+    isDrawn ||= !hasFailed;
     return Boolean(status?.backlog.openRuns);
   });
-}
-
-function closeDialogs() {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }
 
 function showConsole() {
@@ -111,7 +129,7 @@ function showSignIn(reason = "") {
   session.close();
   watch(null);
   closeDialogs();
-  for (const id of ["page", "notices", "toasts"]) byId(id).replaceChildren();
+  for (const id of ["page", "nav", "session", "notices", "toasts"]) byId(id).replaceChildren();
   shownPath = null;
   byId("shell").hidden = true;
   byId("sign-in-page").hidden = false;
@@ -136,6 +154,7 @@ byId("sign-out").addEventListener("click", () => showSignIn());
 byId("skip").addEventListener("click", () => main.focus());
 addEventListener("hashchange", () => session.isOpen() && route());
 
+trackPlace();
 byId("starting").remove();
 if (session.isOpen()) showConsole();
 else showSignIn();

@@ -14,9 +14,16 @@ export type Agent = ApiResponse<"Agent">;
 export type AgentStats = ApiResponse<"AgentStats">;
 export type Category = ApiResponse<"Category">;
 export type Change = ApiResponse<"Change">;
+export type Check = ApiResponse<"Check">;
+export type Delivery = ApiResponse<"Delivery">;
+export type Destination = ApiResponse<"Destination">;
+export type FeedPage = ApiResponse<"FeedPage">;
 export type HeldPrice = ApiResponse<"HeldPrice">;
 export type HeldRemoval = ApiResponse<"HeldRemoval">;
+export type IssuedKey = ApiResponse<"IssuedKey">;
 export type Job = ApiResponse<"Job">;
+export type Key = ApiResponse<"Key">;
+export type Me = ApiResponse<"Identity">;
 export type Option = ApiResponse<"ProductOption">;
 export type Problem = ApiResponse<"Problem">;
 export type Product = ApiResponse<"Product">;
@@ -27,6 +34,9 @@ export type Status = ApiResponse<"Status">;
 export type StoredEvent = ApiResponse<"StoredEvent">;
 export type StoredProduct = ApiResponse<"StoredProduct">;
 export type Task = ApiResponse<"Task">;
+export type Waiting = ApiResponse<"Waiting">;
+export type Weight = ApiResponse<"Weight">;
+export type WeightsSet = ApiResponse<"WeightsSet">;
 
 /** The document has one list schema for each item type. They differ only in `items`. */
 export type List<T> = Omit<ApiResponse<"List_Seller">, "items"> & { items: T[] };
@@ -34,7 +44,10 @@ export type List<T> = Omit<ApiResponse<"List_Seller">, "items"> & { items: T[] }
 export type Child = Node | string | number | null | undefined | false | Child[];
 /** One page of a list, with the buttons that turn it. */
 export type Paged<T> = { items: T[]; controls: Child };
+export type Role = "read" | "shop" | "admin";
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
+/** What to say after an action, if anything. Plain text means that it worked. */
+export type Outcome = string | { tone: Tone; text: string } | void;
 
 export interface Route {
   /** The path segment after the section: a seller id, a run id or an item number. */

@@ -72,6 +72,23 @@ export interface paths {
         patch: operations["update_agent"];
         trace?: never;
     };
+    "/v1/demand": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set the weights of some products, whoever sells them */
+        put: operations["set_demand"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/destinations": {
         parameters: {
             query?: never;
@@ -262,6 +279,75 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the keys that have been made */
+        get: operations["list_keys"];
+        put?: never;
+        /** Make a key with a role */
+        post: operations["issue_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/keys/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a key, which stops working at once */
+        delete: operations["delete_key"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the name and role of the key that asks */
+        get: operations["get_identity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/products": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search the products of every seller */
+        get: operations["search_products"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/products/{itemNo}": {
         parameters: {
             query?: never;
@@ -273,6 +359,23 @@ export interface paths {
         get: operations["get_product"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/products/{itemNo}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read a product's price and stock now, and answer with them */
+        post: operations["check_product"];
         delete?: never;
         options?: never;
         head?: never;
@@ -393,11 +496,30 @@ export interface paths {
         get: operations["get_seller"];
         put?: never;
         post?: never;
-        delete?: never;
+        /** Delete a seller that has no product on sale and no active schedule */
+        delete: operations["delete_seller"];
         options?: never;
         head?: never;
         /** Change a seller */
         patch: operations["update_seller"];
+        trace?: never;
+    };
+    "/v1/sellers/{id}/demand": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a seller's weights */
+        get: operations["list_demand"];
+        /** Set the weights of some of a seller's products */
+        put: operations["set_seller_demand"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/v1/sellers/{id}/held-prices": {
@@ -502,6 +624,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sellers/{id}/retire": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop crawling a seller, and remove all its products */
+        post: operations["retire_seller"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sellers/{id}/runs": {
         parameters: {
             query?: never;
@@ -512,7 +651,7 @@ export interface paths {
         /** List a seller's runs */
         get: operations["list_runs"];
         put?: never;
-        /** Crawl a seller in full */
+        /** Crawl a seller, in full or its listing alone */
         post: operations["start_run"];
         delete?: never;
         options?: never;
@@ -673,6 +812,7 @@ export interface components {
             openRuns: number;
             /** Format: int64 */
             tasks: number;
+            waiting?: components["schemas"]["Waiting"] | null;
         };
         Budget: {
             /** @description Requests in each of the last 24 hours, oldest first. */
@@ -693,6 +833,57 @@ export interface components {
             field: string;
             from: unknown;
             to: unknown;
+        };
+        /** @description With `GONE` or `UNKNOWN`, the prices and the stock are the stored ones. */
+        Check: {
+            /** Format: int64 */
+            ageSeconds?: number | null;
+            /** @description `IN_STOCK`, `SOLD_OUT`, `GONE` or `UNKNOWN`. */
+            availability: string;
+            /**
+             * Format: date-time
+             * @description When these values were true.
+             */
+            checkedAt?: string | null;
+            /** Format: int64 */
+            itemNo: number;
+            /**
+             * Format: int64
+             * @description What the marketplace shows, held or not.
+             */
+            marketPrice?: number | null;
+            /** @description The reason in words. */
+            message?: string | null;
+            options: components["schemas"]["ProductOption"][];
+            /**
+             * Format: int64
+             * @description After coupons. It is the stored price while `priceHeld`.
+             */
+            price: number;
+            /** @description The marketplace shows a steep fall that has not been confirmed. */
+            priceHeld: boolean;
+            /**
+             * @description For `GONE`: `NOT_FOUND`, `OTHER_SELLER` or `REMOVED`. For `UNKNOWN`: `PAUSED`, `MARKETPLACE_PAUSE`, `NO_BUDGET`,
+             *     `TIMEOUT`, `MARKETPLACE_ERROR`, `UNREADABLE`, `DISALLOWED`, `SELLER_INACTIVE` or `INTERNAL_ERROR`.
+             */
+            reason?: string | null;
+            /** Format: int64 */
+            sellingPrice?: number | null;
+            /** Format: int64 */
+            totalStock?: number | null;
+        };
+        CheckRequest: {
+            /**
+             * Format: double
+             * @description Values that were confirmed this recently are given without a request.
+             * @default 0
+             */
+            maxAgeSeconds: number | null;
+            /**
+             * Format: double
+             * @default 5
+             */
+            timeoutSeconds: number | null;
         };
         ConfirmPrices: {
             /**
@@ -856,7 +1047,7 @@ export interface components {
         EventData: {
             changes: components["schemas"]["Change"][];
             product: components["schemas"]["Product"];
-            /** @description `new`, `returned`, `changed`, `gone` or `resync`. More may be added. */
+            /** @description `new`, `returned`, `changed`, `gone`, `retired` or `resync`. More may be added. */
             reason: string;
             /**
              * Format: int64
@@ -922,6 +1113,16 @@ export interface components {
             /** Format: date-time */
             start: string;
         };
+        /** @description Whose key a request carried. */
+        Identity: {
+            /** @description Null for the key in the settings. */
+            name?: string | null;
+            role: string;
+        };
+        IssuedKey: components["schemas"]["Key"] & {
+            /** @description It is shown this once. */
+            key: string;
+        };
         /** @description Work on many products. What is not done within ten seconds goes on in the background. */
         Job: {
             /**
@@ -930,6 +1131,12 @@ export interface components {
              */
             count: number;
             done: boolean;
+        };
+        Key: {
+            /** Format: date-time */
+            createdAt: string;
+            name: string;
+            role: string;
         };
         /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
         List_Agent: {
@@ -1069,6 +1276,16 @@ export interface components {
             nextCursor?: string | null;
         };
         /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
+        List_Key: {
+            items: {
+                /** Format: date-time */
+                createdAt: string;
+                name: string;
+                role: string;
+            }[];
+            nextCursor?: string | null;
+        };
+        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
         List_Run: {
             items: {
                 /** @description It is `FAILED` because somebody ended it. */
@@ -1087,9 +1304,14 @@ export interface components {
                 completedTasks: number;
                 errorMessage?: string | null;
                 executionId: string;
+                /**
+                 * Format: date-time
+                 * @description When an open run should end, if that can be told.
+                 */
+                expectedEnd?: string | null;
                 /** Format: int64 */
                 failedTasks: number;
-                /** @description `FULL`, `SWEEP` or `REFRESH`. */
+                /** @description `FULL`, `SWEEP`, `LISTING` or `REFRESH`. */
                 kind: string;
                 /** Format: double */
                 progressRate: number;
@@ -1107,6 +1329,7 @@ export interface components {
                 successRate: number;
                 /** Format: int64 */
                 totalTasksCreated: number;
+                waiting?: components["schemas"]["Waiting"] | null;
                 /** Format: int64 */
                 warningCount: number;
                 /** @description The first twenty. */
@@ -1137,6 +1360,8 @@ export interface components {
                 schedule?: components["schemas"]["Schedule"] | null;
                 sellerId: string;
                 status: string;
+                /** Format: int32 */
+                sweepMinutes: number;
                 /**
                  * Format: int32
                  * @description The number that its list and its export hold.
@@ -1170,9 +1395,26 @@ export interface components {
         /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
         List_StoredProduct: {
             items: (components["schemas"]["Product"] & {
+                /**
+                 * Format: double
+                 * @description The weight that the shop has given it.
+                 */
+                demand: number;
+                /** @description The latest read of its detail or its options brought nothing. */
+                failing: boolean;
+                /**
+                 * Format: int64
+                 * @description The steeply lower price that the marketplace shows, while it is held.
+                 */
+                heldPrice?: number | null;
+                /** @description The last complete listing lacked it. */
+                missing: boolean;
                 /** Format: date-time */
                 priceCheckedAt?: string | null;
+                removalHeld: boolean;
                 removed: boolean;
+                /** @description A stored value was kept, because the latest answer could not be read or believed. */
+                stale: boolean;
                 /** Format: date-time */
                 stockCheckedAt?: string | null;
                 /** Format: int64 */
@@ -1200,6 +1442,19 @@ export interface components {
             }[];
             nextCursor?: string | null;
         };
+        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
+        List_Weight: {
+            items: {
+                /** Format: int64 */
+                itemNo: number;
+                /**
+                 * Format: double
+                 * @description Such as views or orders. A product that was given none has 1.
+                 */
+                weight: number;
+            }[];
+            nextCursor?: string | null;
+        };
         NewDestination: {
             /** @description An EventBridge bus's name, in place of `url`. */
             bus?: string | null;
@@ -1213,6 +1468,18 @@ export interface components {
             /** @default webhook */
             type: string | null;
             url?: string | null;
+        };
+        NewKey: {
+            name: string;
+            /** @description `read` may GET all but a backup; `shop` may also check, refresh and set demand; `admin` may do all. */
+            role: string;
+        };
+        NewRun: {
+            /**
+             * @description `listing` reads prices and presence alone.
+             * @default full
+             */
+            kind: string | null;
         };
         NewSeller: {
             /**
@@ -1234,6 +1501,12 @@ export interface components {
             /** @description Also creates its schedule, which starts a first run. */
             schedule?: boolean | null;
             sellerId: string | number;
+            /**
+             * Format: int64
+             * @description How often an adaptive seller's listing is read, if a fifth of its allowance affords that.
+             * @default 30
+             */
+            sweepMinutes: number | null;
         };
         PoolPause: {
             cause: string;
@@ -1268,7 +1541,7 @@ export interface components {
             severity: components["schemas"]["Severity"];
         };
         /** @enum {string} */
-        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY" | "HELD_PRICES" | "EMPTY_SELLER" | "FAILING_PRODUCTS" | "STORAGE_TROUBLE" | "RESTORED";
+        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY" | "HELD_PRICES" | "EMPTY_SELLER" | "FAILING_PRODUCTS" | "STORAGE_TROUBLE" | "RESTORED" | "OVERCOMMITTED";
         Product: {
             brand?: string | null;
             /**
@@ -1344,6 +1617,13 @@ export interface components {
              */
             minVersion?: number | null;
         };
+        Retirement: {
+            /**
+             * Format: int32
+             * @description Its `totalProductCount` when you looked. If it is another now, nothing is done and the answer is 409.
+             */
+            expected?: number | null;
+        };
         Run: {
             /** @description It is `FAILED` because somebody ended it. */
             cancelled: boolean;
@@ -1361,9 +1641,14 @@ export interface components {
             completedTasks: number;
             errorMessage?: string | null;
             executionId: string;
+            /**
+             * Format: date-time
+             * @description When an open run should end, if that can be told.
+             */
+            expectedEnd?: string | null;
             /** Format: int64 */
             failedTasks: number;
-            /** @description `FULL`, `SWEEP` or `REFRESH`. */
+            /** @description `FULL`, `SWEEP`, `LISTING` or `REFRESH`. */
             kind: string;
             /** Format: double */
             progressRate: number;
@@ -1381,6 +1666,7 @@ export interface components {
             successRate: number;
             /** Format: int64 */
             totalTasksCreated: number;
+            waiting?: components["schemas"]["Waiting"] | null;
             /** Format: int64 */
             warningCount: number;
             /** @description The first twenty. */
@@ -1437,6 +1723,8 @@ export interface components {
             schedule?: components["schemas"]["Schedule"] | null;
             sellerId: string;
             status: string;
+            /** Format: int32 */
+            sweepMinutes: number;
             /**
              * Format: int32
              * @description The number that its list and its export hold.
@@ -1463,6 +1751,8 @@ export interface components {
             name?: string | null;
             priceGuard?: components["schemas"]["PriceGuard"] | null;
             status?: string | null;
+            /** Format: int64 */
+            sweepMinutes?: number | null;
         };
         /** @enum {string} */
         Severity: "CRITICAL" | "WARNING";
@@ -1500,9 +1790,26 @@ export interface components {
             status: string;
         };
         StoredProduct: components["schemas"]["Product"] & {
+            /**
+             * Format: double
+             * @description The weight that the shop has given it.
+             */
+            demand: number;
+            /** @description The latest read of its detail or its options brought nothing. */
+            failing: boolean;
+            /**
+             * Format: int64
+             * @description The steeply lower price that the marketplace shows, while it is held.
+             */
+            heldPrice?: number | null;
+            /** @description The last complete listing lacked it. */
+            missing: boolean;
             /** Format: date-time */
             priceCheckedAt?: string | null;
+            removalHeld: boolean;
             removed: boolean;
+            /** @description A stored value was kept, because the latest answer could not be read or believed. */
+            stale: boolean;
             /** Format: date-time */
             stockCheckedAt?: string | null;
             /** Format: int64 */
@@ -1523,6 +1830,35 @@ export interface components {
             taskId: string;
             /** @description `MINISHOP`, `SEARCH`, `PRODUCT_DETAIL` or `PRODUCT_OPTION`. */
             type: string;
+        };
+        /** @enum {string} */
+        WaitReason: "PAUSED" | "MARKETPLACE" | "RETRY" | "BUDGET";
+        /** @description Why open work is not moving. */
+        Waiting: {
+            advice: string;
+            message: string;
+            /** Format: date-time */
+            nextTryAt?: string | null;
+            reason: components["schemas"]["WaitReason"];
+        };
+        Weight: {
+            /** Format: int64 */
+            itemNo: number;
+            /**
+             * Format: double
+             * @description Such as views or orders. A product that was given none has 1.
+             */
+            weight: number;
+        };
+        /** @description Products that it does not name keep their weights. */
+        Weights: {
+            items: components["schemas"]["Weight"][];
+        };
+        WeightsSet: {
+            /** @description Items that no listing has shown. Their weights are not kept. */
+            unknown: number[];
+            /** @description How many products now have the weight that was given. */
+            updated: number;
         };
     };
     responses: never;
@@ -1575,7 +1911,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_Agent"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1604,7 +1940,7 @@ export interface operations {
                     "application/json": components["schemas"]["AgentStats"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1639,7 +1975,40 @@ export interface operations {
                     "application/json": components["schemas"]["Agent"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    set_demand: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Weights"];
+            };
+        };
+        responses: {
+            /** @description What was set */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WeightsSet"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1672,7 +2041,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_Destination"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1705,7 +2074,7 @@ export interface operations {
                     "application/json": components["schemas"]["Destination"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1736,7 +2105,7 @@ export interface operations {
                     "application/json": components["schemas"]["Destination"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1767,7 +2136,7 @@ export interface operations {
                     "application/json": components["schemas"]["Destination"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1802,7 +2171,7 @@ export interface operations {
                     "application/json": components["schemas"]["Destination"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1837,7 +2206,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_Delivery"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1872,7 +2241,7 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1907,7 +2276,7 @@ export interface operations {
                     "application/json": components["schemas"]["Destination"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1938,7 +2307,7 @@ export interface operations {
                     "application/json": components["schemas"]["SampleOutcome"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1977,7 +2346,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_StoredEvent"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2010,7 +2379,7 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2041,7 +2410,7 @@ export interface operations {
                     "application/json": components["schemas"]["StoredEvent"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2072,7 +2441,7 @@ export interface operations {
                     "application/json": components["schemas"]["StoredEvent"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2112,7 +2481,175 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    list_keys: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description In order of name */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Key"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    issue_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewKey"];
+            };
+        };
+        responses: {
+            /** @description The key, shown this once */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedKey"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    delete_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The key as it was */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Key"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    get_identity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The caller */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    search_products: {
+        parameters: {
+            query?: {
+                /** @description Words that all occur in the name or a brand name; or an item number, or a product's address. */
+                q?: string;
+                sellerId?: string;
+                /** @description Either of its names, or its code. */
+                brand?: string;
+                soldOut?: boolean;
+                minPrice?: number;
+                maxPrice?: number;
+                /** @description Searches removed products instead. */
+                removed?: boolean;
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description In item order */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_StoredProduct"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2143,7 +2680,42 @@ export interface operations {
                     "application/json": components["schemas"]["StoredProduct"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    check_product: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                itemNo: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CheckRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description The answer */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Check"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2178,7 +2750,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_StoredEvent"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2209,7 +2781,7 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2240,7 +2812,7 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2271,7 +2843,7 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2306,7 +2878,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_Task"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2339,7 +2911,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_Seller"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2372,7 +2944,7 @@ export interface operations {
                     "application/json": components["schemas"]["Seller"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2403,7 +2975,38 @@ export interface operations {
                     "application/json": components["schemas"]["Seller"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    delete_seller: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The seller as it was */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Seller"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2438,7 +3041,77 @@ export interface operations {
                     "application/json": components["schemas"]["Seller"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    list_demand: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Those that are not 1, in item order */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Weight"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    set_seller_demand: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Weights"];
+            };
+        };
+        responses: {
+            /** @description What was set */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WeightsSet"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2473,7 +3146,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_HeldPrice"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2508,7 +3181,7 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2543,7 +3216,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_StoredProduct"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2578,7 +3251,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_HeldRemoval"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2613,7 +3286,7 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2648,7 +3321,42 @@ export interface operations {
                     "application/json": components["schemas"]["Job"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    retire_seller: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Retirement"] | null;
+            };
+        };
+        responses: {
+            /** @description How far it has come */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2683,7 +3391,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_Run"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2703,7 +3411,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewRun"] | null;
+            };
+        };
         responses: {
             /** @description The run that was open already */
             200: {
@@ -2723,7 +3435,7 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2754,7 +3466,7 @@ export interface operations {
                     "application/json": components["schemas"]["Schedule"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2785,7 +3497,7 @@ export interface operations {
                     "application/json": components["schemas"]["Schedule"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2820,7 +3532,7 @@ export interface operations {
                     "application/json": components["schemas"]["Schedule"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2854,7 +3566,7 @@ export interface operations {
                     "application/json": components["schemas"]["List_Day"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2883,7 +3595,7 @@ export interface operations {
                     "application/json": components["schemas"]["Status"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2916,7 +3628,7 @@ export interface operations {
                     "application/json": components["schemas"]["Status"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2947,7 +3659,7 @@ export interface operations {
                     "application/json": components["schemas"]["Task"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2976,7 +3688,7 @@ export interface operations {
                     "application/json": components["schemas"]["SampleOutcome"];
                 };
             };
-            /** @description 400 or 422 for bad input, 401 without the key, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
                 headers: {
                     [name: string]: unknown;

@@ -1,5 +1,7 @@
 // Builds elements and patches them in place. Text only ever becomes a text node, so a seller's HTML cannot run.
 
+import { disarmed } from "./text.js";
+
 /** @import { Child } from "../types.js" */
 /** @typedef {(event: Event) => unknown} Handler */
 /** @typedef {Record<string, string | number | boolean | null | undefined | Handler>} Attributes */
@@ -8,7 +10,7 @@
 const handlers = new WeakMap();
 
 /** Set by the user or by a running action, so a refresh must not remove them. */
-const PRESERVED_ATTRIBUTES = new Set(["open", "aria-busy"]);
+const PRESERVED_ATTRIBUTES = new Set(["open", "aria-busy", "aria-invalid"]);
 
 /** @param {Event} event */
 function dispatch(event) {
@@ -29,7 +31,7 @@ function listen(node, byType) {
 function toNodes(child) {
   if (Array.isArray(child)) return child.flatMap(toNodes);
   if (child instanceof Node) return [child];
-  return [child || child === 0 ? new Text(String(child)) : new Comment()];
+  return [child || child === 0 ? new Text(disarmed(String(child))) : new Comment()];
 }
 
 /** @template {Element} E @param {E} element @param {Attributes} attributes @param {Child[]} children */

@@ -1,8 +1,9 @@
-// A seller's catalogue as a file, read from the API page by page. It matches `crawlctl products export`.
+// Products as a file, read from the API page by page. It matches `crawlctl products export`.
 
-import { pages, path } from "./api.js";
+import { pages } from "./api.js";
 
 /** @import { List, Option, StoredProduct } from "../types.js" */
+/** @import { Query } from "./api.js" */
 /** @typedef {string | number | boolean | null} Cell */
 
 /** @type {Record<string, (product: StoredProduct) => Cell>} */
@@ -53,36 +54,67 @@ function csvCell(value) {
 /** @param {Cell[]} cells */
 const csvRow = (cells) => `${cells.map(csvCell).join(",")}\r\n`;
 
-/** @type {Record<"csv" | "jsonl", {type: string, head: string, line: (product: StoredProduct) => string}>} */
-const FORMATS = {
-  csv: {
+const SIZE_COLUMNS = /** @type {const} */ (["optionNo", "color", "size", "stock"]);
+
+/** A product without options has one row, with its own stock. @param {StoredProduct} product */
+function sizesOf({ options, totalStock }) {
+  if (!options.length) return [{ optionNo: null, color: null, size: null, stock: totalStock }];
+  return options.map(({ optionNo, color, size, stock }) => ({ optionNo, color, size, stock }));
+}
+
+/** @typedef {{type: string, head: string, lines: (product: StoredProduct) => string[]}} Layout */
+
+/** @param {boolean} isBySize @returns {Layout} */
+function csv(isBySize) {
+  const columns = Object.entries(COLUMNS).filter(([title]) => !isBySize || title !== "options");
+  return {
     type: "text/csv",
     // Excel reads Korean as UTF-8 only after a byte order mark.
-    head: `\uFEFF${csvRow(Object.keys(COLUMNS))}`,
-    line: (product) => csvRow(Object.values(COLUMNS).map((cell) => cell(product))),
-  },
-  jsonl: { type: "application/jsonl", head: "", line: (product) => `${JSON.stringify(product)}\n` },
-};
+    head: `\uFEFF${csvRow([...columns.map(([title]) => title), ...(isBySize ? SIZE_COLUMNS : [])])}`,
+    lines(product) {
+      const cells = columns.map(([, cell]) => cell(product));
+      if (!isBySize) return [csvRow(cells)];
+      return sizesOf(product).map((size) => csvRow([...cells, ...SIZE_COLUMNS.map((title) => size[title])]));
+    },
+  };
+}
+
+/** @param {boolean} isBySize @returns {Layout} */
+function jsonl(isBySize) {
+  /** @param {StoredProduct} product */
+  const rows = (product) =>
+    isBySize ? sizesOf(product).map((size) => ({ ...product, options: undefined, ...size })) : [product];
+  return {
+    type: "application/jsonl",
+    head: "",
+    lines: (product) => rows(product).map((row) => `${JSON.stringify(row)}\n`),
+  };
+}
+
+/** @typedef {{path: string, query: Query, name: string}} Source A list of products, and the stem of its file's name. */
 
 /**
- * Saves the file once it is complete, and returns the number of products in it.
- * @param {string} sellerId @param {keyof FORMATS} format @param {(count: number) => void} onProgress
+ * Saves the file once it is complete, and returns the numbers of products and rows in it.
+ * @param {Source} source @param {"csv" | "jsonl"} format @param {boolean} isBySize
+ * @param {(products: number) => void} onProgress
  */
-export async function exportCatalogue(sellerId, format, onProgress) {
-  const { type, head, line } = FORMATS[format];
+export async function exportProducts({ path, query, name }, format, isBySize, onProgress) {
+  const { type, head, lines } = { csv, jsonl }[format](isBySize);
   // The browser can keep blobs on disk, so only one page is held as text.
   const parts = [new Blob([head])];
-  let count = 0;
+  const count = { products: 0, rows: 0 };
   /** @type {AsyncGenerator<List<StoredProduct>>} */
-  const catalogue = pages(path("sellers", sellerId, "products"), { limit: 200 });
-  for await (const { items } of catalogue) {
-    parts.push(new Blob(items.map(line)));
-    count += items.length;
-    onProgress(count);
+  const list = pages(path, { ...query, limit: 200 });
+  for await (const { items } of list) {
+    const rows = items.flatMap(lines);
+    parts.push(new Blob(rows));
+    count.products += items.length;
+    count.rows += rows.length;
+    onProgress(count.products);
   }
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob(parts, { type }));
-  link.download = `${sellerId}-products.${format}`;
+  link.download = `${name}${isBySize ? "-by-size" : ""}.${format}`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   return count;

@@ -5,12 +5,23 @@ const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumFra
 const TIME_OPTIONS = /** @type {const} */ ({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 const TIME = new Intl.DateTimeFormat("en-GB", TIME_OPTIONS);
 const DATE_TIME = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", ...TIME_OPTIONS });
+const YEAR_DATE_TIME = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  year: "numeric",
+  ...TIME_OPTIONS,
+});
+const TIME_WITH_SECONDS = new Intl.DateTimeFormat("en-GB", { ...TIME_OPTIONS, second: "2-digit" });
 const FULL_DATE_TIME = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
+const TIMESTAMP = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| UTC|[+-]\d\d:\d\d)/g;
 
 export const NONE = "–";
 
 /** @param {number} value */
 export const number = (value) => NUMBER.format(value);
+
+/** Keeps fractions. @param {number} value */
+export const decimal = (value) => value.toLocaleString("en-US", { maximumSignificantDigits: 10 });
 
 /** @param {number} value */
 export const compact = (value) => COMPACT.format(value);
@@ -34,7 +45,43 @@ export const humanise = (name) => capitalised(name.toLowerCase().replaceAll("_",
 export const timeOfDay = (time) => TIME.format(new Date(time));
 
 /** @param {string | number} time */
-export const dateTime = (time) => DATE_TIME.format(new Date(time));
+export function dateTime(time) {
+  const date = new Date(time);
+  return (date.getFullYear() === new Date().getFullYear() ? DATE_TIME : YEAR_DATE_TIME).format(date);
+}
+
+/** To the second if it is today. @param {string | number} time */
+export function moment(time) {
+  const date = new Date(time);
+  return date.toDateString() === new Date().toDateString() ? TIME_WITH_SECONDS.format(date) : dateTime(time);
+}
+
+/** The local time at which the crawler's daily counts, which follow UTC, start again. */
+export const countingDayStart = () => timeOfDay(new Date().setUTCHours(0, 0, 0, 0));
+
+/** @type {Record<string, string>} */
+const REQUEST_NAMES = {
+  MINISHOP: "the listing",
+  SEARCH: "the search listing",
+  PRODUCT_DETAIL: "the detail",
+  PRODUCT_OPTION: "the options",
+};
+
+/** The server's words, with local times and without the API's names for things. @param {string} text */
+export function inOwnWords(text) {
+  return text
+    .replace(TIMESTAMP, (written) => {
+      const time = Date.parse(written.replace(" UTC", "Z").replace(" ", "T"));
+      return Number.isNaN(time) ? written : dateTime(time);
+    })
+    .replace(/\b([A-Z_]+): (?=HTTP \d)/g, (written, type) =>
+      REQUEST_NAMES[type] ? `${REQUEST_NAMES[type]} answered ` : written,
+    )
+    .replaceAll("dailyRequests", "requests a day");
+}
+
+/** The server's words as a sentence. @param {string} text */
+export const sentence = (text) => capitalised(inOwnWords(text)).replace(/(?<![.!?…])$/, ".");
 
 /** @param {string} time */
 export const fullDateTime = (time) => FULL_DATE_TIME.format(new Date(time));

@@ -1,7 +1,14 @@
-// Redraws the page on a timer, and at once when asked.
+// Redraws the page on a timer, and at once when asked. On AWS every request is billed, so a page that nobody is
+// using asks less often, and a hidden one not at all.
 
 const BUSY_INTERVAL_MS = 2_000;
-const IDLE_INTERVAL_MS = 5_000;
+const QUIET_INTERVAL_MS = 5_000;
+const MINUTE_MS = 60_000;
+/** Longest first. */
+const UNTOUCHED_INTERVALS = [
+  { afterMs: 15 * MINUTE_MS, intervalMs: 5 * MINUTE_MS },
+  { afterMs: 2 * MINUTE_MS, intervalMs: 30_000 },
+];
 
 /** @typedef {(isCurrent: () => boolean) => Promise<boolean>} Draw Resolves to whether work is under way. */
 
@@ -9,10 +16,16 @@ const IDLE_INTERVAL_MS = 5_000;
 let draw = null;
 let latestRefreshId = 0;
 let timer = 0;
+let touchedAt = Date.now();
+
+/** The time between refreshes if nobody is using the page, and otherwise nothing. */
+export const slowedInterval = () =>
+  UNTOUCHED_INTERVALS.find(({ afterMs }) => Date.now() - touchedAt >= afterMs)?.intervalMs;
 
 /** Sets the function that draws the page; `null` stops refreshing. @param {Draw | null} next */
 export function watch(next) {
   draw = next;
+  touchedAt = Date.now();
   return refresh();
 }
 
@@ -22,12 +35,21 @@ export async function refresh() {
   const refreshId = ++latestRefreshId;
   const isCurrent = () => refreshId === latestRefreshId;
   const isBusy = await draw?.(isCurrent);
-  // On AWS every request is billed, so a hidden tab sends none.
-  if (draw && isCurrent()) timer = setTimeout(refreshIfVisible, isBusy ? BUSY_INTERVAL_MS : IDLE_INTERVAL_MS);
+  const interval = slowedInterval() ?? (isBusy ? BUSY_INTERVAL_MS : QUIET_INTERVAL_MS);
+  if (draw && isCurrent()) timer = window.setTimeout(() => document.hidden || refresh(), interval);
 }
 
-function refreshIfVisible() {
-  if (!document.hidden) refresh();
+function noteTouch() {
+  const wasSlowed = slowedInterval();
+  touchedAt = Date.now();
+  if (wasSlowed) refresh();
 }
 
-document.addEventListener("visibilitychange", refreshIfVisible);
+for (const type of ["pointermove", "pointerdown", "keydown", "wheel"])
+  addEventListener(type, noteTouch, { capture: true, passive: true });
+
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) return;
+  touchedAt = Date.now();
+  refresh();
+});

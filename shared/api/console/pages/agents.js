@@ -1,6 +1,6 @@
 import { change, get, getAll, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { number } from "../lib/format.js";
+import { countingDayStart, number } from "../lib/format.js";
 import { button } from "../ui/controls.js";
 import { bar, card, figure, figures, heading, statusBadge, timeElement, twoLines } from "../ui/parts.js";
 import { table } from "../ui/table.js";
@@ -60,7 +60,7 @@ export const agentsPage = () => async () => {
         ["Status", state],
         ["Health", health],
         ["Last hour", (agent) => number(agent.requestsLastHour), "number"],
-        ["Today", (agent) => number(agent.requestsPerDay), "number"],
+        [`Since ${countingDayStart()}`, (agent) => number(agent.requestsPerDay), "number"],
         ["Last used", (agent) => timeElement(agent.lastUsedAt), "number"],
         ["Actions", blockButton, "buttons"],
       ]),

@@ -1,36 +1,36 @@
-import { get, getAll, pages, withQuery } from "../lib/api.js";
+import { get, getAll, pages } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { pluralise } from "../lib/format.js";
-import { button, field, select } from "../ui/controls.js";
+import { loadReturns } from "../lib/history.js";
+import { recall, remember } from "../lib/place.js";
+import { button } from "../ui/controls.js";
 import { changesTable } from "../ui/events.js";
+import { pageField, select } from "../ui/fields.js";
+import { filterForm, sellerFilter, syncFilters } from "../ui/filters.js";
 import { card, empty, heading } from "../ui/parts.js";
 
 /** @import { List, Page, Seller, StoredEvent } from "../types.js" */
 /** @import { Query } from "../lib/api.js" */
-/** @typedef {(event: StoredEvent) => boolean} Test */
+/** @typedef {{label: string, query?: Query, reasons?: string[]}} Kind */
 
 const ROWS_PER_LOAD = 30;
-/** The API cannot filter by kind, so the console does, and stops after this many events until more are requested. */
-const MAX_SEARCHED_PER_LOAD = 1_000;
+/** The API cannot filter by reason, so the console does, and stops after this many pages until more are requested. */
+const MAX_PAGES_PER_LOAD = 20;
 
-/** @param {string} field */
-const isPrice = (field) => /^(price|sellingPrice|originalPrice|discountRate)$/.test(field);
-
-/** @param {string} field */
-const isStock = (field) => /^(soldOut$|totalStock$|options\.)/.test(field);
-
-/** @param {(field: string) => boolean} isWanted @returns {Test} */
-const changesField = (isWanted) => (event) => event.data.changes.some((change) => isWanted(change.field));
-
-/** @type {[value: string, label: string, test: Test][]} */
-const KINDS = [
-  ["", "Everything", () => true],
-  ["price", "Price", changesField(isPrice)],
-  ["stock", "Stock and options", changesField(isStock)],
-  ["details", "Other details", changesField((field) => !isPrice(field) && !isStock(field))],
-  ["new", "New products", (event) => event.type === "PRODUCT_CREATED"],
-  ["removed", "Removed products", (event) => event.type === "PRODUCT_REMOVED"],
-];
+/** @type {Record<string, Kind>} */
+const KINDS = {
+  "": { label: "Everything" },
+  price: { label: "Price", query: { on: "price" } },
+  priceDrop: { label: "Price drops", query: { on: "priceDrop" } },
+  stock: { label: "Stock and options", query: { on: "stock" } },
+  soldOut: { label: "Sold out", query: { on: "soldOut" } },
+  restocked: { label: "Back in stock", query: { on: "restocked" } },
+  details: { label: "Other details", query: { on: "content" } },
+  new: { label: "New products", query: { type: "PRODUCT_CREATED" }, reasons: ["new"] },
+  returned: { label: "Returned products", query: { type: "PRODUCT_CREATED" }, reasons: ["returned"] },
+  removed: { label: "Removed products", query: { type: "PRODUCT_REMOVED" }, reasons: ["gone", "retired"] },
+  resync: { label: "Announced again", reasons: ["resync"] },
+};
 
 /** The matching events read so far. Events never change, so they are read once. */
 class Feed {
@@ -38,26 +38,29 @@ class Feed {
   events = [];
   /** @type {string | null} */
   cursor = null;
-  /** @type {string | undefined} */
-  newestId;
-  searched = 0;
+  /** @type {StoredEvent | undefined} */
+  newest;
 
-  /** @param {Query} query @param {Test} matches */
-  constructor(query, matches) {
+  /**
+   * @param {Query} query @param {string[] | undefined} reasons
+   * @param {string} [until] Leaves out events that have come since, to show the rows that were shown before.
+   */
+  constructor(query, reasons, until) {
     this.query = query;
-    this.matches = matches;
+    this.reasons = reasons;
+    this.until = until;
   }
 
-  async loadMore() {
-    const [targetRows, searchLimit] = [this.events.length + ROWS_PER_LOAD, this.searched + MAX_SEARCHED_PER_LOAD];
+  async loadMore(rows = ROWS_PER_LOAD) {
+    const targetRows = this.events.length + rows;
+    let pagesLeft = MAX_PAGES_PER_LOAD * Math.ceil(rows / ROWS_PER_LOAD);
     /** @type {AsyncGenerator<List<StoredEvent>>} */
-    const older = pages("events", { ...this.query, limit: 50, cursor: this.cursor });
+    const older = pages("events", { ...this.query, to: this.until ?? this.query.to, limit: 50, cursor: this.cursor });
     for await (const { items, nextCursor } of older) {
-      this.newestId ??= items[0]?.id;
-      this.events.push(...items.filter(this.matches));
-      this.searched += items.length;
+      this.newest ??= items[0];
+      this.events.push(...items.filter((event) => this.reasons?.includes(event.data.reason) ?? true));
       this.cursor = nextCursor;
-      if (this.events.length >= targetRows || this.searched >= searchLimit) break;
+      if (this.events.length >= targetRows || --pagesLeft === 0) break;
     }
     return this;
   }
@@ -65,7 +68,7 @@ class Feed {
   async hasNewer() {
     /** @type {List<StoredEvent>} */
     const { items } = await get("events", { ...this.query, limit: 1 });
-    return items.some((event) => event.id !== this.newestId);
+    return items.some((event) => event.id !== this.newest?.id);
   }
 }
 
@@ -74,76 +77,59 @@ const toTimestamp = (day, time) => (day ? new Date(`${day}T${time}`).toJSON() : 
 
 /** @param {URLSearchParams} query @param {Seller[]} sellers */
 function filters(query, sellers) {
-  /** The URL holds the filters, so that a view can be shared. @param {Event} event */
-  const onchange = (event) => {
-    const chosen = [...new FormData(/** @type {HTMLFormElement} */ (event.currentTarget))];
-    location.replace(
-      `#/${withQuery("changes", Object.fromEntries(chosen.map(([name, value]) => [name, String(value)])))}`,
-    );
-  };
   /** @param {string} name */
-  const day = (name) => h("input", { name, type: "date", max: "9999-12-31", value: query.get(name) });
-  /** @type {[string, string][]} */
-  const names = sellers.map(({ sellerId, name }) => [sellerId, name]);
-  return h(
-    "form",
-    { class: "filters", "aria-label": "Filters", onchange, onsubmit: (event) => event.preventDefault() },
-    field("Seller", select("seller", [["", "All sellers"], ...names], query.get("seller"))),
-    field(
-      "Kind of change",
-      select(
-        "kind",
-        KINDS.map(([value, label]) => [value, label]),
-        query.get("kind"),
-      ),
-    ),
-    field("From", day("from")),
-    field("To", day("to")),
+  const day = (name) =>
+    h("input", { name, type: "date", max: "9999-12-31", value: query.get(name), "data-rule": "must be a whole date" });
+  const kinds = select(
+    "kind",
+    Object.entries(KINDS).map(([value, { label }]) => [value, label]),
+    query.get("kind"),
   );
-}
-
-/** An edited input ignores its `value` attribute, so set the property. @param {URLSearchParams} query */
-function syncFiltersWithUrl(query) {
-  for (const control of document.querySelectorAll(".filters [name]")) {
-    const filter = /** @type {HTMLInputElement | HTMLSelectElement} */ (control);
-    const value = query.get(filter.name) ?? "";
-    if (filter.value !== value) filter.value = value;
-  }
+  return filterForm("changes", [
+    sellerFilter(sellers, query.get("seller"), "All sellers"),
+    pageField("Kind of change", kinds),
+    pageField("From", day("from")),
+    pageField("To", day("to")),
+  ]);
 }
 
 /** @type {Page} */
 export function changesPage({ query }) {
-  const matches = KINDS.find(([value]) => value === query.get("kind"))?.[2] ?? (() => true);
+  const kind = KINDS[query.get("kind") ?? ""];
   const [from, to] = [toTimestamp(query.get("from"), "00:00:00"), toTimestamp(query.get("to"), "23:59:59.999")];
   // A half-typed date can reverse the range, and an API error page would remove the field being edited.
   const isRangeReversed = Boolean(from && to && from > to);
-  const read = () => new Feed({ sellerId: query.get("seller"), from, to }, matches).loadMore();
+  /** @param {{until?: string, rows?: number}} place */
+  const read = ({ until, rows } = {}) =>
+    new Feed({ sellerId: query.get("seller"), from, to, ...kind?.query }, kind?.reasons, until).loadMore(
+      rows || undefined,
+    );
+  const [address, shownBefore] = [location.hash, recall("changes")];
   /** @type {Feed | undefined} */
   let feed;
   /** @type {Seller[] | undefined} */
   let sellers;
-  syncFiltersWithUrl(query);
+  syncFilters(query);
 
   async function results() {
-    let hasNewer = await feed?.hasNewer();
+    feed ??= await read(shownBefore);
+    let hasNewer = await feed.hasNewer();
     // Load newer events only on request, so that rows do not move while the user reads them.
-    if (!feed || (hasNewer && !feed.events.length && !feed.cursor)) [feed, hasNewer] = [await read(), false];
+    if (hasNewer && !feed.events.length && !feed.cursor) [feed, hasNewer] = [await read(), false];
     const shown = feed;
+    if (location.hash === address) remember("changes", { until: shown.newest?.timestamp, rows: shown.events.length });
+    await loadReturns(shown.events);
     const advice = shown.cursor ? "Older events may match." : "Crawl a seller, or widen the filters.";
+    const showNewer = button("Show newer changes", async () => void (feed = await read()), { needs: "read" });
     return [
-      hasNewer &&
-        h(
-          "div",
-          { class: "newer" },
-          button("Show newer changes", async () => void (feed = await read())),
-        ),
+      hasNewer && h("div", { class: "newer" }, showNewer),
       changesTable(shown.events, empty("No changes found", advice)),
       shown.cursor &&
         h(
           "div",
           { class: "pager" },
-          h("span", { class: "detail" }, `Looked through the latest ${pluralise(shown.searched, "event")}`),
-          button("Show older", async () => void (await shown.loadMore())),
+          h("span", { class: "detail" }, `${pluralise(shown.events.length, "change")} shown`),
+          button("Show older", async () => void (await shown.loadMore()), { needs: "read" }),
         ),
     ];
   }

@@ -1,26 +1,39 @@
-import { get, getAll } from "../lib/api.js";
+import { get, getAll, session } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { NONE, cappedCount, dateTime, duration, number, pluralise } from "../lib/format.js";
+import { NONE, cappedCount, number, pluralise } from "../lib/format.js";
+import { loadReturns } from "../lib/history.js";
 import { budgetChart } from "../ui/charts.js";
-import { pauseButton } from "../ui/commands.js";
+import { activePoolPause, pauseButton } from "../ui/commands.js";
 import { changesTable } from "../ui/events.js";
 import { bar, card, empty, figure, figures, heading, link } from "../ui/parts.js";
 import { problemsCard } from "../ui/problems.js";
 import { sellersTable } from "../ui/runs.js";
+import { expectedEndFigure, waitingNotice } from "../ui/waiting.js";
 
-/** @import { List, Page, Seller, Status, StoredEvent } from "../types.js" */
+/** @import { Destination, List, Page, Seller, Status, StoredEvent } from "../types.js" */
 
-/** @param {Status} status */
-function expectedEnd({ backlog, crawlPaused }) {
-  const { expectedEnd: end, tasks } = backlog;
-  if (end) return figure("Expected end", `in ${duration(Date.parse(end) - Date.now())}`, dateTime(end));
-  const reason = crawlPaused ? "Crawling is paused" : "No agent is in service";
-  return figure("Expected end", NONE, tasks ? reason : "Nothing is waiting");
+/** @param {Destination[]} destinations */
+function deliveriesFigure(destinations) {
+  if (!destinations.length) return figure("Deliveries waiting", NONE, link("destinations", "No destination is set"));
+  /** @param {"waiting" | "failed"} count */
+  const total = (count) => cappedCount(destinations.reduce((sum, { lag }) => sum + lag[count], 0));
+  const target = destinations.length > 1 ? "destinations" : "deliveries";
+  return figure("Deliveries waiting", total("waiting"), link(target, `${total("failed")} failed`));
 }
 
-/** @param {Status} status */
-function summary(status) {
-  const { budget, backlog, deliveries } = status;
+/** It is a promise, so it is not made while anything is held up by more than the budget. @param {Status} status */
+function allIsWell(status) {
+  const { problems, backlog, crawlPaused, deliveryPaused } = status;
+  const isHeldUp =
+    crawlPaused ||
+    deliveryPaused ||
+    activePoolPause(status) ||
+    (backlog.waiting && backlog.waiting.reason !== "BUDGET");
+  return !problems.length && !isHeldUp && h("p", { class: "notice good" }, h("strong", {}, "Nothing needs attention."));
+}
+
+/** @param {Status} status @param {Destination[]} destinations */
+function summary({ budget, backlog }, destinations) {
   return figures(
     figure(
       "Requests, last hour",
@@ -28,22 +41,20 @@ function summary(status) {
       bar("Share of the hourly budget used", budget.usedLastHour, budget.perHour),
     ),
     figure("Backlog", pluralise(backlog.tasks, "task"), pluralise(backlog.openRuns, "open run")),
-    expectedEnd(status),
-    figure(
-      "Deliveries waiting",
-      cappedCount(deliveries.waiting),
-      link(
-        "deliveries",
-        deliveries.hasDestination ? `${cappedCount(deliveries.failed)} failed` : "No destination is set",
-      ),
-    ),
+    expectedEndFigure(backlog, backlog.tasks ? "It cannot be told yet" : "Nothing is waiting"),
+    deliveriesFigure(destinations),
   );
 }
 
 /** @type {Page} */
 export const overviewPage = () => async (status) => {
-  /** @type {[Seller[], List<StoredEvent>]} */
-  const [sellers, events] = await Promise.all([getAll("sellers"), get("events", { limit: 5 })]);
+  /** @type {[Seller[], Destination[], List<StoredEvent>]} */
+  const [sellers, destinations, events] = await Promise.all([
+    getAll("sellers"),
+    getAll("destinations"),
+    get("events", { limit: 5 }),
+  ]);
+  await loadReturns(events.items);
   const products = sellers.reduce((sum, seller) => sum + seller.totalProductCount, 0);
   const requests = status.budget.hours.reduce((sum, hour) => sum + hour.requests, 0);
   return [
@@ -51,16 +62,17 @@ export const overviewPage = () => async (status) => {
       "Overview",
       `${pluralise(products, "product")} from ${pluralise(sellers.length, "seller")}`,
       pauseButton("crawl", status),
-      pauseButton("delivery", status),
+      status.deliveries.hasDestination && pauseButton("delivery", status),
     ),
-    problemsCard(status.problems, status) ||
-      h("p", { class: "notice good" }, h("strong", {}, "Nothing needs attention.")),
-    summary(status),
+    allIsWell(status),
+    waitingNotice(status.backlog.waiting),
+    problemsCard(status.problems, status),
+    summary(status, destinations),
     card(
       { title: "Requests in the last day", detail: `${number(requests)} in all, by hour` },
       budgetChart(status.budget),
     ),
-    card({ title: "Sellers" }, sellersTable(sellers, link("sellers", "Add the first one"))),
+    card({ title: "Sellers" }, sellersTable(sellers, session.may("admin") && link("sellers", "Add the first one"))),
     card(
       { title: "Latest changes", actions: link("changes", "All changes") },
       changesTable(events.items, empty("No changes yet", "They appear once a seller has been crawled.")),

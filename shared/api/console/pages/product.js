@@ -1,49 +1,29 @@
-import { get, hasStatus, messageOf, pages, path, post } from "../lib/api.js";
+import { get, hasStatus, messageOf, path, post, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { NONE, capitalised, dateTime, humanise, krw, number, pluralise } from "../lib/format.js";
+import { NONE, dateTime, decimal, humanise, krw, number, pluralise, sentence } from "../lib/format.js";
+import { loadReturns, readPrices } from "../lib/history.js";
 import { priceChart } from "../ui/charts.js";
+import { checkDetails, checkOutcome } from "../ui/checks.js";
 import { button } from "../ui/controls.js";
-import { categoryPath, changeSummary } from "../ui/events.js";
+import { setWeightButton } from "../ui/demand.js";
+import { categoryPath } from "../ui/differences.js";
+import { changeSummary } from "../ui/events.js";
 import * as ui from "../ui/parts.js";
+import { availability, optionsTable, stateNotices } from "../ui/products.js";
+import { Refresh } from "../ui/refresh.js";
 import { Pager, table } from "../ui/table.js";
-import { findProductForm } from "./find-product.js";
 
-/** @import { Child, List, Page, StoredEvent, StoredProduct } from "../types.js" */
+/** @import { Check, Page, Paged, StoredEvent, StoredProduct } from "../types.js" */
+/** @import { Column } from "../ui/table.js" */
+/** @import { PricePoint } from "../lib/history.js" */
 
-const MAX_CHARTED_EVENTS = 500;
-
-/** @param {StoredProduct} product */
-export function availability({ removed, listed, soldOut }) {
-  if (removed) return ui.badge("bad", "Removed");
-  if (!listed) return ui.badge("plain", "Unlisted");
-  return soldOut ? ui.badge("warn", "Sold out") : ui.badge("good", "On sale");
-}
-
-/** @param {number} itemNo */
-export function refreshButton(itemNo) {
-  return button("Refresh", async () => {
-    await post(path("products", itemNo, "refresh"));
-    return `The detail and stock of ${itemNo} will be read next.`;
-  });
-}
+/** A longer name may be cut short in the title, so the details give it whole. */
+const MAX_TITLE_LENGTH = 40;
 
 /** The URL comes from the marketplace, so it could be `javascript:`. @param {string | null} url */
 function marketplaceLink(url) {
   const attributes = { class: "button", href: url, target: "_blank", rel: "noreferrer" };
   return /^https?:\/\//i.test(url ?? "") && h("a", attributes, "Open on the marketplace");
-}
-
-/** Each price with the time it was first seen, oldest first. @param {string} itemNo */
-async function readPrices(itemNo) {
-  /** @type {{time: number, price: number}[]} */
-  const seen = [];
-  /** @type {AsyncGenerator<List<StoredEvent>>} */
-  const history = pages(path("products", itemNo, "events"), { limit: 100 });
-  for await (const { items } of history) {
-    seen.push(...items.map(({ timestamp, data }) => ({ time: Date.parse(timestamp), price: data.product.price })));
-    if (seen.length >= MAX_CHARTED_EVENTS) break;
-  }
-  return seen.reverse().filter((point, index) => point.price !== seen[index - 1]?.price);
 }
 
 /** @param {StoredProduct} product */
@@ -59,7 +39,7 @@ function summary(product) {
     ),
     ui.figure(
       "Stock",
-      product.totalStock ?? NONE,
+      product.totalStock === null ? NONE : number(product.totalStock),
       options.length ? `In ${pluralise(options.length, "option")}` : "No options",
     ),
     ui.figure("Price read", ui.timeElement(product.priceCheckedAt)),
@@ -67,26 +47,28 @@ function summary(product) {
   );
 }
 
-/** @param {StoredProduct} product */
-function optionsCard({ options }) {
-  const rows = table(
-    options,
-    (option) => option.optionNo,
-    [
-      ["Colour", (option) => ui.korean(option.color) || NONE],
-      ["Size", (option) => ui.twoLines(ui.korean(option.size) || NONE, ui.korean(option.sizeGuide))],
-      ["Option number", (option) => option.optionNo],
-      ["Stock", ({ stock }) => (stock ? number(stock) : ui.badge("warn", "Sold out")), "number"],
-    ],
-    ui.empty("No options"),
+/** @param {PricePoint[]} points @param {StoredProduct} product */
+function pricesCard(points, { priceCheckedAt, removed }) {
+  const [first] = points;
+  if (!first) return ui.card({ title: "Price history" }, ui.empty("No history is kept"));
+  const prices = points.flatMap(({ price }) => price ?? []);
+  const changes = prices.filter((price, index) => index > 0 && price !== prices[index - 1]).length;
+  const detail = `${pluralise(changes, "change")} since ${dateTime(first.time)}`;
+  return ui.card(
+    { title: "Price history", detail },
+    priceChart(points, removed ? Date.now() : Date.parse(priceCheckedAt ?? "") || 0),
   );
-  return ui.card({ title: "Options" }, rows);
 }
 
 /** @param {StoredProduct} product */
-function detailsCard({ brandNameKr, brandCode, categories, origin, condition, shipping, images, version }) {
+function detailsCard(product) {
+  const { itemNo, name, brandNameKr, brandCode, categories, origin, condition, shipping, images, version, demand } =
+    product;
+  const changeWeight =
+    !product.removed && setWeightButton("Change", { itemNo, weight: demand }, { "aria-label": "Change the weight" });
   const fee = shipping.fee === 0 ? "free" : shipping.fee && krw(shipping.fee);
   const facts = ui.facts({
+    ...(name.length > MAX_TITLE_LENGTH && { "Whole name": ui.korean(name) }),
     "Korean brand name": ui.korean(brandNameKr),
     "Brand code": brandCode !== null && String(brandCode),
     Category: ui.korean(categoryPath(categories)),
@@ -97,19 +79,22 @@ function detailsCard({ brandNameKr, brandCode, categories, origin, condition, sh
     "Customs duty": shipping.customsDuty !== null && (shipping.customsDuty ? "Yes" : "No"),
     Images: number(images.length),
     Version: String(version),
+    "Demand weight": [decimal(demand), " ", changeWeight],
   });
   return ui.card({ title: "Details" }, facts);
 }
 
-/** @param {{items: StoredEvent[], controls: Child}} history */
-function historyCard({ items, controls }) {
+/** @param {Paged<StoredEvent>} history @param {boolean} hasDestination Whether the settings name one. */
+function historyCard({ items, controls }, hasDestination) {
+  /** @type {Column<StoredEvent>[]} */
+  const delivery = hasDestination ? [["Delivery", (event) => ui.statusBadge(event.status)]] : [];
   const events = table(
     items,
     (event) => event.id,
     [
       ["Change", changeSummary, "wide"],
       ["Version", (event) => event.data.version, "number"],
-      ["Delivery", (event) => ui.statusBadge(event.status)],
+      ...delivery,
       ["When", (event) => ui.timeElement(event.timestamp), "number"],
     ],
     ui.empty("No events are kept for this product"),
@@ -128,34 +113,57 @@ function descriptionCard({ description }) {
 export function productPage({ id }) {
   /** @type {Pager<StoredEvent>} */
   const pager = new Pager(path("products", id, "events"), { limit: 10 });
-  let charted = { version: 0, prices: /** @type {{time: number, price: number}[]} */ ([]) };
-  return async () => {
+  const refresh = new Refresh();
+  let charted = { version: 0, prices: /** @type {PricePoint[]} */ ([]) };
+  /** @type {Check | undefined} */
+  let check;
+  const runCheck = async () => {
+    check = /** @type {Check} */ (await post(path("products", id, "check")));
+    return checkOutcome(check);
+  };
+
+  return async (status) => {
+    const refreshNotice = await refresh.notice();
     /** @type {StoredProduct} */
     let product;
     try {
       product = await get(path("products", id));
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
-      return [ui.heading("Product not found", capitalised(messageOf(error))), findProductForm()];
+      return [
+        ui.heading(
+          "Product not found",
+          sentence(messageOf(error)),
+          ui.linkButton(withQuery("products", { q: id }), "Search the products"),
+        ),
+      ];
     }
-    const { version, itemNo, brand, priceCheckedAt, removed } = product;
+    const { version, itemNo, brand, removed } = product;
     if (charted.version !== version) charted = { version, prices: await readPrices(id) };
-    const { prices } = charted;
-    const chart = prices.length
-      ? priceChart(prices, Date.parse(priceCheckedAt ?? "") || 0)
-      : ui.empty("No history is kept");
-    const span = prices[0] && `${pluralise(prices.length - 1, "change")} since ${dateTime(prices[0].time)}`;
+    const history = await pager.read();
+    await loadReturns(history.items);
+    // The stored state cannot know what a check has just found.
+    const state = check?.availability === "GONE" && !removed ? ui.badge("bad", "Gone") : availability(product);
     return [
       ui.heading(
-        ui.korean(product.name),
-        [availability(product), " ", brand && `${brand} · `, `${itemNo} · `, ui.sellerLink(product.sellerId)],
+        ui.clamped(product.name),
+        [state, " ", ui.byline(brand, itemNo, ui.sellerLink(product.sellerId))],
         marketplaceLink(product.url),
-        !removed && refreshButton(itemNo),
+        !removed && button("Check now", runCheck, { needs: "shop" }),
+        !removed && refresh.button(itemNo),
       ),
+      h("div", { class: "stack", role: "group", "aria-label": "State" }, stateNotices(product)),
+      h("div", { class: "stack", role: "group", "aria-label": "Refresh" }, refreshNotice),
+      check && ui.card({ title: "Check" }, checkDetails(check)),
       summary(product),
-      ui.card({ title: "Price history", detail: span }, chart),
-      h("div", { class: "columns" }, optionsCard(product), detailsCard(product)),
-      historyCard(await pager.read()),
+      pricesCard(charted.prices, product),
+      h(
+        "div",
+        { class: "columns" },
+        ui.card({ title: "Options" }, optionsTable(product.options)),
+        detailsCard(product),
+      ),
+      historyCard(history, status.deliveries.hasDestination),
       descriptionCard(product),
     ];
   };

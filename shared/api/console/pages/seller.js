@@ -1,19 +1,30 @@
-import { get, path, post, withQuery } from "../lib/api.js";
+import { get, path, post, session, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { exportCatalogue } from "../lib/export.js";
-import { NONE, dateTime, duration, humanise, krw, number, pluralise } from "../lib/format.js";
-import { refresh } from "../lib/live.js";
-import { scheduleStatusButton } from "../ui/commands.js";
+import {
+  NONE,
+  countingDayStart,
+  dateTime,
+  duration,
+  humanise,
+  moment,
+  number,
+  pluralise,
+  inOwnWords,
+} from "../lib/format.js";
+import { listingButton, scheduleStatusButton, unlessHeldUp } from "../ui/commands.js";
 import { button } from "../ui/controls.js";
-import { heldPricesCard, heldRemovalsCard } from "../ui/holds.js";
+import { exporter } from "../ui/exporter.js";
+import { holdCards } from "../ui/holds.js";
 import * as ui from "../ui/parts.js";
 import { problemsCard } from "../ui/problems.js";
+import { productsTable } from "../ui/products.js";
 import { crawlOrCancel, interval, runDuration, runState } from "../ui/runs.js";
-import { editSellerButton, resyncButton } from "../ui/seller-forms.js";
+import { deleteButton, resyncButton, retireButton } from "../ui/seller-commands.js";
+import { editSellerButton } from "../ui/seller-forms.js";
 import { Pager, table } from "../ui/table.js";
-import { availability } from "./product.js";
+import { knownEnd, waitingNotice } from "../ui/waiting.js";
 
-/** @import { Child, HeldPrice, HeldRemoval, Page, Paged, Run, Seller, StoredProduct } from "../types.js" */
+/** @import { Child, Page, Paged, Run, Seller, StoredProduct } from "../types.js" */
 
 /** These have cards of their own here. */
 const HOLDS = new Set(["HELD_PRICES", "HELD_REMOVALS"]);
@@ -27,13 +38,14 @@ function scheduleButton({ sellerId, schedule, status }) {
   if (schedule) return scheduleStatusButton("Turn schedule on", sellerId, "ACTIVE");
   return button("Turn schedule on", async () => {
     await post(path("sellers", sellerId, "schedule"));
-    return `The schedule of ${sellerId} is on.`;
+    return unlessHeldUp(`The schedule of ${sellerId} is on`);
   });
 }
 
 /** @param {Seller} seller */
 function header(seller) {
-  const { schedule } = seller;
+  const { schedule, latestRun } = seller;
+  const mayStart = seller.status === "ACTIVE" && (!latestRun || latestRun.completedAt);
   const detail = [
     ui.statusBadge(seller.status),
     ` ${seller.sellerId} · ${seller.mode} mode · ${seller.listing} listing · `,
@@ -41,12 +53,26 @@ function header(seller) {
     !seller.priceGuard && " · no price guard",
   ];
   return ui.heading(
-    ui.korean(seller.name),
+    ui.clamped(seller.name),
     detail,
     crawlOrCancel(seller),
+    mayStart && listingButton(seller.sellerId),
     scheduleButton(seller),
     editSellerButton(seller),
-    resyncButton(seller.sellerId),
+  );
+}
+
+/** Settings that look as if something were being read, while nothing is. @param {Seller} seller */
+function idleNotice({ status, mode, schedule, totalProductCount }) {
+  if (status !== "ACTIVE" && totalProductCount > 0)
+    return ui.notice(
+      "warn",
+      "This seller is inactive.",
+      "Nothing is read, yet its products stay on sale in your shop. Retiring it removes them.",
+    );
+  const isIdle = status === "ACTIVE" && mode === "adaptive" && schedule?.status !== "ACTIVE";
+  return (
+    isIdle && ui.notice("warn", "Adaptive mode is doing nothing.", "It watches a seller only while the schedule is on.")
   );
 }
 
@@ -73,22 +99,25 @@ function summary({ sellerId, mode, schedule, totalProductCount, unreadProductCou
       freshness.oldestStockCheckedAt && ["Oldest ", ui.timeElement(freshness.oldestStockCheckedAt)],
     ),
     ui.figure(
-      "Requests today (UTC)",
+      "Requests today",
       [number(requests.today), mode === "adaptive" && h("small", {}, ` of ${number(requests.dailyAllowance)}`)],
-      `${number(requests.yesterday)} yesterday`,
+      `Since ${countingDayStart()}; ${number(requests.yesterday)} the day before`,
     ),
   );
 }
 
 /** @param {Run} run */
-function runNotes({ executionId, errorMessage, failedTasks, cancelledTasks, warningCount }) {
+function runNotes(run) {
+  const { executionId, errorMessage, failedTasks, cancelledTasks, warningCount } = run;
+  const expectedEnd = knownEnd(run);
   const counts = [
     failedTasks && pluralise(failedTasks, "failed task"),
     cancelledTasks && pluralise(cancelledTasks, "cancelled task"),
     warningCount && pluralise(warningCount, "warning"),
   ];
   const text = counts.filter(Boolean).join(", ");
-  return text || errorMessage ? ui.twoLines(text && ui.link(path("runs", executionId), text), errorMessage) : NONE;
+  const detail = errorMessage ? inOwnWords(errorMessage) : expectedEnd && `Expected to end at ${moment(expectedEnd)}`;
+  return text || detail ? ui.twoLines(text && ui.link(path("runs", executionId), text), detail) : NONE;
 }
 
 /** @param {Paged<Run>} runs */
@@ -113,25 +142,21 @@ function runsCard({ items, controls }) {
   return ui.card({ title: "Runs" }, runs, controls);
 }
 
-/** @param {Paged<StoredProduct>} products @param {Child} actions */
-function productsCard({ items, controls }, actions) {
-  const products = table(
-    items,
-    (product) => product.itemNo,
-    [
-      [
-        "Product",
-        (product) => ui.twoLines(ui.productLink(product), [product.brand && `${product.brand} · `, product.itemNo]),
-        "wide",
-      ],
-      ["Price", (product) => krw(product.price), "number"],
-      ["Stock", (product) => product.totalStock ?? NONE, "number"],
-      ["State", availability],
-      ["Stock read", (product) => ui.timeElement(product.stockCheckedAt), "number"],
-    ],
-    ui.empty("No products yet", "A product appears once its listing entry, detail and options have been read."),
-  );
-  return ui.card({ title: "Products", actions }, products, controls);
+/** @param {string} sellerId @param {Paged<StoredProduct>} products @param {Child} actions */
+function productsCard(sellerId, { items, controls }, actions) {
+  const none = ui.empty("No products", "A product appears once its listing entry, detail and options have been read.");
+  /** @param {string} section @param {string} text */
+  const linkTo = (section, text) => ui.link(withQuery(section, { seller: sellerId }), text);
+  const detail = [linkTo("products", "Search and filter"), " · ", linkTo("demand", "Demand weights")];
+  return ui.card({ title: "Products", detail, actions }, productsTable(items, none), controls);
+}
+
+/** @param {Seller} seller */
+function catalogueCard(seller) {
+  const detail =
+    "A resync announces every product again. Retire a partner who has left; delete a seller that has no products.";
+  const actions = [resyncButton(seller.sellerId), retireButton(seller), deleteButton(seller)];
+  return session.may("admin") && ui.card({ title: "The whole seller", detail, actions });
 }
 
 /** @type {Page} */
@@ -140,44 +165,24 @@ export function sellerPage({ id }) {
   const runPager = new Pager(path("sellers", id, "runs"), { limit: 5 });
   /** @type {Pager<StoredProduct>} */
   const productPager = new Pager(path("sellers", id, "products"), { limit: 20 });
-  /** @type {Pager<HeldRemoval>} */
-  const removalPager = new Pager(path("sellers", id, "removals"), { limit: 10 });
-  /** @type {Pager<HeldPrice>} */
-  const pricePager = new Pager(path("sellers", id, "held-prices"), { limit: 10 });
-  let exportProgress = "";
-
-  /** @param {"csv" | "jsonl"} format */
-  const exportButton = (format) =>
-    button(`Export ${format.toUpperCase()}`, async () => {
-      exportProgress = "Exporting…";
-      refresh();
-      try {
-        const total = await exportCatalogue(id, format, (count) => (exportProgress = `${number(count)} exported…`));
-        return `Exported ${pluralise(total, "product")}.`;
-      } finally {
-        exportProgress = "";
-      }
-    });
+  const drawHolds = holdCards(id);
+  const exportControls = exporter({ path: productPager.path, query: {}, name: `${id}-products` });
 
   return async (status) => {
     /** @type {Seller} */
     const seller = await get(path("sellers", id));
-    const [runs, products, removals, prices] = await Promise.all([
-      runPager.read(),
-      productPager.read(),
-      seller.heldRemovals > 0 && removalPager.read(),
-      seller.heldPrices > 0 && pricePager.read(),
-    ]);
+    const [runs, products, holds] = await Promise.all([runPager.read(), productPager.read(), drawHolds(seller)]);
     const problems = status.problems.filter(({ sellerId, kind }) => sellerId === id && !HOLDS.has(kind));
-    const progress = exportProgress && h("span", { class: "detail" }, exportProgress);
     return [
       header(seller),
+      waitingNotice([seller.latestRun, ...runs.items].find((run) => run?.waiting)?.waiting),
+      idleNotice(seller),
       problemsCard(problems, status, id),
       summary(seller),
-      prices && heldPricesCard(seller, prices),
-      removals && heldRemovalsCard(seller, removals),
+      holds,
       runsCard(runs),
-      productsCard(products, [progress, exportButton("csv"), exportButton("jsonl")]),
+      productsCard(id, products, exportControls()),
+      catalogueCard(seller),
     ];
   };
 }

@@ -1,4 +1,5 @@
 import { getAll } from "../lib/api.js";
+import { countingDayStart } from "../lib/format.js";
 import { card, heading } from "../ui/parts.js";
 import { sellersTable } from "../ui/runs.js";
 import { addSellerButton } from "../ui/seller-forms.js";
@@ -9,7 +10,7 @@ import { addSellerButton } from "../ui/seller-forms.js";
 export const sellersPage = () => async () => [
   heading(
     "Sellers",
-    "Stock age is the mean over a seller's products. Requests are counted by UTC day.",
+    `Stock age is the mean over a seller's products. A day's requests are counted from ${countingDayStart()}.`,
     addSellerButton(),
   ),
   card({}, sellersTable(await getAll("sellers"), "Add one by its handle on the marketplace, then crawl it.")),

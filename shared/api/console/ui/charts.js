@@ -4,6 +4,7 @@ import { h, svg } from "../lib/dom.js";
 import { compact, dateTime, krw, number, pluralise, timeOfDay } from "../lib/format.js";
 
 /** @import { Child, Status } from "../types.js" */
+/** @import { PricePoint } from "../lib/history.js" */
 
 /** @param {number} share */
 const percent = (share) => `${(share * 100).toFixed(2)}%`;
@@ -79,12 +80,12 @@ export function budgetChart({ hours, perHour }) {
 }
 
 /**
- * A step chart, since a price applies until the next change.
- * @param {{time: number, price: number}[]} points Oldest first, and at least one.
+ * A step chart, since a price applies until the next change. It has a gap wherever the product was removed.
+ * @param {PricePoint[]} points Oldest first. The first has a price.
  * @param {number} until When the last price was last seen.
  */
 export function priceChart(points, until) {
-  const prices = points.map((point) => point.price);
+  const prices = points.flatMap((point) => point.price ?? []);
   const [low, high] = [Math.min(...prices), Math.max(...prices)];
   const margin = (high - low || high) / 10;
   const heights = scale(Math.max(low - margin, 0), high + margin);
@@ -94,19 +95,34 @@ export function priceChart(points, until) {
   const x = (time) => (time - start) / (end - start);
   const steps = points.map(({ time, price }, index) => {
     const next = points[index + 1];
-    const [right, y] = [x(next?.time ?? end), heights.y(price)];
-    return [line("price", x(time), y, right, y), next && line("price", right, y, right, heights.y(next.price))];
+    const [left, right] = [x(time), x(next?.time ?? end)];
+    if (price === null) {
+      const title = `Removed ${dateTime(time)}${next ? `, returned ${dateTime(next.time)}` : ""}`;
+      // A short absence stays visible.
+      const place = { x: percent(left), width: percent(Math.max(right - left, 0.004)), height: "100%" };
+      return [
+        svg("rect", { class: "gap", ...place }, svg("title", {}, title)),
+        right - left > 0.2 &&
+          svg("text", { x: percent((left + right) / 2), y: -6, "text-anchor": "middle" }, "Removed"),
+      ];
+    }
+    const y = heights.y(price);
+    return [line("price", left, y, right, y), next?.price && line("price", right, y, right, heights.y(next.price))];
   });
-  const dots = points.map(({ time, price }) =>
-    svg(
-      "circle",
-      { cx: percent(x(time)), cy: percent(heights.y(price)), r: 4 },
-      svg("title", {}, `${dateTime(time)}: ${krw(price)}`),
-    ),
+  const dots = points.map(
+    ({ time, price }) =>
+      price !== null &&
+      svg(
+        "circle",
+        { cx: percent(x(time)), cy: percent(heights.y(price)), r: 4 },
+        svg("title", {}, `${dateTime(time)}: ${krw(price)}`),
+      ),
   );
+  const gaps = points.length - prices.length;
+  const summary = `Price history: lowest ${krw(low)}, highest ${krw(high)}, latest ${krw(prices.at(-1) ?? null)}`;
   return chart(
     "prices",
-    `Price history: lowest ${krw(low)}, highest ${krw(high)}, latest ${krw(prices.at(-1) ?? null)}`,
+    gaps ? `${summary}; removed ${pluralise(gaps, "time")}` : summary,
     grid(heights, krw),
     steps,
     dots,

@@ -1,15 +1,40 @@
-// The commands that more than one page offers.
+// The crawling commands that more than one page offers.
 
-import { change, path, post } from "../lib/api.js";
+import { change, get, path, post, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { pluralise } from "../lib/format.js";
-import { button, dialogButton } from "./controls.js";
+import { moment, pluralise } from "../lib/format.js";
+import { button, warning } from "./controls.js";
+import { dialogButton } from "./dialogs.js";
 
-/** @import { Job, Run, SampleOutcome, Status } from "../types.js" */
+/** @import { Job, Outcome, Run, Status } from "../types.js" */
 
 /** @param {string} verb @param {Job} job @param {string} noun */
 export function jobOutcome(verb, { count, done }, noun) {
   return `${verb} ${pluralise(count, noun)}${done ? "." : " so far; the rest goes on in the background."}`;
+}
+
+/** @param {Status} status */
+export const activePoolPause = ({ poolPause }) =>
+  poolPause && Date.parse(poolPause.until) > Date.now() ? poolPause : null;
+
+/** Why no request would leave now, if there is a reason. @param {Status} status */
+function obstacle(status) {
+  const pause = activePoolPause(status);
+  if (status.crawlPaused) return "crawling is paused: nothing will be read until it is resumed";
+  if (pause)
+    return `the crawler is backing off from the marketplace: nothing will be read before ${moment(pause.until)}`;
+  if (status.budget.perHour === 0) return "every agent is suspended or blocked: nothing will be read until one returns";
+  return status.backlog.waiting?.reason === "BUDGET" && "this hour's request budget is spent, so it may have to wait";
+}
+
+/**
+ * The outcome of a command that asks for reads, which says so if they cannot start.
+ * @param {string} done What was done, without a full stop. @param {Outcome} otherwise @returns {Promise<Outcome>}
+ */
+export async function unlessHeldUp(done, otherwise = `${done}.`) {
+  // The command has worked, whatever becomes of this question.
+  const reason = await get("status").then(obstacle, () => false);
+  return reason ? warning(`${done}, but ${reason}.`) : otherwise;
 }
 
 /**
@@ -25,12 +50,32 @@ export function pauseButton(target, status) {
   return button(label, action, { class: isPaused ? "primary" : "danger" });
 }
 
+/** @param {string} sellerId @param {"full" | "listing"} kind @param {string} underWay */
+async function startRun(sellerId, kind, underWay) {
+  const { status } = await send("POST", path("sellers", sellerId, "runs"), { kind });
+  if (status === 200) return warning(`No run was started, since one of ${sellerId} is open already.`);
+  return unlessHeldUp(`The run of ${sellerId} is queued`, underWay);
+}
+
 /** @param {string} sellerId */
-export function crawlButton(sellerId) {
-  return button("Crawl now", async () => {
-    await post(path("sellers", sellerId, "runs"));
-    return `Crawling ${sellerId}.`;
-  });
+export const crawlButton = (sellerId) => button("Crawl now", () => startRun(sellerId, "full", `Crawling ${sellerId}.`));
+
+/** @param {string} sellerId */
+export function listingButton(sellerId) {
+  const action = () => startRun(sellerId, "listing", `Reading the listing of ${sellerId}, for prices and presence.`);
+  return button("Read listing only", action, { title: "Prices and presence, for a few requests. Stock is not read." });
+}
+
+/** @param {number} itemNo @param {(run: Run) => void} follow Shows how the refresh goes. */
+export function refreshButton(itemNo, follow) {
+  const action = async () => {
+    follow(await post(path("products", itemNo, "refresh")));
+    return unlessHeldUp("The refresh is queued", {
+      tone: "info",
+      text: `The detail and stock of ${itemNo} will be read next.`,
+    });
+  };
+  return button("Refresh", action, { needs: "shop" });
 }
 
 /** @param {Run} run */
@@ -54,22 +99,8 @@ export function cancelButton({ executionId, sellerId }) {
 export function scheduleStatusButton(label, sellerId, status) {
   return button(label, async () => {
     await change(path("sellers", sellerId, "schedule"), { status });
-    return `The schedule of ${sellerId} is ${status === "ACTIVE" ? "on" : "off"}.`;
+    return status === "ACTIVE"
+      ? unlessHeldUp(`The schedule of ${sellerId} is on`)
+      : `The schedule of ${sellerId} is off.`;
   });
-}
-
-/** @param {string} [destination] Without it, the one in the settings. */
-export function testWebhookButton(destination) {
-  return button(destination ? `Test ${destination}` : "Test webhook", async () => {
-    /** @type {SampleOutcome} */
-    const { delivered, answer } = await post(destination ? path("destinations", destination, "test") : "webhook/test");
-    if (!delivered) throw new Error(`The sample was not delivered: ${answer}`);
-    return `The sample was delivered: ${answer}`;
-  });
-}
-
-/** @param {"FAILED" | "WAITING"} status */
-export function replayAllButton(status) {
-  const action = async () => jobOutcome("Replaying", await post("events/replay", { status }), "event");
-  return button(status === "FAILED" ? "Replay all failed" : "Send waiting now", action);
 }

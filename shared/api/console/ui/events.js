@@ -1,90 +1,40 @@
-// Renders events: each changed field with its old and new value.
+// Renders events: what happened to a product, and why.
 
 import { h } from "../lib/dom.js";
-import { NONE, capitalised, krw, number, pluralise } from "../lib/format.js";
-import { badge, korean, productLink, sellerLink, timeElement, twoLines } from "./parts.js";
+import { krw, pluralise } from "../lib/format.js";
+import { returns } from "../lib/history.js";
+import { differenceList } from "./differences.js";
+import { badge, byline, productLink, sellerLink, timeElement, twoLines } from "./parts.js";
 import { table } from "./table.js";
 
-/** @import { Category, Child, Option, Product, StoredEvent, Tone } from "../types.js" */
+/** @import { Child, StoredEvent } from "../types.js" */
 
-const MAX_EXCERPT_LENGTH = 120;
-const EXCERPT_CONTEXT_LENGTH = 30;
-const PRICES = new Set(["price", "sellingPrice", "originalPrice", "shipping.fee"]);
-
-/** @param {Option} option */
-const optionName = ({ color, size, optionNo }) => [color, size].filter(Boolean).join(" / ") || `No. ${optionNo}`;
-
-/** @param {Category[]} categories */
-export const categoryPath = (categories) => categories.map(({ code, name }) => name ?? code).join(" › ");
-
-/** `shipping.feeType` becomes "Shipping fee type". @param {string} field */
-const inWords = (field) => capitalised(field.replace(/\.|(?=[A-Z])/g, " ").toLowerCase());
-
-/** @param {string} field @param {Product} product @returns {Child} */
-function label(field, { options }) {
-  const [group, optionNo, part] = field.split(".");
-  if (group !== "options") return field === "brandNameKr" ? "Korean brand name" : inWords(field);
-  const option = options.find((candidate) => String(candidate.optionNo) === optionNo);
-  return part ? [inWords(part), ", ", korean(option ? optionName(option) : `No. ${optionNo}`)] : "Option";
+/** @param {StoredEvent} event */
+function returnSummary(event) {
+  const { product } = event.data;
+  const past = returns.of(event);
+  // An event stored in format 1 says `returned` for a resync too.
+  const kind = past && !past.wasRemoved ? badge("plain", "Announced again") : badge("info", "Returned");
+  if (past?.changes.length) return [h("div", {}, kind), differenceList(event.id, past.changes, product)];
+  return [kind, ` at ${krw(product.price)}`, past && ", with nothing changed"];
 }
 
-/** @param {string} field @param {unknown} value */
-function text(field, value) {
-  if (value === null) return NONE;
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  if (field === "brandCode") return String(value);
-  if (typeof value === "number")
-    return PRICES.has(field) ? krw(value) : number(value) + (field === "discountRate" ? "%" : "");
-  if (Array.isArray(value)) return (field === "categories" ? categoryPath(value) : value.join(" ")) || NONE;
-  if (typeof value !== "object") return String(value);
-  const option = /** @type {Option} */ (value);
-  return `${optionName(option)}, ${number(option.stock)} in stock`;
-}
-
-/**
- * A description can be a megabyte, so long texts are cut to where they first differ.
- * @param {string} from @param {string} to
- */
-function excerpts(from, to) {
-  if (Math.max(from.length, to.length) <= MAX_EXCERPT_LENGTH) return [from, to];
-  let same = 0;
-  while (same < from.length && from[same] === to[same]) same++;
-  const start = Math.max(same - EXCERPT_CONTEXT_LENGTH, 0);
-  const end = start + MAX_EXCERPT_LENGTH;
-  return [from, to].map((whole) => (start ? "…" : "") + whole.slice(start, end) + (whole.length > end ? "…" : ""));
-}
-
-/** @param {{from: unknown, to: unknown}} change @param {Tone} toneOfFall */
-export function priceChangeBadge({ from, to }, toneOfFall = "good") {
-  if (typeof from !== "number" || typeof to !== "number") return null;
-  const share = ((Math.abs(to - from) / from) * 100).toFixed(1);
-  return to < from ? badge(toneOfFall, `−${share}%`) : badge("warn", `+${share}%`);
-}
-
-/** @param {StoredEvent} event @returns {Child} */
-export function changeSummary({ type, data: { changes, product } }) {
-  if (type === "PRODUCT_REMOVED") return badge("bad", "Removed");
-  if (type === "PRODUCT_CREATED")
+/** A return's differences show once `loadReturns` has read them. @param {StoredEvent} event @returns {Child} */
+export function changeSummary(event) {
+  const { changes, product, reason } = event.data;
+  const isRemoval = event.type === "PRODUCT_REMOVED";
+  if (reason === "resync")
+    return [badge("plain", "Announced again"), isRemoval ? " as removed earlier" : ` at ${krw(product.price)}`];
+  if (isRemoval) return [badge("bad", "Removed"), reason === "retired" && " because its seller was retired"];
+  if (reason === "returned") return returnSummary(event);
+  if (event.type === "PRODUCT_CREATED")
     return [badge("info", "New"), ` ${krw(product.price)}, ${pluralise(product.options.length, "option")}`];
-  if (!changes.length) return badge("plain", "Announced again");
-  const items = changes.map((change) => {
-    const [before, after] = excerpts(text(change.field, change.from), text(change.field, change.to));
-    const arrow = h("span", { class: "arrow" }, " → ");
-    const values = [
-      h("del", { lang: "ko" }, before),
-      arrow,
-      h("ins", { lang: "ko" }, after),
-      " ",
-      change.field === "price" && priceChangeBadge(change),
-    ];
-    return h("li", {}, h("span", { class: "detail" }, label(change.field, product)), " ", h("span", {}, values));
-  });
-  return h("ul", { class: "diff" }, items);
+  return changes.length ? differenceList(event.id, changes, product) : badge("plain", "Announced again");
 }
 
 /** @param {StoredEvent} event */
-export function eventProduct({ data: { product } }) {
-  return twoLines(productLink(product), [product.brand && `${product.brand} · `, sellerLink(product.sellerId)]);
+function eventProduct({ data: { product } }) {
+  return twoLines(productLink(product), byline(product.brand, sellerLink(product.sellerId)));
 }
 
 /** @param {StoredEvent[]} events @param {Child} whenEmpty */

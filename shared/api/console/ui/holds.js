@@ -4,13 +4,13 @@ import { get, hasStatus, path, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { krw, number, pluralise } from "../lib/format.js";
 import { jobOutcome } from "./commands.js";
-import { AskAgain, dialogButton } from "./controls.js";
-import { priceChangeBadge } from "./events.js";
-import { card, korean, productLink, twoLines } from "./parts.js";
-import { table } from "./table.js";
+import { AskAgain, dialogButton } from "./dialogs.js";
+import { priceChangeBadge } from "./differences.js";
+import { card, clamped, productLink, twoLines } from "./parts.js";
+import { Pager, table } from "./table.js";
 
 /** @import { HeldPrice, HeldRemoval, Job, Paged, Seller } from "../types.js" */
-/** @import { Form } from "./controls.js" */
+/** @import { Form } from "./dialogs.js" */
 
 const ROUTES = { heldRemovals: "removals", heldPrices: "held-prices" };
 
@@ -39,19 +39,19 @@ function confirmForm(seller, hold, question, outcome, itemNos) {
   return { ...question(expected), isDestructive: true, submit };
 }
 
-/** @param {Seller} seller @param {Paged<HeldRemoval>} held */
-export function heldRemovalsCard(seller, { items, controls }) {
+/** @param {Seller} seller @param {Paged<HeldRemoval>} held @param {string} title */
+function heldRemovalsCard(seller, { items, controls }, title) {
   /** @param {number} count */
   const question = (count) => ({
     title: `Remove ${pluralise(count, "product")} of ${seller.sellerId}?`,
     body: () =>
-      h("p", {}, "The receiver is told that each is removed. One that is listed again later is announced as new."),
+      h("p", {}, "The receiver is told that each is removed. One that is listed again later is announced as returned."),
     submitLabel: `Remove ${pluralise(count, "product")}`,
   });
   const form = confirmForm(seller, "heldRemovals", question, (job) => jobOutcome("Removed", job, "product"));
   return card(
     {
-      title: "Held removals",
+      title,
       tone: "warn",
       detail: `${pluralise(seller.heldRemovals, "product")} went missing at once. Confirm if they are really gone; if they return, the hold ends by itself.`,
       actions: dialogButton("Confirm removals", form, { class: "danger" }),
@@ -72,15 +72,18 @@ const pricesOutcome = (job) => jobOutcome("Confirmed", job, "price");
 function confirmOneButton(seller, { itemNo, name, from, to }) {
   const question = () => ({
     title: `Confirm the price of ${itemNo}?`,
-    body: () => h("p", {}, "The receiver is told that ", korean(name), ` now costs ${krw(to)}, not ${krw(from)}.`),
+    body: () => [
+      h("p", {}, clamped(name)),
+      h("p", {}, `The receiver is told that it now costs ${krw(to)}, not ${krw(from)}.`),
+    ],
     submitLabel: `Confirm ${krw(to)}`,
   });
   const form = confirmForm(seller, "heldPrices", question, pricesOutcome, [itemNo]);
   return dialogButton("Confirm", form, { "aria-label": `Confirm the price of ${itemNo}` });
 }
 
-/** @param {Seller} seller @param {Paged<HeldPrice>} held */
-export function heldPricesCard(seller, { items, controls }) {
+/** @param {Seller} seller @param {Paged<HeldPrice>} held @param {string} title */
+function heldPricesCard(seller, { items, controls }, title) {
   /** @param {number} count */
   const question = (count) => ({
     title: `Confirm ${pluralise(count, "price")} of ${seller.sellerId}?`,
@@ -90,7 +93,7 @@ export function heldPricesCard(seller, { items, controls }) {
   const form = confirmForm(seller, "heldPrices", question, pricesOutcome);
   return card(
     {
-      title: "Held prices",
+      title,
       tone: "warn",
       detail: `${pluralise(seller.heldPrices, "price")} fell steeply, and the receiver still has the old. Confirm what is meant; a fall that the marketplace takes back leaves the hold by itself.`,
       actions: dialogButton("Confirm all prices", form, { class: "danger" }),
@@ -104,4 +107,20 @@ export function heldPricesCard(seller, { items, controls }) {
     ]),
     controls,
   );
+}
+
+/**
+ * Returns the function that reads and draws a seller's holds.
+ * @param {string} sellerId @param {string} suffix Follows each card's title.
+ */
+export function holdCards(sellerId, suffix = "") {
+  /** @type {Pager<HeldPrice>} */
+  const prices = new Pager(path("sellers", sellerId, ROUTES.heldPrices), { limit: 10 });
+  /** @type {Pager<HeldRemoval>} */
+  const removals = new Pager(path("sellers", sellerId, ROUTES.heldRemovals), { limit: 10 });
+  /** @param {Seller} seller */
+  return async (seller) => [
+    seller.heldPrices > 0 && heldPricesCard(seller, await prices.read(), `Held prices${suffix}`),
+    seller.heldRemovals > 0 && heldRemovalsCard(seller, await removals.read(), `Held removals${suffix}`),
+  ];
 }

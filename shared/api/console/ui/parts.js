@@ -3,6 +3,7 @@
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { NONE, fullDateTime, humanise, relativeTime } from "../lib/format.js";
+import { disarmed } from "../lib/text.js";
 
 /** @import { Child, Tone } from "../types.js" */
 
@@ -33,7 +34,7 @@ export function heading(title, detail, ...actions) {
 export function card({ title, detail, actions, tone = "plain" }, ...body) {
   return h(
     "section",
-    { class: `card ${tone}`, "aria-label": title },
+    { class: `card ${tone}`, "aria-label": title, "data-key": title },
     title &&
       h(
         "header",
@@ -83,8 +84,39 @@ export function timeElement(time, fallback = "never") {
   return time ? h("time", { datetime: time, title: fullDateTime(time) }, relativeTime(time)) : fallback;
 }
 
-/** Marks text as Korean, for font selection and screen readers. @param {string | null} text */
-export const korean = (text) => text && h("span", { lang: "ko" }, text);
+/**
+ * A seller's text: isolated, so that its direction cannot reorder its neighbours, and marked as Korean for fonts and
+ * screen readers.
+ * @param {string | null} text
+ */
+export const korean = (text) => text && h("bdi", { lang: "ko", dir: "ltr" }, text);
+
+/** A seller's text, cut to a few lines. @param {string | null} text */
+export const clamped = (text) => text && h("span", { class: "clamped", title: tooltip(text) }, korean(text));
+
+/** Short texts are never cut, and need none. @param {string | null} text */
+const tooltip = (text) => text && text.length > 40 && disarmed(text);
+
+/** @param {string} target @param {string} text A seller's text. */
+export function clampedLink(target, text) {
+  return h("a", { href: `#/${target}`, class: "clamped", title: tooltip(text) }, korean(text));
+}
+
+/** The line under a product's name. @param {string | null} brand @param {Child[]} rest */
+export function byline(brand, ...rest) {
+  const parts = [brand && h("span", { class: "brand-name", title: tooltip(brand) }, korean(brand)), ...rest];
+  return parts.filter(Boolean).map((part, index) => [index > 0 && " · ", part]);
+}
+
+/** @param {Tone} tone @param {Child} title @param {Child} detail @param {Child[]} actions */
+export function notice(tone, title, detail, ...actions) {
+  return h(
+    "div",
+    { class: `notice ${tone}` },
+    h("p", {}, h("strong", {}, title), " ", detail),
+    h("div", { class: "actions" }, actions),
+  );
+}
 
 /** @param {string} target @param {Child[]} text */
 export const link = (target, ...text) => h("a", { href: `#/${target}` }, text);
@@ -96,4 +128,4 @@ export const linkButton = (target, text) => h("a", { href: `#/${target}`, class:
 export const sellerLink = (sellerId) => link(path("sellers", sellerId), sellerId);
 
 /** @param {{itemNo: number, name: string | null}} product */
-export const productLink = ({ itemNo, name }) => link(path("products", itemNo), korean(name) || itemNo);
+export const productLink = ({ itemNo, name }) => clampedLink(path("products", itemNo), name || String(itemNo));

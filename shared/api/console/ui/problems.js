@@ -1,12 +1,20 @@
 // Problems that need an operator, each with the server's advice, the command that fixes it and, where possible, an equivalent button.
 
-import { change, path, post } from "../lib/api.js";
+import { change, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { humanise, number } from "../lib/format.js";
-import { crawlButton, jobOutcome, replayAllButton, scheduleStatusButton, testWebhookButton } from "./commands.js";
+import { humanise, number, inOwnWords } from "../lib/format.js";
+import { crawlButton, scheduleStatusButton } from "./commands.js";
 import { button } from "./controls.js";
+import {
+  DEFAULT_DESTINATION,
+  deliveriesPath,
+  pauseDestinationButton,
+  replayFailedButton,
+  sendWaitingButton,
+  testButton,
+} from "./destinations.js";
 import { badge, card, linkButton } from "./parts.js";
-import { resyncButton } from "./seller-forms.js";
+import { resyncButton } from "./seller-commands.js";
 
 /** @import { Child, Problem, Status } from "../types.js" */
 
@@ -17,24 +25,23 @@ function subjectLink({ sellerId, action }, shownSeller = "") {
   return sellerId && sellerId !== shownSeller && linkButton(path("sellers", sellerId), "Open the seller");
 }
 
-/** A test, and the button for the command if that resumes or replays. @param {string} name @param {string} action */
-function destinationActions(name, action) {
-  const resume = async () => {
-    await change(path("destinations", name), { paused: false });
-    return `Resumed ${name}.`;
-  };
-  const replay = async () =>
-    jobOutcome("Replaying", await post(path("destinations", name, "replay"), { status: "FAILED" }), "event");
+/** A test, and the button for what the problem's command does. @param {Problem} problem @param {Status} status */
+function deliveryActions({ destination, action }, { deliveries }) {
+  const name = destination ?? DEFAULT_DESTINATION;
+  const isDefault = name === DEFAULT_DESTINATION;
+  const mustResume = action.startsWith("crawlctl destinations resume ");
+  const hasFailed = isDefault ? deliveries.failed > 0 : action.startsWith("crawlctl destinations replay ");
   return [
-    testWebhookButton(name),
-    action.startsWith("crawlctl destinations resume ") && button(`Resume ${name}`, resume),
-    action.startsWith("crawlctl destinations replay ") && button("Replay all failed", replay),
+    testButton(name, isDefault ? "Test webhook" : `Test ${name}`),
+    mustResume && pauseDestinationButton({ name, paused: true }, `Resume ${name}`),
+    !mustResume && (hasFailed ? replayFailedButton(name) : sendWaitingButton(name)),
+    linkButton(deliveriesPath(name), "See deliveries"),
   ];
 }
 
 /** @param {Problem} problem @param {Status} status @param {string} [shownSeller] @returns {Child} */
-function problemActions(problem, { deliveries }, shownSeller) {
-  const { kind, sellerId, destination, action } = problem;
+function problemActions(problem, status, shownSeller) {
+  const { kind, sellerId, action } = problem;
   const seller = sellerId ?? "";
   // The smallest allowance is available only as the command's last argument.
   const argument = action.split(" ").at(-1) ?? "";
@@ -62,8 +69,9 @@ function problemActions(problem, { deliveries }, shownSeller) {
         return `Raised the allowance of ${seller}.`;
       });
     case "FAILING_DELIVERIES":
-      if (destination && action.startsWith("crawlctl destinations ")) return destinationActions(destination, action);
-      return [testWebhookButton(), replayAllButton(deliveries.failed ? "FAILED" : "WAITING")];
+      return deliveryActions(problem, status);
+    case "OVERCOMMITTED":
+      return linkButton("sellers", "See the allowances");
     case "LONG_PAUSE":
     case "NO_AGENTS":
       return linkButton("agents", "See the agents");
@@ -82,8 +90,8 @@ function description(problem) {
     "div",
     {},
     h("h3", {}, humanise(problem.kind), " ", severity),
-    h("p", {}, problem.message),
-    h("p", { class: "detail" }, problem.advice),
+    h("p", {}, inOwnWords(problem.message)),
+    h("p", { class: "detail" }, inOwnWords(problem.advice)),
     h("code", {}, problem.action),
   );
 }

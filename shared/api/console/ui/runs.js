@@ -4,8 +4,9 @@ import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { duration, number, pluralise } from "../lib/format.js";
 import { cancelButton, crawlButton } from "./commands.js";
-import { badge, bar, empty, korean, link, statusBadge, timeElement, twoLines } from "./parts.js";
+import { badge, bar, clampedLink, empty, statusBadge, timeElement, twoLines } from "./parts.js";
 import { table } from "./table.js";
+import { waitingBadge } from "./waiting.js";
 
 /** @import { Child, Run, Seller, Task } from "../types.js" */
 
@@ -27,10 +28,10 @@ export function runState(run) {
       timeElement(run.completedAt),
       failed > 0 && ` · ${pluralise(failed, "task")} failed`,
     ]);
-  return twoLines(
-    bar(`Run of ${run.sellerId}`, done, total),
+  return twoLines(bar(`Run of ${run.sellerId}`, done, total), [
     `${Math.floor(run.progressRate)}% · ${number(done)} of ${pluralise(total, "task")}`,
-  );
+    run.waiting && h("div", {}, waitingBadge(run.waiting)),
+  ]);
 }
 
 /** @param {Seller} seller */
@@ -46,7 +47,8 @@ export const interval = ({ intervalDays }) => (intervalDays === 1 ? "daily" : `e
 function scheduleSummary(seller) {
   if (seller.status !== "ACTIVE") return statusBadge(seller.status);
   if (seller.schedule?.status === "FAILED") return badge("bad", "Schedule failed");
-  if (seller.schedule?.status !== "ACTIVE") return "not scheduled";
+  if (seller.schedule?.status !== "ACTIVE")
+    return seller.mode === "adaptive" ? badge("warn", "Adaptive, but not scheduled") : "not scheduled";
   return seller.mode === "adaptive" ? "adaptive" : interval(seller);
 }
 
@@ -79,7 +81,7 @@ function requestUse({ mode, requests }) {
 /** @param {Seller[]} sellers @param {Child} advice Shown when there are none. */
 export function sellersTable(sellers, advice) {
   /** @param {Seller} seller */
-  const name = (seller) => link(path("sellers", seller.sellerId), korean(seller.name));
+  const name = (seller) => clampedLink(path("sellers", seller.sellerId), seller.name);
   return table(
     sellers,
     (seller) => seller.sellerId,

@@ -1,29 +1,49 @@
-// The forms that add a seller, change one, and announce its products again.
+// The forms that add a seller and change one.
 
 import { change, path, post } from "../lib/api.js";
-import { h } from "../lib/dom.js";
-import { jobOutcome } from "./commands.js";
-import { dialogButton, field, select } from "./controls.js";
+import { unlessHeldUp } from "./commands.js";
+import { warning } from "./controls.js";
+import { dialogButton } from "./dialogs.js";
+import { checkbox, field, fieldGrid, handleInput, numberInput, select, shownWhen, textInput } from "./fields.js";
 
 /** @import { Seller } from "../types.js" */
 
 const DEFAULT_PRICE_GUARD = { dropPercent: 50, allowedPerListing: 5 };
+const DEFAULT_SWEEP_MINUTES = 30;
+
+/** @type {Record<"listing" | "mode" | "status", [string, string][]>} */
+const CHOICES = {
+  listing: [
+    ["minishop", "Mini-shop"],
+    ["search", "Search"],
+  ],
+  mode: [
+    ["full", "Full"],
+    ["adaptive", "Adaptive"],
+  ],
+  status: [
+    ["ACTIVE", "Active"],
+    ["INACTIVE", "Inactive"],
+  ],
+};
+
+/** @param {string} name @param {number} min @param {number} max @param {number | null} value */
+const requiredNumber = (name, min, max, value) => numberInput(name, min, max, { required: true, value });
 
 /** @param {Seller["priceGuard"]} guard */
 function priceGuardFields(guard = DEFAULT_PRICE_GUARD) {
   const { dropPercent, allowedPerListing } = guard ?? DEFAULT_PRICE_GUARD;
-  /** @param {string} name @param {number | null} value @param {number} min @param {number} max */
-  const input = (name, value, min, max) => h("input", { name, type: "number", min, max, required: true, value });
   return [
-    field("Hold steep price falls", h("input", { name: "priceGuard", type: "checkbox", checked: guard !== null })),
-    h(
-      "div",
-      { class: "field-grid" },
-      field("Steep fall, in percent", input("dropPercent", dropPercent, 1, 99), "A larger fall is steep."),
-      field(
-        "Steep falls allowed",
-        input("allowedPerListing", allowedPerListing, 0, 1_000_000),
-        "With more in one listing, all are held.",
+    field("Hold steep price falls", checkbox("priceGuard", guard !== null)),
+    shownWhen(
+      (data) => data.has("priceGuard"),
+      fieldGrid(
+        field("Steep fall, in percent", requiredNumber("dropPercent", 1, 99, dropPercent), "A larger fall is steep."),
+        field(
+          "Steep falls allowed",
+          requiredNumber("allowedPerListing", 0, 1_000_000, allowedPerListing),
+          "With more in one listing, all are held.",
+        ),
       ),
     ),
   ];
@@ -31,68 +51,41 @@ function priceGuardFields(guard = DEFAULT_PRICE_GUARD) {
 
 /** @param {Seller} [seller] */
 function settingFields(seller) {
-  const days = {
-    name: "intervalDays",
-    type: "number",
-    min: 1,
-    max: 30,
-    required: true,
-    value: seller?.intervalDays ?? 1,
-  };
-  const allowance = {
-    name: "dailyRequests",
-    type: "number",
-    min: 1,
+  const name = textInput("name", "\\S.{0,199}", "must be 1 to 200 characters", { required: true, value: seller?.name });
+  const allowance = numberInput("dailyRequests", 1, 100_000_000, {
     placeholder: "Automatic",
     value: seller?.dailyRequests,
-  };
+  });
+  const sweep = requiredNumber("sweepMinutes", 5, 1_440, seller?.sweepMinutes ?? DEFAULT_SWEEP_MINUTES);
   return [
-    field(
-      "Name",
-      h("input", { name: "name", required: true, maxlength: 200, autocomplete: "off", value: seller?.name }),
+    field("Name", name),
+    fieldGrid(
+      field("Interval in days", requiredNumber("intervalDays", 1, 30, seller?.intervalDays ?? 1), "From 1 to 30."),
+      field("Listing", select("listing", CHOICES.listing, seller?.listing), "crawlctl probe says which works."),
     ),
-    h(
-      "div",
-      { class: "field-grid" },
-      field("Interval in days", h("input", days), "From 1 to 30."),
-      field(
-        "Listing",
-        select(
-          "listing",
-          [
-            ["minishop", "Mini-shop"],
-            ["search", "Search"],
-          ],
-          seller?.listing,
-        ),
-        "crawlctl probe says which works.",
-      ),
-      field(
-        "Mode",
-        select(
-          "mode",
-          [
-            ["full", "Full"],
-            ["adaptive", "Adaptive"],
-          ],
-          seller?.mode,
-        ),
-        "Full reads everything once an interval. Adaptive watches all day.",
-      ),
-      field("Requests a day", h("input", allowance), "When adaptive. By default, what a full read would spend."),
+    field(
+      "Mode",
+      select("mode", CHOICES.mode, seller?.mode),
+      "Full reads everything once an interval. Adaptive watches all day, while the schedule is on.",
+    ),
+    fieldGrid(
+      field("Requests a day", allowance, "When adaptive. By default, what a full read would spend."),
+      field("Sweep, in minutes", sweep, "When adaptive. How often prices are read."),
     ),
     priceGuardFields(seller?.priceGuard),
   ];
 }
 
 /** @param {Record<string, string>} values */
-function settings({ name, intervalDays, listing, mode, dailyRequests, priceGuard, dropPercent, allowedPerListing }) {
+function settings(values) {
+  const { name, listing, mode, dailyRequests, priceGuard, dropPercent, allowedPerListing } = values;
   return {
     name,
-    intervalDays: Number(intervalDays),
+    intervalDays: Number(values.intervalDays),
     listing,
     mode,
     dailyRequests: dailyRequests ? Number(dailyRequests) : null,
+    sweepMinutes: Number(values.sweepMinutes),
     priceGuard: priceGuard ? { dropPercent: Number(dropPercent), allowedPerListing: Number(allowedPerListing) } : null,
   };
 }
@@ -103,25 +96,39 @@ function isSame(one, other) {
   return JSON.stringify(one, keys) === JSON.stringify(other, keys);
 }
 
+/**
+ * Why what was just saved will not do what it seems to, if there is a reason.
+ * @param {Seller} saved @param {Pick<Seller, "dailyRequests" | "sweepMinutes" | "intervalDays">} before
+ */
+function catchIn(saved, before) {
+  const { mode, schedule, dailyRequests, sweepMinutes, intervalDays, requests } = saved;
+  const isScheduled = schedule?.status === "ACTIVE";
+  if (mode === "adaptive" && !isScheduled) return "adaptive mode does nothing until its schedule is on";
+  if (
+    mode !== "adaptive" &&
+    ((dailyRequests && dailyRequests !== before.dailyRequests) || sweepMinutes !== before.sweepMinutes)
+  )
+    return "requests a day and sweeps apply only in adaptive mode";
+  if (!isScheduled && intervalDays !== before.intervalDays) return "the interval does nothing until its schedule is on";
+  const afforded = requests.sweepEveryMinutes ?? 0;
+  const isSlower = sweepMinutes !== before.sweepMinutes && afforded > sweepMinutes;
+  return isSlower && `its requests a day afford a sweep only every ${afforded} minutes`;
+}
+
 export function addSellerButton() {
-  const id = {
-    name: "sellerId",
-    required: true,
-    maxlength: 49,
-    autocomplete: "off",
-    autocapitalize: "none",
-    spellcheck: "false",
-  };
   const body = () => [
-    field("Seller ID", h("input", id), "The seller's handle on the marketplace. Case matters."),
+    field("Seller ID", handleInput("sellerId", 49), "The seller's handle on the marketplace. Case matters."),
     settingFields(),
-    field("Schedule it, and start the first crawl now", h("input", { name: "schedule", type: "checkbox" })),
+    field("Schedule it, and start the first crawl now", checkbox("schedule")),
   ];
   /** @param {Record<string, string>} values */
   const submit = async (values) => {
-    const sellerId = values.sellerId?.trim();
-    await post("sellers", { sellerId, ...settings(values), schedule: "schedule" in values });
-    return `Added ${sellerId}.`;
+    const [sellerId, schedule] = [values.sellerId, "schedule" in values];
+    const added = await post("sellers", { sellerId, ...settings(values), schedule });
+    const caveat = catchIn(added, { dailyRequests: null, sweepMinutes: DEFAULT_SWEEP_MINUTES, intervalDays: 1 });
+    if (caveat) return warning(`Added ${sellerId}, but ${caveat}.`);
+    if (schedule) return unlessHeldUp(`Added ${sellerId}`);
+    return `Added ${sellerId}. Nothing is read until you crawl it or turn its schedule on.`;
   };
   return dialogButton(
     "Add seller",
@@ -136,15 +143,8 @@ export function editSellerButton(seller) {
     settingFields(seller),
     field(
       "Status",
-      select(
-        "status",
-        [
-          ["ACTIVE", "Active"],
-          ["INACTIVE", "Inactive"],
-        ],
-        seller.status,
-      ),
-      "Deactivating cancels an open run. Turn the schedule off first.",
+      select("status", CHOICES.status, seller.status),
+      "Deactivating cancels an open run and leaves its products on sale. Turn the schedule off first.",
     ),
   ];
   /** @param {Record<string, string>} values */
@@ -152,36 +152,8 @@ export function editSellerButton(seller) {
     // Send only changed fields: the API refuses to activate an active seller, and concurrent edits must be kept.
     const entered = Object.entries({ ...settings(values), status: values.status });
     const changed = entered.filter(([name, value]) => !isSame(value, seller[/** @type {keyof Seller} */ (name)]));
-    await change(path("sellers", seller.sellerId), Object.fromEntries(changed));
-    return `Saved ${seller.sellerId}.`;
+    const caveat = catchIn(await change(path("sellers", seller.sellerId), Object.fromEntries(changed)), seller);
+    return caveat ? warning(`Saved ${seller.sellerId}, but ${caveat}.`) : `Saved ${seller.sellerId}.`;
   };
   return dialogButton("Edit", { title: `Edit ${seller.sellerId}`, body, submitLabel: "Save", submit });
-}
-
-/** @param {string} sellerId */
-export function resyncButton(sellerId) {
-  const body = () => [
-    h(
-      "p",
-      {},
-      "For a new or damaged receiver, or after a restore. Every product, removed ones included, is sent again with a new id and version.",
-    ),
-    field(
-      "Versions above",
-      h("input", { name: "minVersion", type: "number", min: 0, placeholder: "Optional" }),
-      "The highest version that the receiver holds, if it is ahead of this crawler.",
-    ),
-  ];
-  /** @param {Record<string, string>} values */
-  const submit = async ({ minVersion }) => {
-    const request = minVersion ? { minVersion: Number(minVersion) } : {};
-    return jobOutcome("Announced", await post(path("sellers", sellerId, "resync"), request), "product");
-  };
-  return dialogButton("Resync", {
-    title: `Resync ${sellerId}?`,
-    body,
-    submitLabel: "Resync",
-    isDestructive: true,
-    submit,
-  });
 }

@@ -1,15 +1,16 @@
 // Tables, which become stacked cards on a phone, and paging through a list.
 
-import { pages } from "../lib/api.js";
+import { pages, withQuery } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { refresh } from "../lib/live.js";
+import { recall, remember } from "../lib/place.js";
 
-/** @import { Child } from "../types.js" */
+/** @import { Child, List, Paged } from "../types.js" */
 /** @import { Query } from "../lib/api.js" */
 
 /**
  * @template T
- * @typedef {[title: string, cell: (row: T) => Child, kind?: "number" | "wide" | "buttons"]} Column
+ * @typedef {[title: string, cell: (row: T) => Child, kind?: "number" | "wide" | "text" | "buttons"]} Column
  */
 
 /**
@@ -34,29 +35,36 @@ export function table(rows, keyOf, columns, whenEmpty) {
  */
 export class Pager {
   /** @type {string[]} */
-  #cursors = [];
+  #cursors;
+  /** @type {{cursors: string[], until: number, page: List<T>} | undefined} */
+  #kept;
 
-  /** @param {string} path @param {Query & {limit: number}} query */
-  constructor(path, query) {
+  /**
+   * @param {string} path @param {Query & {limit: number}} query
+   * @param {{keepMs?: number, showsEmptyPages?: boolean}} options For lists that are costly to read: how long a page
+   *   is shown before it is read again, and whether to stop at an empty one rather than search on.
+   */
+  constructor(path, query, { keepMs = 0, showsEmptyPages = false } = {}) {
     this.path = path;
     this.query = query;
+    this.keepMs = keepMs;
+    this.showsEmptyPages = showsEmptyPages;
+    this.#cursors = recall(withQuery(path, query)) ?? [];
   }
 
-  /** @returns {Promise<{items: T[], controls: Child}>} */
+  /** @returns {Promise<Paged<T>>} */
   async read() {
     const cursors = this.#cursors;
-    /** @type {T[]} */
-    let items = [];
-    let next = null;
-    for await (const page of pages(this.path, { ...this.query, cursor: cursors.at(-1) })) {
-      ({ items, nextCursor: next } = page);
-      if (items.length) break;
+    if (this.#kept?.cursors !== cursors || this.#kept.until <= Date.now()) {
+      const page = await this.#fetch(cursors);
+      // The list has shrunk, or ended exactly with the page before.
+      if (!page.items.length && !page.nextCursor && cursors.length && cursors === this.#cursors) {
+        this.#cursors = cursors.slice(0, -1);
+        return this.read();
+      }
+      this.#kept = { cursors, until: Date.now() + this.keepMs, page };
     }
-    // The list has shrunk, or ended exactly with the page before.
-    if (!items.length && cursors.length && cursors === this.#cursors) {
-      this.#cursors = cursors.slice(0, -1);
-      return this.read();
-    }
+    const { items, nextCursor: next } = this.#kept.page;
     const controls = h(
       "div",
       { class: "pager" },
@@ -67,14 +75,33 @@ export class Pager {
     return { items, controls: Boolean(next || cursors.length) && controls };
   }
 
+  /** Makes the next `read` ask the API. */
+  expire() {
+    this.#kept = undefined;
+  }
+
+  /** @param {string[]} cursors @returns {Promise<List<T>>} */
+  async #fetch(cursors) {
+    /** @type {AsyncGenerator<List<T>>} */
+    const list = pages(this.path, { ...this.query, cursor: cursors.at(-1) });
+    for await (const page of list) if (page.items.length || this.showsEmptyPages) return page;
+    return { items: [], nextCursor: null };
+  }
+
   /**
    * Not `disabled`, which would drop the focus on the last page.
    * @param {string} label @param {string[] | null} cursors
    */
   #pageButton(label, cursors) {
-    const onclick = () => {
-      this.#cursors = cursors ?? this.#cursors;
-      refresh();
+    /** @param {Event} event */
+    const onclick = async (event) => {
+      if (!cursors) return;
+      const card = /** @type {Element} */ (event.currentTarget).closest(".card");
+      this.#cursors = cursors;
+      remember(withQuery(this.path, this.query), cursors);
+      await refresh();
+      // A new page is read from its first row.
+      if (card && card.getBoundingClientRect().top < 0) card.scrollIntoView();
     };
     return h("button", { type: "button", "aria-disabled": String(!cursors), onclick }, label);
   }
