@@ -28,8 +28,20 @@ class AdminClient(ABC):
     def add_destination(self, name: str, url: str, **fields: object) -> Json:
         return self.ok("POST", "/v1/destinations", {"name": name, "url": url, **fields})
 
-    def start_run(self, seller: str) -> str:
-        return str(self.ok("POST", f"/v1/sellers/{seller}/runs")["executionId"])
+    def add_key(self, name: str, role: str) -> str:
+        return str(self.ok("POST", "/v1/keys", {"name": name, "role": role})["key"])
+
+    def check(self, item: int, **terms: float) -> Json:
+        return self.ok("POST", f"/v1/products/{item}/check", terms)
+
+    def start_run(self, seller: str, **fields: object) -> str:
+        return str(self.ok("POST", f"/v1/sellers/{seller}/runs", fields or NO_BODY)["executionId"])
+
+    def start_refresh(self, item: int) -> str:
+        return str(self.ok("POST", f"/v1/products/{item}/refresh")["executionId"])
+
+    def pause_crawling(self, paused: bool = True) -> None:
+        self.ok("PATCH", "/v1/status", {"crawlPaused": paused})
 
     def runs(self, seller: str) -> list[Json]:
         return list(self.get(f"/v1/sellers/{seller}/runs")["items"])

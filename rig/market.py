@@ -53,3 +53,10 @@ class Market(Running):
     def log(self) -> list[Json]:
         """Every request that a crawler has made, oldest first."""
         return list(call_ok("GET", f"{self.url}/_sim/log"))
+
+    def reads(self, since: int = 0) -> list[tuple[str, int]]:
+        """The route and item of each request about a product, after the first `since` of the log, sorted."""
+        return sorted((request["route"], request["item"]) for request in self.log()[since:] if "item" in request)
+
+    def sell_out(self, item: int) -> None:
+        self.edit(item, stock=dict.fromkeys(self.items()[item]["stock"], 0))

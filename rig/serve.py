@@ -35,7 +35,8 @@ class Crawler(AdminClient):
     def __init__(self, folder: Path, market: Market, receiver: Receiver, settings: Mapping[str, str] = QUICK) -> None:
         self.data = folder / "data"
         self.log = folder / "serve.log"
-        self.url = url_of(free_port())
+        self.port = free_port()
+        self.url = url_of(self.port)
         self.env = {
             **search_paths(),
             "CRAWLER_MARKETPLACE_URL": market.url,
@@ -85,8 +86,8 @@ class Crawler(AdminClient):
     def finish(self, run_id: str) -> Json:
         return wait_for("the run to end", lambda: self.ended_run(run_id))
 
-    def crawl(self, seller: str) -> Json:
-        return self.finish(self.start_run(seller))
+    def crawl(self, seller: str, **fields: object) -> Json:
+        return self.finish(self.start_run(seller, **fields))
 
     def run(self, *arguments: object, **settings: str) -> subprocess.CompletedProcess[str]:
         """Runs one `crawlctl` command to its end."""

@@ -1,6 +1,7 @@
 """Steps and checks that the API tests share."""
 
 import http.client
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from rig.checks import wait_for
@@ -110,3 +111,12 @@ def stock(crawler, market, count, seller="shop"):
     crawler.register(seller)
     assert crawler.crawl(seller)["status"] == "COMPLETED"
     return items
+
+
+def seconds_until(time):
+    return (datetime.fromisoformat(time) - datetime.now(UTC)).total_seconds()
+
+
+def search(crawler, **query):
+    """The item numbers that a search gives."""
+    return [product["itemNo"] for product in listed(crawler, "/v1/products", **query)]

@@ -120,3 +120,11 @@ def assert_crawl_finishes(crawler, market, receiver, run, restored_at=None):
     events = later + [event for event in first if event["data"]["product"]["itemNo"] not in again]
     prices = sorted((event["data"]["product"]["itemNo"], event["data"]["product"]["price"]) for event in events)
     assert prices == [(number, item["price"]) for number, item in items.items()]
+
+
+def stock(crawler, market, count, seller="shop", **fields):
+    """Registers and crawls a seller of `count` products, and returns their numbers."""
+    items = market.add(seller, count)
+    crawler.register(seller, **fields)
+    assert crawler.crawl(seller)["status"] == "COMPLETED"
+    return items
