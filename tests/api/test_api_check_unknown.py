@@ -1,0 +1,107 @@
+"""Whatever keeps a check from an answer gives `UNKNOWN`, with its reason and the stored values."""
+
+import time
+
+import pytest
+from api_support import stock
+
+
+@pytest.fixture
+def stored(proxy, crawler, market):
+    """A product as it was crawled. It has since become dearer and sold out, which no answer here may claim to know."""
+    item = stock(crawler.start(CRAWLER_PAUSE_SECONDS="600"), market, 2)[0]
+    market.sell_out(item)
+    market.edit(item, price=2_000_000)
+    return crawler.get(f"/v1/products/{item}")
+
+
+def assert_unknown(crawler, stored, reason, named="", **terms):
+    answer = crawler.check(stored["itemNo"], **terms)
+    assert (answer["availability"], answer["reason"], answer["marketPrice"]) == ("UNKNOWN", reason, None), answer
+    assert answer["message"] and named in answer["message"]
+    assert answer["price"] == stored["price"]
+    return answer
+
+
+def test_while_an_admin_has_paused_crawling(crawler, market, stored):
+    crawler.pause_crawling()
+    before = len(market.log())
+    time.sleep(1)
+    answer = assert_unknown(crawler, stored, "PAUSED")
+    assert (answer["options"], answer["totalStock"]) == (stored["options"], stored["totalStock"])
+    assert answer["checkedAt"] == min(stored["priceCheckedAt"], stored["stockCheckedAt"])
+    assert (1 <= answer["ageSeconds"] < 60, len(market.log())) == (True, before)
+    crawler.pause_crawling(False)
+    assert crawler.check(stored["itemNo"])["availability"] == "SOLD_OUT"
+
+
+def test_after_the_marketplace_has_said_stop(crawler, market, stored):
+    market.set_outage(429)
+    assert crawler.check(stored["itemNo"])["availability"] == "UNKNOWN"
+    market.set_outage(None)
+    before = len(market.log())
+    assert_unknown(crawler, stored, "MARKETPLACE_PAUSE", "429")
+    assert len(market.log()) == before
+
+
+def test_when_the_marketplace_fails(crawler, market, stored):
+    market.set_outage(500)
+    assert assert_unknown(crawler, stored, "MARKETPLACE_ERROR", "500")["options"] == stored["options"]
+
+
+@pytest.mark.parametrize(("part", "status"), [("/options", 500), ("/options", 404), ("/detail/top", 500)])
+def test_when_only_one_part_fails(proxy, crawler, stored, part, status):
+    def alter(target, reply):
+        if target.endswith(part):
+            reply.status, reply.body = status, b""
+
+    proxy.alter = alter
+    assert_unknown(crawler, stored, "MARKETPLACE_ERROR")
+
+
+@pytest.mark.parametrize(("old", "new"), [("{", "<html>"), ('"discountPrice"', '"couponPrice"')])
+def test_when_the_answer_cannot_be_understood(proxy, crawler, stored, old, new):
+    proxy.replace(old, new)
+    assert_unknown(crawler, stored, "UNREADABLE")
+
+
+def test_when_the_stock_cannot_be_read(proxy, crawler, market, stored):
+    market.edit(stored["itemNo"], stock={option["optionNo"]: 50 for option in stored["options"]})
+    proxy.replace('"stock"', '"quantity"')
+    assert assert_unknown(crawler, stored, "UNREADABLE")["options"] == stored["options"]
+
+
+def test_when_the_marketplace_is_too_slow(proxy, crawler, stored):
+    proxy.alter = lambda _target, _reply: time.sleep(6)
+    began = time.monotonic()
+    assert_unknown(crawler, stored, "TIMEOUT", timeoutSeconds=1)
+    assert 0.9 < time.monotonic() - began < 4
+    proxy.behave()
+    assert crawler.check(stored["itemNo"])["availability"] == "SOLD_OUT"
+
+
+def test_when_its_seller_is_inactive(crawler, market, stored):
+    crawler.ok("PATCH", "/v1/sellers/shop", {"status": "INACTIVE"})
+    before = len(market.log())
+    assert_unknown(crawler, stored, "SELLER_INACTIVE")
+    assert len(market.log()) == before
+
+
+def test_when_the_hours_requests_are_spent(crawler, market, stored):
+    crawler.kill()
+    crawler.start(CRAWLER_AGENT_PER_HOUR="2")
+    other = stored["itemNo"] + 1
+    assert any(crawler.check(other, timeoutSeconds=2)["availability"] == "UNKNOWN" for _ in range(50))
+    before = len(market.log())
+    assert_unknown(crawler, stored, "NO_BUDGET", timeoutSeconds=1)
+    assert len(market.log()) == before
+
+
+def test_when_robots_txt_forbids_it(crawler, market):
+    market.set_quirks(robots="User-agent: *\nDisallow: /\n")
+    [item] = stock(crawler.start(CRAWLER_OBEY_ROBOTS="false"), market, 1)
+    crawler.kill()
+    crawler.start(CRAWLER_OBEY_ROBOTS="true")
+    before = len(market.log())
+    assert_unknown(crawler, crawler.get(f"/v1/products/{item}"), "DISALLOWED", "robots.txt")
+    assert market.reads(before) == []
