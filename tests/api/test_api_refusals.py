@@ -242,6 +242,6 @@ def test_a_duplicate_or_an_illegal_transition_is_a_409(send, route, body, named)
 
 
 def test_a_wrong_method_lists_the_right_ones(world):
-    status, headers, body = exchange(world.crawler, "DELETE", "/v1/sellers/shop", f"Bearer {API_KEY}")
+    status, headers, body = exchange(world.crawler, "PUT", "/v1/sellers/shop", f"Bearer {API_KEY}")
     assert_problem((status, json.loads(body)), 405)
-    assert {"GET", "PATCH"} <= set(headers["Allow"].split(","))
+    assert {"GET", "PATCH", "DELETE"} <= set(headers["Allow"].split(","))

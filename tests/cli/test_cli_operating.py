@@ -132,7 +132,7 @@ def test_a_refresh_shows_a_change_of_stock(crawler, market):
     option = next(iter(stock))
     market.edit(item, stock=stock | {option: 0})
     assert "Status COMPLETED" in words(text_of(crawler, "products", "refresh", item, "--wait"))
-    assert f"options.{option}.stock {stock[option]} → 0" in text_of(crawler, "products", "history", item)
+    assert f"IT 38 stock {stock[option]} → 0" in text_of(crawler, "products", "history", item)
     assert json_of(crawler, "products", "refresh", item)["kind"] == "REFRESH"
 
 

@@ -123,7 +123,7 @@ def test_a_pause_survives_a_restart_and_keeps_the_backlog(crawler, market, recei
 
 def test_the_hourly_limit_survives_a_kill(crawler, market):
     market.add("shop", 100)
-    crawler.start(CRAWLER_AGENT_PER_HOUR="2").register("shop")
+    crawler.start(CRAWLER_AGENT_PER_HOUR="2", CRAWLER_RESERVE_SHARE="0").register("shop")
     crawler.ok("POST", "/v1/sellers/shop/runs")
     wait_for("the hour's budget to be spent", lambda: len(market.log()) >= 100)
     crawler.kill()
