@@ -75,7 +75,7 @@ async fn get_destination(State(app): App, Id(name): Id<DestinationName>) -> Repl
 
 /// Change, pause or resume a destination
 #[utoipa::path(patch, path = "/v1/destinations/{name}", tag = "destinations", params(("name" = String, Path)),
-    request_body = DestinationPatch, responses((status = 200, description = "The destination", body = Destination)))]
+    request_body = Option<DestinationPatch>, responses((status = 200, description = "The destination", body = Destination)))]
 async fn update_destination(
     State(app): App,
     Id(name): Id<DestinationName>,

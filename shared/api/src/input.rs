@@ -31,8 +31,43 @@ impl<S: Sync, T: DeserializeOwned, const MAX_KB: usize> FromRequest<S> for Body<
             .map_err(|error| {
                 ApiError::new(StatusCode::BAD_REQUEST, format!("the body must be a JSON object: {error}"))
             })?;
-        (serde_path_to_error::deserialize(Value::Object(object)).map(Self))
-            .map_err(|error| ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, error))
+        let mut body = Value::Object(object);
+        require_objects(&body)?;
+        make_whole_numbers_integers(&mut body);
+        serde_path_to_error::deserialize(body).map(Self).map_err(|error| {
+            let is_for_an_integer = ["u32", "u64", "i64"].iter().any(|kind| error.inner().to_string().ends_with(kind));
+            let detail = if is_for_an_integer {
+                format!("{}: must be a whole number within its limits", error.path())
+            } else {
+                error.to_string()
+            };
+            ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, detail)
+        })
+    }
+}
+
+/// Serde would also fill a nested struct from an array, by position.
+fn require_objects(body: &Value) -> Result<(), InvalidValue> {
+    if let Some(field) = ["priceGuard", "filter"].into_iter().find(|&field| body[field].is_array()) {
+        return Err(InvalidValue::new(field, "must be an object"));
+    }
+    if body["items"].as_array().into_iter().flatten().any(Value::is_array) {
+        return Err(InvalidValue::new("items", "must hold objects"));
+    }
+    Ok(())
+}
+
+/// JSON has one kind of number, and some languages write 7 as `7.0`.
+fn make_whole_numbers_integers(value: &mut Value) {
+    const MAX_EXACT: f64 = (1u64 << 53) as f64;
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole_numbers_integers),
+        Value::Object(fields) => fields.values_mut().for_each(make_whole_numbers_integers),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < MAX_EXACT) {
+                *value = (whole as i64).into();
+            }
+        }
     }
 }
 

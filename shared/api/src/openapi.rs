@@ -12,6 +12,9 @@ pub(crate) fn complete(document: OpenApi) -> Value {
     let paths = document["paths"].as_object_mut().into_iter().flatten().filter(|(path, _)| path.starts_with("/v1"));
     for (_, operation) in paths.filter_map(|(_, methods)| methods.as_object_mut()).flatten() {
         operation["security"] = json!([{"key": []}]);
+        if let Some(body) = operation.get_mut("requestBody") {
+            leave_out_null(body);
+        }
         operation["responses"]["default"] = json!({
             "description": "400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal \
                 transition, 413, or 503 when the database does not answer",
@@ -19,4 +22,14 @@ pub(crate) fn complete(document: OpenApi) -> Value {
         });
     }
     document
+}
+
+/// An optional body may be left out, but it may not be `null`.
+fn leave_out_null(body: &mut Value) {
+    let schema = &mut body["content"]["application/json"]["schema"];
+    if let Some(object) =
+        schema["oneOf"].as_array().and_then(|choices| choices.iter().find(|choice| choice["type"] != "null"))
+    {
+        *schema = object.clone();
+    }
 }

@@ -39,6 +39,11 @@ async fn list_products(
 fn filter_of(query: &ProductQuery) -> Result<ProductFilter, InvalidValue> {
     let given = |text: &&str| !text.trim().is_empty();
     let prices = query.min_price.unwrap_or(0)..=query.max_price.unwrap_or(u64::MAX);
+    for (field, price) in [("minPrice", query.min_price), ("maxPrice", query.max_price)] {
+        if price > Some(ItemNo::MAX) {
+            return Err(InvalidValue::new(field, format!("must be at most {}", ItemNo::MAX)));
+        }
+    }
     if prices.is_empty() {
         return Err(InvalidValue::new("minPrice", "must not be above maxPrice"));
     }

@@ -84,7 +84,8 @@ async fn get_seller(State(app): App, Id(id): Id<SellerId>) -> Reply<Seller> {
 }
 
 /// Change a seller
-#[utoipa::path(patch, path = "/v1/sellers/{id}", tag = "sellers", params(("id" = String, Path)), request_body = SellerPatch,
+#[utoipa::path(patch, path = "/v1/sellers/{id}", tag = "sellers", params(("id" = String, Path)),
+    request_body = Option<SellerPatch>,
     responses((status = 200, description = "The seller", body = Seller)))]
 async fn update_seller(State(app): App, Id(id): Id<SellerId>, Body(patch): Body<SellerPatch>) -> Reply<Seller> {
     app.admin.sellers.update(&id, &changes(&patch)?).await?;

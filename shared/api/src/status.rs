@@ -26,7 +26,7 @@ async fn get_status(State(app): App) -> Reply<Status> {
 }
 
 /// Pause or resume crawling and delivery
-#[utoipa::path(patch, path = "/v1/status", tag = "status", request_body = StatusPatch,
+#[utoipa::path(patch, path = "/v1/status", tag = "status", request_body = Option<StatusPatch>,
     responses((status = 200, description = "The status", body = Status)))]
 async fn update_status(State(app): App, Body(patch): Body<StatusPatch>) -> Reply<Status> {
     app.admin.switches.set_paused(patch.crawl_paused, patch.delivery_paused).await?;

@@ -4,7 +4,7 @@ use utoipa::ToSchema;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Weight {
-    #[schema(minimum = 1)]
+    #[schema(minimum = 1, maximum = 9_007_199_254_740_991_u64)]
     pub item_no: u64,
     /// Such as views or orders. A product that was given none has 1.
     #[schema(minimum = 0, maximum = 1_000_000)]

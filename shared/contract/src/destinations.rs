@@ -2,9 +2,12 @@ use chrono::{DateTime, Utc};
 use crawler_domain::{DeliveryStatus, DestinationKind};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::{IntoParams, ToSchema, openapi::ArrayBuilder};
 
-use crate::text::AsText;
+use crate::{
+    schemas::{nullable_list, seller_id, text_like},
+    text::AsText,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -36,9 +39,11 @@ pub struct Destination {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct DestinationFilter {
+    #[schema(schema_with = sellers_schema)]
     pub sellers: Option<Vec<String>>,
     /// Any of `created`, `removed`, `price`, `priceDrop`, `stock`, `soldOut`, `restocked`, `content` and `problem`.
     /// Without it, all but `problem`.
+    #[schema(schema_with = topics_schema)]
     pub on: Option<Vec<String>>,
     /// The smallest fall that counts as a `priceDrop`.
     #[schema(minimum = 0, maximum = 99)]
@@ -82,6 +87,7 @@ pub struct DestinationLag {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NewDestination {
+    #[schema(pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
     pub name: String,
     #[serde(rename = "type")]
     #[schema(pattern = "^(webhook|slack|bus)$", default = "webhook")]
@@ -156,4 +162,13 @@ pub struct DeliveryQuery {
     #[param(minimum = 1, maximum = 1000, default = 50)]
     pub limit: Option<usize>,
     pub cursor: Option<String>,
+}
+
+fn sellers_schema() -> ArrayBuilder {
+    nullable_list(seller_id()).min_items(Some(1))
+}
+
+fn topics_schema() -> ArrayBuilder {
+    let topic = text_like("^(created|removed|price|priceDrop|stock|soldOut|restocked|content|problem)$");
+    nullable_list(topic).min_items(Some(1)).description(Some("Without it, all but `problem`."))
 }

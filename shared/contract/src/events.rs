@@ -78,6 +78,9 @@ pub struct EventQuery {
     #[param(pattern = "^PRODUCT_(CREATED|UPDATED|REMOVED)$")]
     pub kind: Option<String>,
     /// Any of a filter's topics, separated by commas, such as `priceDrop,soldOut`.
+    #[param(
+        pattern = "^(created|removed|price|priceDrop|stock|soldOut|restocked|content|problem)(,(created|removed|price|priceDrop|stock|soldOut|restocked|content|problem))*$"
+    )]
     pub on: Option<String>,
     #[param(minimum = 1, maximum = 1000, default = 50)]
     pub limit: Option<usize>,
@@ -91,6 +94,7 @@ pub struct EventQuery {
 pub struct EventFilter {
     #[schema(pattern = "^(WAITING|SENDING|COMPLETED|FAILED)$")]
     pub status: Option<String>,
+    #[schema(pattern = "^[A-Za-z0-9._-]{1,49}$")]
     pub seller_id: Option<String>,
     pub from: Option<DateTime<Utc>>,
     pub to: Option<DateTime<Utc>>,

@@ -1,6 +1,12 @@
+use crawler_domain::ItemNo;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use utoipa::ToSchema;
+use utoipa::{
+    ToSchema,
+    openapi::{ArrayBuilder, ObjectBuilder, Type},
+};
+
+use crate::schemas::nullable_list;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -36,7 +42,7 @@ pub struct ConfirmPrices {
     /// The number held when you looked. If it is another now, nothing is done and the answer is 409.
     pub expected: Option<u32>,
     /// Only these. By default, all that are held.
-    #[schema(max_items = 1000)]
+    #[schema(schema_with = item_numbers_schema)]
     pub item_nos: Option<Vec<u64>>,
 }
 
@@ -49,4 +55,9 @@ pub struct PriceGuard {
     pub drop_percent: Option<i64>,
     #[schema(minimum = 0, maximum = 1_000_000, default = 5)]
     pub allowed_per_listing: Option<i64>,
+}
+
+fn item_numbers_schema() -> ArrayBuilder {
+    let number = ObjectBuilder::new().schema_type(Type::Integer).minimum(Some(1)).maximum(Some(ItemNo::MAX));
+    nullable_list(number).max_items(Some(1_000)).description(Some("Only these. By default, all that are held."))
 }

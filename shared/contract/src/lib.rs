@@ -19,6 +19,7 @@ mod problems;
 mod products;
 mod runs;
 mod schedules;
+mod schemas;
 mod sellers;
 mod status;
 mod text;

@@ -94,7 +94,9 @@ pub struct ProductQuery {
     /// Either of its names, or its code.
     pub brand: Option<String>,
     pub sold_out: Option<bool>,
+    #[param(maximum = 9_007_199_254_740_991_u64)]
     pub min_price: Option<u64>,
+    #[param(maximum = 9_007_199_254_740_991_u64)]
     pub max_price: Option<u64>,
     /// Searches removed products instead.
     pub removed: Option<bool>,

@@ -7,7 +7,7 @@ use utoipa::{
     openapi::{ObjectBuilder, OneOfBuilder, Type},
 };
 
-use crate::{PriceGuard, Run, Schedule, text::AsText};
+use crate::{PriceGuard, Run, Schedule, schemas::seller_id, text::AsText};
 
 /// The marketplace's handle. A number is taken as its digits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,8 +18,7 @@ pub enum Handle {
 }
 
 fn handle_schema() -> OneOfBuilder {
-    let text = ObjectBuilder::new().schema_type(Type::String).pattern(Some("^[A-Za-z0-9._-]{1,49}$"));
-    OneOfBuilder::new().item(text).item(ObjectBuilder::new().schema_type(Type::Integer).minimum(Some(0)))
+    OneOfBuilder::new().item(seller_id()).item(ObjectBuilder::new().schema_type(Type::Integer).minimum(Some(0)))
 }
 
 #[skip_serializing_none]

@@ -15,7 +15,7 @@ use crawler_local::LocalSystem;
 use serde_json::json;
 use tokio_util::io::ReaderStream;
 
-use crate::{commands::Session, exit::Failure, output::Output};
+use crate::{client::NotFound, commands::Session, output::Output};
 
 const ROUTE: &str = "/v1/backup";
 
@@ -41,9 +41,9 @@ pub(crate) async fn save(path: &Path, Session { api, out }: &Session) -> Result<
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // A temporary file is readable by its owner only, as a file that holds keys should be.
     let mut draft = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
-    let mut reply = api.download(ROUTE).await.map_err(|error| match error.is::<Failure>() {
-        true => error,
-        false => anyhow!("only `serve` can be backed up this way; on AWS, use the table's point-in-time recovery"),
+    let mut reply = api.download(ROUTE).await.map_err(|error| match error.is::<NotFound>() {
+        false => error,
+        true => anyhow!("only `serve` can be backed up this way; on AWS, use the table's point-in-time recovery"),
     })?;
     let mut bytes = 0;
     while let Some(chunk) = reply.chunk().await.context("the backup was cut short")? {

@@ -22,6 +22,11 @@ const MAX_RETRIES_WHEN_BUSY: usize = 5;
 #[derive(Serialize)]
 struct NoFields {}
 
+#[derive(Debug, derive_more::Display)]
+pub(crate) struct NotFound(String);
+
+impl std::error::Error for NotFound {}
+
 pub(crate) struct Api {
     client: reqwest::Client,
     base: String,
@@ -153,6 +158,7 @@ impl Api {
         }
         match response.json::<ApiError>().await.ok().map(|problem| problem.detail) {
             _ if status == StatusCode::UNAUTHORIZED => Err(self.unusable("it refused CRAWLER_API_KEY").into()),
+            Some(detail) if status == StatusCode::NOT_FOUND => Err(NotFound(detail).into()),
             Some(detail) if status.is_client_error() => bail!("{detail}"),
             detail => Err(self.unusable(&format!("HTTP {status} {}", detail.unwrap_or_default())).into()),
         }

@@ -71,7 +71,9 @@ impl CheckResult {
         let entry = &product.entry;
         let at = entry.values_checked_at(listing_read_at).filter(|&at| at >= since)?;
         let is_trusted = entry.is_read() && entry.absences == 0 && !entry.is_failing() && !entry.has_stale_value();
-        Some(Self::Confirmed { price: product.parts.listing.as_ref()?.value.price, at }).filter(|_| is_trusted)
+        let stored = product.parts.listing.as_ref()?.value.price;
+        let price = product.parts.held_prices.map_or(stored, |held| held.listing.price);
+        is_trusted.then_some(Self::Confirmed { price, at })
     }
 
     /// `product` has taken in both parts, and `detail` is the one that was asked for `at`.

@@ -34,7 +34,7 @@ impl LeaseRecovery {
             match work {
                 StoredWork::Task(task) if task.is_leased() && task.lease_until <= time => self.take_back(task).await?,
                 StoredWork::Batch(batch) if batch.is_leased() && batch.lease_until <= time => {
-                    self.take_back_batch(batch).await?
+                    self.take_back_batch(batch).await?;
                 }
                 _ => {}
             }

@@ -27,7 +27,7 @@ impl SellerReviews {
         let is_of_all = all.is_some();
         let sellers = match all {
             Some(all) => all,
-            None => store.sellers().to_review(began_at).await?,
+            None => store.sellers().due_for_review(began_at).await?,
         };
 
         let mut started = Vec::new();

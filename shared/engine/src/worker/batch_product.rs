@@ -1,6 +1,6 @@
 //! One product's tasks within a batch. A change commits at once; what changes nothing waits for the batch's end.
 
-use crawler_domain::{Batch, BatchedTask, ProductEvent, Run, SellerId};
+use crawler_domain::{Batch, BatchedTask, ProductEvent, Run, SellerId, TaskStatus};
 use crawler_store::{StoredProduct, Transaction};
 use tracing::Instrument;
 
@@ -50,7 +50,10 @@ impl BatchProduct {
         for task in self.tasks.clone() {
             self.ends.push(TaskEnd { task, notes: ReadNotes::default(), interruption: None, unsaved: None });
             let span = tracing::info_span!("task", sellerId = %job.batch.seller_id, executionId = %job.run.id, taskId = %job.batch.id_of(task));
-            let Err(interruption) = self.read_part(job, task).instrument(span).await else { continue };
+            let Err(interruption) = self.read_part(job, task).instrument(span.clone()).await else {
+                span.in_scope(|| tracing::debug!(status = %TaskStatus::Completed, "task ended"));
+                continue;
+            };
             let must_stop = interruption.stops_other_tasks();
             if let Some(end) = self.ends.last_mut() {
                 end.interruption = Some(interruption);

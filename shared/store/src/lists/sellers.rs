@@ -35,7 +35,7 @@ impl SellerLists<'_> {
     }
 
     /// The sellers whose sweep may be due, or that have changed since their last review. The longest waiting come first.
-    pub async fn to_review(&self, now: Time) -> Result<Vec<SellerId>, StoreError> {
+    pub async fn due_for_review(&self, now: Time) -> Result<Vec<SellerId>, StoreError> {
         self.reviews_by(now, |sweep_at| *sweep_at <= *sortable(now)).await
     }
 

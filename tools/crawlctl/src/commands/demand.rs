@@ -15,7 +15,9 @@ use crate::{
 const MAX_UNKNOWN_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
-#[command(after_help = "Columns: itemNo and weight. In place of weight, views, orders or demand will do.")]
+#[command(after_help = "Columns: itemNo and weight. In place of weight, views, orders or demand will do.
+
+Where commas separate the cells, \"1,125\" is over a thousand, unless another cell has a decimal comma.")]
 pub(super) struct Args {
     file: PathBuf,
     /// Set only this seller's products

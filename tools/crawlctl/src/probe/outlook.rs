@@ -68,10 +68,13 @@ impl FirstCrawl {
     fn of(workload: Workload, limits: Limits) -> Self {
         let agents = u64::from(AgentId::POOL_SIZE);
         let reads = u64::from(workload.full_read());
-        let per_hour = limits.hourly_budget(AgentId::POOL_SIZE.into()).max(1);
-        // Each agent needs a token, and a new one every two hours.
-        let requests = reads + agents.min(reads) * (1 + reads / per_hour / 2);
+        let per_hour = limits.reserve.routine_part(limits.hourly_budget(AgentId::POOL_SIZE.into())).max(1);
         let per_second = limits.pool_per_second.min(limits.agent_per_second * agents as f64);
+        // Agents that hold a token go first, so only as many are used as the pace and the hour call for.
+        let for_pace = (per_second / limits.agent_per_second).ceil() as u64 + limits.lanes_in_a_batch() as u64;
+        let used = for_pace.max(reads.div_ceil(limits.routine_per_agent().max(1).into())).min(agents).min(reads);
+        // Each needs a token, and a new one every two hours.
+        let requests = reads + used * (1 + reads / per_hour / 2);
         let whole_hours = (requests - 1) / per_hour;
         let seconds = whole_hours as f64 * 3600.0 + (requests - whole_hours * per_hour) as f64 / per_second;
         Self { requests, seconds: seconds.ceil() as u64 }

@@ -90,7 +90,7 @@ async fn check(world: &World, item: u64, after: Duration) -> Result<Answer> {
 /// From the model of `freshness`, with demand as uneven as the stock's rates.
 fn orders(seed: u64) -> Result<Value> {
     let weighted = Model { seed, demand_spread: 1.5, ..Model::default() };
-    let unweighted = Model { no_weights: true, ..weighted.clone() };
+    let unweighted = Model { no_weights: true, ..weighted };
     Ok(
         json!({"full": full(&unweighted)?.orders, "adaptive": adaptive(&unweighted)?.orders, "weights": adaptive(&weighted)?.orders}),
     )

@@ -65,8 +65,8 @@ fn stored_values_never_take_back_what_a_later_check_has_said() {
 #[test]
 fn whatever_prevents_an_answer_gives_unknown_with_the_stored_values() {
     let body = |text: &str| Trouble::Body(text.to_owned());
-    let cases: [(Trouble, fn(&Route) -> bool, CheckReason); 7] = [
-        (Trouble::Status(500), is_detail, CheckReason::MarketplaceError),
+    let cases = [
+        (Trouble::Status(500), is_detail as fn(&Route) -> bool, CheckReason::MarketplaceError),
         (Trouble::Status(404), is_options, CheckReason::MarketplaceError),
         (Trouble::RetryAfterSeconds(600), Route::is_data, CheckReason::MarketplacePause),
         (Trouble::Slow(Duration::from_secs(9)), is_options, CheckReason::Timeout),
