@@ -113,11 +113,11 @@ def test_a_product_that_is_held_or_gone_is_not_on_sale(console, crawler, market,
 
 
 @pytest.mark.parametrize(
-    ("target", "status"),
-    [("/", 500), ("/options", 500), ("/", 404)],
+    ("target", "status", "answer"),
+    [("/", 500, "detail answered HTTP 500"), ("/options", 500, "options answered HTTP 500"), ("/", 404, "nothing")],
     ids=["both parts", "one part", "gone"],
 )
-def test_a_refresh_that_brings_nothing_says_what_was_answered(console, proxy, items, target, status):
+def test_a_refresh_that_brings_nothing_says_what_was_answered(console, proxy, items, target, status, answer):
     def fail(asked, reply):
         if f"/{items[0]}{target}" in asked:
             reply.status, reply.body = status, b""
@@ -128,7 +128,7 @@ def test_a_refresh_that_brings_nothing_says_what_was_answered(console, proxy, it
     expect(console.toast.locator(".good")).to_have_count(0)
     refresh = console.main.get_by_role("group", name="Refresh")
     expect(refresh).to_contain_text("The refresh failed")
-    expect(refresh).to_contain_text(str(status))
+    expect(refresh).to_contain_text(answer)
     expect(console.main).not_to_contain_text("On sale")
     console.page.reload()
     expect(refresh).to_contain_text("The refresh failed")

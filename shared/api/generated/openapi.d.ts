@@ -812,7 +812,6 @@ export interface components {
             openRuns: number;
             /** Format: int64 */
             tasks: number;
-            waiting?: components["schemas"]["Waiting"] | null;
         };
         Budget: {
             /** @description Requests in each of the last 24 hours, oldest first. */
@@ -1772,6 +1771,7 @@ export interface components {
             poolPause?: components["schemas"]["PoolPause"] | null;
             /** @description Empty unless a person is needed. */
             problems: components["schemas"]["Problem"][];
+            waiting?: components["schemas"]["Waiting"] | null;
         };
         StatusPatch: {
             crawlPaused?: boolean | null;

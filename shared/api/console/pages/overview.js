@@ -23,17 +23,13 @@ function deliveriesFigure(destinations) {
 
 /** It is a promise, so it is not made while anything is held up by more than the budget. @param {Status} status */
 function allIsWell(status) {
-  const { problems, backlog, crawlPaused, deliveryPaused } = status;
-  const isHeldUp =
-    crawlPaused ||
-    deliveryPaused ||
-    activePoolPause(status) ||
-    (backlog.waiting && backlog.waiting.reason !== "BUDGET");
+  const { problems, waiting, crawlPaused, deliveryPaused } = status;
+  const isHeldUp = crawlPaused || deliveryPaused || activePoolPause(status) || (waiting && waiting.reason !== "BUDGET");
   return !problems.length && !isHeldUp && h("p", { class: "notice good" }, h("strong", {}, "Nothing needs attention."));
 }
 
 /** @param {Status} status @param {Destination[]} destinations */
-function summary({ budget, backlog }, destinations) {
+function summary({ budget, backlog, waiting }, destinations) {
   return figures(
     figure(
       "Requests, last hour",
@@ -41,7 +37,7 @@ function summary({ budget, backlog }, destinations) {
       bar("Share of the hourly budget used", budget.usedLastHour, budget.perHour),
     ),
     figure("Backlog", pluralise(backlog.tasks, "task"), pluralise(backlog.openRuns, "open run")),
-    expectedEndFigure(backlog, backlog.tasks ? "It cannot be told yet" : "Nothing is waiting"),
+    expectedEndFigure({ ...backlog, waiting }, backlog.tasks ? "It cannot be told yet" : "Nothing is waiting"),
     deliveriesFigure(destinations),
   );
 }
@@ -65,7 +61,7 @@ export const overviewPage = () => async (status) => {
       status.deliveries.hasDestination && pauseButton("delivery", status),
     ),
     allIsWell(status),
-    waitingNotice(status.backlog.waiting),
+    waitingNotice(status.waiting),
     problemsCard(status.problems, status),
     summary(status, destinations),
     card(

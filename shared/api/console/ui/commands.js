@@ -24,7 +24,7 @@ function obstacle(status) {
   if (pause)
     return `the crawler is backing off from the marketplace: nothing will be read before ${moment(pause.until)}`;
   if (status.budget.perHour === 0) return "every agent is suspended or blocked: nothing will be read until one returns";
-  return status.backlog.waiting?.reason === "BUDGET" && "this hour's request budget is spent, so it may have to wait";
+  return status.waiting?.reason === "BUDGET" && "this hour's request budget is spent, so it may have to wait";
 }
 
 /**

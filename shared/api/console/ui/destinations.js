@@ -83,7 +83,7 @@ export const replayFailedButton = (name) => button("Replay all failed", () => re
 /** @param {string} name */
 export function sendWaitingButton(name) {
   return button("Send waiting now", async () => {
-    // The replay's own count leaves out events that were due anyway, though they go too.
+    // The replay's own count may leave out events that are in flight, which the Waiting figure includes.
     /** @type {Destination} */
     const { lag } = await get(path("destinations", name));
     await post(path("destinations", name, "replay"), { status: "WAITING" });
