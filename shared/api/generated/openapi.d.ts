@@ -995,10 +995,7 @@ export interface components {
              * @description The smallest fall that counts as a `priceDrop`.
              */
             minDropPercent?: number | null;
-            /**
-             * @description Any of `created`, `removed`, `price`, `priceDrop`, `stock`, `soldOut`, `restocked`, `content` and `problem`.
-             *     Without it, all but `problem`.
-             */
+            /** @description Without it, all but `problem`. */
             on?: string[] | null;
             sellers?: string[] | null;
         };
@@ -2156,7 +2153,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["DestinationPatch"];
             };
@@ -2263,7 +2260,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["SecretRotation"] | null;
+                "application/json": components["schemas"]["SecretRotation"];
             };
         };
         responses: {
@@ -2702,7 +2699,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["CheckRequest"] | null;
+                "application/json": components["schemas"]["CheckRequest"];
             };
         };
         responses: {
@@ -3026,7 +3023,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["SellerPatch"];
             };
@@ -3168,7 +3165,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["ConfirmPrices"] | null;
+                "application/json": components["schemas"]["ConfirmPrices"];
             };
         };
         responses: {
@@ -3273,7 +3270,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["ConfirmRemovals"] | null;
+                "application/json": components["schemas"]["ConfirmRemovals"];
             };
         };
         responses: {
@@ -3308,7 +3305,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["Resync"] | null;
+                "application/json": components["schemas"]["Resync"];
             };
         };
         responses: {
@@ -3343,7 +3340,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["Retirement"] | null;
+                "application/json": components["schemas"]["Retirement"];
             };
         };
         responses: {
@@ -3413,7 +3410,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["NewRun"] | null;
+                "application/json": components["schemas"]["NewRun"];
             };
         };
         responses: {
@@ -3613,7 +3610,7 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["StatusPatch"];
             };
