@@ -76,7 +76,10 @@ impl<'a> Story<'a> {
     fn check_fields(&mut self, shown: &Product, states: &[State]) -> Result<()> {
         let Value::Object(fields) = json!(shown) else { bail!("a product is an object") };
         let real: Vec<_> = states.iter().map(|state| json!(state.product)).collect();
-        for (field, value) in fields.iter().filter(|(field, _)| !SPECIAL_FIELDS.contains(&field.as_str())) {
+        let mut fields: Vec<_> = fields.iter().filter(|(field, _)| !SPECIAL_FIELDS.contains(&field.as_str())).collect();
+        // A wrong seller comes first, since it explains whatever else is wrong.
+        fields.sort_by_key(|(field, _)| *field != "sellerId");
+        for (field, value) in fields {
             let is_right = |real: &Value| real.get(field) == Some(value);
             ensure!(self.advance(field, &real, is_right), "{field}: {value} is invented or out of date");
         }

@@ -34,7 +34,7 @@ fn check_is_caught(sabotage: Sabotage, complaints: &[&str]) {
 
 #[test]
 fn a_broken_lease_check_is_caught() {
-    check_is_caught(Sabotage::LeaseCheck, &["but counts", "has not ended"]);
+    check_is_caught(Sabotage::LeaseCheck, &["but counts", "has not ended", "still not so that all work is done"]);
 }
 
 #[test]
