@@ -4,7 +4,7 @@ use std::{fmt::Display, sync::Arc, time::Duration};
 
 use chrono::TimeDelta;
 use crawler_domain::WorkId;
-use crawler_engine::{Clock, Deadline, Pace, Relay, SystemClock, Worker};
+use crawler_engine::{Clock, Deadline, Pace, QueuedWork, Relay, SystemClock, Worker};
 use tokio::{
     sync::{Mutex, Notify, mpsc},
     task::JoinSet,
@@ -26,7 +26,7 @@ pub(crate) struct Background {
     pub(crate) database: Database,
     pub(crate) timers: Arc<Timers>,
     pub(crate) archive: Arc<FolderArchive>,
-    pub(crate) messages: Mutex<mpsc::UnboundedReceiver<WorkId>>,
+    pub(crate) messages: Mutex<mpsc::UnboundedReceiver<QueuedWork>>,
 }
 
 impl Background {
@@ -63,13 +63,18 @@ impl Background {
         let mut lanes = 0;
         loop {
             tokio::select! {
-                Some(task) = messages.recv() => {
+                Some(QueuedWork { id, delay }) = messages.recv() => {
                     let worker = self.worker.clone();
                     let deadline = Deadline::OnStop(stop.clone());
-                    let taken = if matches!(task, WorkId::Batch(_)) { self.lanes_in_a_batch } else { 1 };
+                    // Batches that began together would all end together, and a run's progress would stand still.
+                    let (taken, delay) = match id {
+                        WorkId::Batch(_) => (self.lanes_in_a_batch, delay.to_std().unwrap_or_default()),
+                        WorkId::Task(_) => (1, Duration::ZERO),
+                    };
                     lanes += taken;
                     workers.spawn(async move {
-                        report("a task", worker.work(task, &deadline).await);
+                        sleep(delay).await;
+                        report("a task", worker.work(id, &deadline).await);
                         taken
                     });
                 }

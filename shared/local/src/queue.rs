@@ -3,12 +3,12 @@ use crawler_domain::WorkId;
 use crawler_engine::{Queue, QueuedWork};
 use tokio::sync::mpsc::UnboundedSender;
 
-/// It ignores delays: tasks are released only moments ahead, and a waiting worker costs nothing.
-pub(crate) struct ChannelQueue(pub(crate) UnboundedSender<WorkId>);
+/// Work is released only moments ahead, so whoever receives it waits out its delay.
+pub(crate) struct ChannelQueue(pub(crate) UnboundedSender<QueuedWork>);
 
 #[async_trait]
 impl Queue for ChannelQueue {
     async fn send(&self, tasks: &[QueuedWork]) -> Vec<WorkId> {
-        tasks.iter().map(|task| task.id).filter(|&id| self.0.send(id).is_err()).collect()
+        tasks.iter().filter(|&&work| self.0.send(work).is_err()).map(|work| work.id).collect()
     }
 }
