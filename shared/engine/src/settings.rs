@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
 use chrono::TimeDelta;
 use crawler_domain::{Backoff, Pool, Reserve, RuleName};
-use crawler_marketplace::{DEFAULT_MINISHOP_PATH, Marketplace, Paths, Transport};
+use crawler_marketplace::{DEFAULT_MINISHOP_PATH, Marketplace, Paths, Transport, parse_web_url};
 use secrecy::SecretString;
 use url::Url;
 
@@ -81,9 +81,7 @@ impl Environment {
     }
 
     pub(crate) fn url(&self, name: &'static str) -> Result<Option<Url>, BadSetting> {
-        let parse = |text| Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let bad = || BadSetting::new(name, "must be an http:// or https:// URL");
-        self.get(name).map(|text| parse(text).ok_or_else(bad)).transpose()
+        self.get(name).map(|text| parse_web_url(text).map_err(|rule| BadSetting::new(name, rule))).transpose()
     }
 
     fn number(&self, name: &'static str, default: f64, range: RangeInclusive<f64>) -> Result<f64, BadSetting> {
