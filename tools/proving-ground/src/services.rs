@@ -38,6 +38,8 @@ pub(crate) struct Traffic {
     pub(crate) limiter_calls: u64,
     pub(crate) requests: u64,
     pub(crate) bytes_from_marketplace: u64,
+    pub(crate) deliveries: u64,
+    pub(crate) delivered_bytes: u64,
 }
 
 pub(crate) struct Cloud {

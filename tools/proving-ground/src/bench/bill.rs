@@ -22,6 +22,7 @@ const LOG_BYTES_A_TICK: f64 = 1_000.0;
 const ECPUS_A_LIMITER_CALL: f64 = 50.0;
 const API_CALLS: f64 = 100_000.0;
 const READ_UNITS_AN_API_CALL: f64 = 20.0;
+const BYTES_OUT_AN_API_CALL: f64 = 10_000.0;
 const SECONDS_AN_API_CALL: f64 = 0.3;
 /// The simulated clock stands still while the CPU works, and 128 MB get about 7% of one.
 const CPU_SECONDS_A_REQUEST: f64 = 0.002 / 0.07;
@@ -56,7 +57,9 @@ pub(super) fn monthly_bill(idle_day: Usage, busy: Usage, days: f64, products: u3
         + requests * CPU_SECONDS_A_REQUEST
         + ticks * CPU_SECONDS_A_TICK
         + API_CALLS * SECONDS_AN_API_CALL;
-    let archived_bytes = month(|usage| usage.traffic.archived_bytes as f64);
+    let bytes_out = (requests + month(|usage| usage.traffic.deliveries as f64)) * BYTES_OUT_A_REQUEST
+        + month(|usage| usage.traffic.delivered_bytes as f64)
+        + API_CALLS * BYTES_OUT_AN_API_CALL;
     let table_gb = table_bytes * PRODUCTS / f64::from(products) / 1e9;
     let public = [
         ("ElastiCache Serverless, months at its minimum", 1.0, 6.13),
@@ -81,10 +84,9 @@ pub(super) fn monthly_bill(idle_day: Usage, busy: Usage, days: f64, products: u3
         ("HTTP API calls, millions", API_CALLS / 1e6, 1.0),
         ("SQS calls, millions", (messages * SQS_CALLS_A_MESSAGE + IDLE_RECEIVES_A_DAY * DAYS_A_MONTH) / 1e6, 0.40),
         ("S3 puts, millions", month(|usage| usage.traffic.archived as f64) / 1e6, 5.0),
-        ("S3 storage, GB", archived_bytes / 1e9, 0.023),
+        ("S3 storage, GB", month(|usage| usage.traffic.archived_bytes as f64) / 1e9, 0.023),
         ("Logs taken in and kept, GB", (invocations * LOG_BYTES_AN_INVOCATION + ticks * LOG_BYTES_A_TICK) / 1e9, 0.53),
-        // An event is no larger than the response that it came from.
-        ("Data out, GB", (requests * BYTES_OUT_A_REQUEST + archived_bytes) / 1e9, 0.09),
+        ("Data out, GB", bytes_out / 1e9, 0.09),
     ];
     let nat_bytes = month(|usage| usage.traffic.bytes_from_marketplace as f64) + requests * OVERHEAD_BYTES;
     let private = [("NAT gateway and its address, months", 1.0, 36.50), ("NAT traffic, GB", nat_bytes / 1e9, 0.045)];

@@ -79,7 +79,12 @@ impl<'a> Play<'a> {
         for _ in 0..minutes {
             self.change_catalogue(days_between(self.start, self.world.crawler.now()));
             self.world.pass_minutes(1).await;
-            self.world.receiver.take_attempts().iter().for_each(|attempt| self.notice(attempt));
+            for attempt in self.world.receiver.take_attempts() {
+                self.notice(&attempt);
+                let mut traffic = self.world.cloud.traffic.lock();
+                traffic.deliveries += 1;
+                traffic.delivered_bytes += json!(attempt.event).to_string().len() as u64;
+            }
         }
     }
 
