@@ -6,6 +6,10 @@ use crawler_domain::{InvalidValue, WorkId};
 use crawler_engine::{Deadline, Worker};
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 
+/// Most of a request's time goes to the SDK, which allocates a great deal.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
     let worker = Function::start(build).await?;
