@@ -22,16 +22,16 @@ impl TextUses<'_> {
     pub(crate) async fn put(&self, content: &str, now: Time) -> Result<(), StoreError> {
         let hash = DataHash::of(content.as_bytes());
         match self.0.items.get_item(layout::text_uses(hash)).await?.as_ref().map(uses) {
-            Some(1..) => return Ok(()),
+            Some(1..) => Ok(()),
             // It was dropped, perhaps long ago, and must not be deleted before the product that now wants it commits.
             Some(_) => {
                 let mut transaction = Transaction::default();
                 transaction.count_text(hash, 0, Some(now));
                 Committer(self.0).commit(transaction).await?;
+                Texts(&self.0.items).put(content).await.map(drop)
             }
-            None => {}
+            None => Texts(&self.0.items).write(hash, content).await,
         }
-        Texts(&self.0.items).put(content).await.map(drop)
     }
 
     pub(crate) async fn delete_unused_since(&self, time: Time) -> Result<bool, StoreError> {

@@ -25,9 +25,14 @@ impl Texts<'_> {
     pub(crate) async fn put(&self, content: &str) -> Result<DataHash, StoreError> {
         let hash = DataHash::of(content.as_bytes());
         // Asking first would not save a short text the one unit that writing it again costs.
-        if content.len() > SHORT_BYTES && self.0.get_item(layout::text_chunk(hash, 0)).await?.is_some() {
-            return Ok(hash);
+        if content.len() <= SHORT_BYTES || self.0.get_item(layout::text_chunk(hash, 0)).await?.is_none() {
+            self.write(hash, content).await?;
         }
+        Ok(hash)
+    }
+
+    /// For a text that is most likely new. Writing one again does no harm.
+    pub(crate) async fn write(&self, hash: DataHash, content: &str) -> Result<(), StoreError> {
         let mut chunks = Vec::new();
         let mut rest = content;
         while chunks.is_empty() || !rest.is_empty() {
@@ -43,7 +48,7 @@ impl Texts<'_> {
             item.insert("text".into(), AttributeValue::S(chunk.to_owned()));
             self.0.client.put_item().table_name(&self.0.table).set_item(Some(item)).send().await?;
         }
-        Ok(hash)
+        Ok(())
     }
 
     pub(crate) async fn get(&self, hashes: BTreeSet<DataHash>) -> Result<BTreeMap<DataHash, String>, StoreError> {
