@@ -5,7 +5,10 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use aws_config::{BehaviorVersion, SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
+use aws_config::{
+    BehaviorVersion, SdkConfig, retry::RetryConfig, stalled_stream_protection::StalledStreamProtectionConfig,
+    timeout::TimeoutConfig,
+};
 use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
 use chrono::TimeDelta;
 use crawler_domain::{DestinationKind, Time};
@@ -150,8 +153,14 @@ async fn sdk_config() -> SdkConfig {
     let timeouts = TimeoutConfig::builder()
         .connect_timeout(Duration::from_secs(2))
         .operation_attempt_timeout(Duration::from_secs(5));
-    let loader = aws_config::defaults(BehaviorVersion::latest()).http_client(http);
-    loader.timeout_config(timeouts.build()).retry_config(RetryConfig::standard().with_max_attempts(3)).load().await
+    aws_config::defaults(BehaviorVersion::latest())
+        .http_client(http)
+        .timeout_config(timeouts.build())
+        // No response is streamed, so the attempt's timeout already ends a call that stalls.
+        .stalled_stream_protection(StalledStreamProtectionConfig::disabled())
+        .retry_config(RetryConfig::standard().with_max_attempts(3))
+        .load()
+        .await
 }
 
 async fn read_secrets(mut env: Environment, config: &SdkConfig) -> Result<Environment, BadSetting> {
