@@ -1,6 +1,7 @@
 """`crawlctl serve` on a data folder that is damaged, emptied or full."""
 
 import errno
+import re
 import resource
 import sqlite3
 import subprocess
@@ -15,6 +16,8 @@ from rig.checks import wait_for
 
 ATTEMPTS = 3
 TABLE_LEAF_PAGE = 0x0D
+PARTITION = re.compile(rb'"pk":\{"S":"([A-Z_]+)')
+PRODUCT_PARTITIONS = {b"CATALOGUE", b"PRODUCT", b"TEXT"}
 
 
 def kinds(crawler):
@@ -42,12 +45,14 @@ def damage_catalogue_page(file):
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         [size] = database.execute("PRAGMA page_size").fetchone()
     content = bytearray(file.read_bytes())
-    leaves = [start for start in range(size, len(content), size) if content[start] == TABLE_LEAF_PAGE]
-    # A row's JSON names its key like this, and an index's does not.
-    start = max(leaves, key=lambda start: content.count(b'"CATALOGUE#shop"', start, start + size))
-    assert b'"CATALOGUE#shop"' in content[start : start + size]
-    content[start : start + size] = b"\xff" * size
-    file.write_bytes(content)
+    for start in range(size, len(content), size):
+        partitions = set(PARTITION.findall(content, start, start + size))
+        # A page mixes partitions, and `serve` does not start without the rows of some.
+        if content[start] == TABLE_LEAF_PAGE and b"CATALOGUE" in partitions and partitions <= PRODUCT_PARTITIONS:
+            content[start : start + size] = b"\xff" * size
+            file.write_bytes(content)
+            return
+    pytest.fail("no page holds the rows of products alone")
 
 
 @pytest.fixture
