@@ -6,7 +6,7 @@ use crawler_domain::{InvalidValue, WorkId};
 use crawler_engine::{Deadline, Worker};
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 
-/// Most of a request's time goes to the SDK, which allocates a great deal.
+/// About half of a request's time goes to the SDK, which allocates a great deal.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
