@@ -55,6 +55,7 @@ def test_a_failing_receiver_is_reported_and_replayed_to(console, crawler, market
     receiver.answer = lambda _event: 204
     console.press("Test webhook")
     expect(console.toast).to_contain_text("The sample was delivered")
+    expect(console.main).not_to_contain_text("The last delivery failed")
     console.press("Replay", failed.first)
     expect(failed).to_have_count(2)
     console.press("Replay all failed")

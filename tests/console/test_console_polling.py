@@ -1,4 +1,4 @@
-"""How often the console asks, and what it does when the API is busy."""
+"""How often the console asks, when it redraws, and what it does when the API is busy."""
 
 from playwright.sync_api import expect
 
@@ -11,6 +11,14 @@ NOTE_DELAYS = """() => {
 SET_HIDDEN = """(hidden) => {
     Object.defineProperty(document, "hidden", {value: hidden, configurable: true});
     document.dispatchEvent(new Event("visibilitychange"));
+}"""
+HOLD_STATUS = """() => {
+    const send = window.fetch;
+    const released = new Promise((resolve) => (window.releaseStatus = resolve));
+    window.fetch = async (url, options) => {
+        if (String(url).endsWith("v1/status")) await released;
+        return send(url, options);
+    };
 }"""
 
 
@@ -64,3 +72,29 @@ def test_a_read_is_retried_on_503_and_a_command_is_not(console, crawler, items):
     console.press("Crawl now")
     expect(console.toast).to_contain_text("The crawler is busy")
     assert len(crawler.runs("atelier")) == 1
+
+
+def test_a_refresh_does_not_move_a_button_that_is_being_pressed(console, crawler, market, receiver, items):
+    page = console.page
+    receiver.answer = lambda _event: 500
+    market.edit(items[0], price=99_000)
+    crawler.crawl("atelier")
+    console.sign_in("deliveries")
+    failed = console.card("Failed")
+    expect(console.rows(failed)).to_have_count(1)
+    expect(console.main).to_contain_text("The last delivery failed")
+
+    # The refresh after a delivered sample takes away that notice, which stands above the button.
+    page.evaluate(HOLD_STATUS)
+    receiver.answer = lambda _event: 204
+    console.press("Test webhook")
+    expect(console.toast).to_contain_text("The sample was delivered")
+    console.button("Replay", failed).hover()
+    page.mouse.down()
+    with page.expect_response(lambda response: "status=SENDING" in response.url):
+        page.evaluate("releaseStatus()")
+    page.wait_for_timeout(500)
+    page.mouse.up()
+
+    expect(failed).to_contain_text("No failed deliveries")
+    expect(console.main).not_to_contain_text("The last delivery failed")

@@ -5,6 +5,7 @@ import { byId, h, patch } from "./lib/dom.js";
 import { sentence } from "./lib/format.js";
 import { watch } from "./lib/live.js";
 import { leavePlace, returnToPlace, trackPlace } from "./lib/place.js";
+import { pressEnded } from "./lib/press.js";
 import { agentsPage } from "./pages/agents.js";
 import { changesPage } from "./pages/changes.js";
 import { checksPage } from "./pages/checks.js";
@@ -98,9 +99,11 @@ function route() {
       status = /** @type {Status} */ (await get("status"));
       if (!isCurrent()) return false;
       const content = await render(status);
+      await pressEnded();
       if (!isCurrent()) return false;
       draw(content);
     } catch (error) {
+      await pressEnded();
       if (!isCurrent()) return false;
       if (hasStatus(error, 401)) showSignIn("The key is no longer accepted. Sign in again.");
       else if (hasStatus(error, 404)) draw(errorPage("Not found", messageOf(error)));
