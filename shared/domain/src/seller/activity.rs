@@ -63,6 +63,8 @@ pub struct SellerActivityState {
     /// Listings in a row that were read to the end and fell short.
     pub short_listings: u32,
     pub never_listed: bool,
+    /// Its complete listings have all been empty, though unfinished ones may have shown products.
+    pub only_empty_listings: bool,
     pub failing: Affected,
     /// Products with a stored value that the latest answer left unconfirmed.
     pub stale: Affected,
@@ -96,6 +98,7 @@ impl SellerActivity {
             held_prices: 0,
             short_listings: 0,
             never_listed: false,
+            only_empty_listings: false,
             failing: Affected::default(),
             stale: Affected::default(),
             detour: None,
@@ -211,6 +214,7 @@ impl SellerActivity {
         }
         match report.end {
             ListingEnd::Complete => {
+                self.0.only_empty_listings = self.is_first_contact() && report.items == 0;
                 self.0.listing_read_at = Some(run.started_at);
                 self.0.short_listings = 0;
             }
@@ -238,7 +242,7 @@ impl SellerActivity {
 
     /// Until a complete listing has shown a product, a mini-shop that is not found is looked for elsewhere.
     pub fn is_first_contact(&self) -> bool {
-        self.listing_read_at.is_none() || self.never_listed
+        self.listing_read_at.is_none() || self.only_empty_listings || self.never_listed
     }
 
     /// Its listing has been read to the end and has never shown a product, so its id may be mistyped.

@@ -58,3 +58,14 @@ async fn the_last_run_in_an_activity_of_format_1_is_upgraded_too() {
     let activity: SellerActivity = read(&"shop".parse::<SellerId>().unwrap(), ("ACTIVITY", "shop"), 1, &activity).await;
     assert!(activity.last_run.as_ref().unwrap().cancelled);
 }
+
+#[tokio::test]
+async fn a_seller_that_format_1_has_listed_is_past_first_contact() {
+    let activity = json!({
+        "sellerId": "shop", "openRun": null, "lastStartedAt": 1, "lastRun": null, "firings": [],
+        "listingReadAt": 1, "listingPages": 1, "heldRemovals": 0, "stockAge": null,
+        "credit": {"requests": 0.0, "asOf": 1},
+    });
+    let activity: SellerActivity = read(&"shop".parse::<SellerId>().unwrap(), ("ACTIVITY", "shop"), 1, &activity).await;
+    assert!(!activity.is_first_contact());
+}

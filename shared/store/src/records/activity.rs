@@ -33,6 +33,8 @@ pub(crate) struct SellerActivityRecord {
     #[serde(default)]
     never_listed: bool,
     #[serde(default)]
+    only_empty_listings: bool,
+    #[serde(default)]
     failing: AffectedRecord,
     #[serde(default)]
     stale: AffectedRecord,
@@ -68,6 +70,7 @@ impl HasRecord for SellerActivity {
             held_prices: self.held_prices,
             short_listings: self.short_listings,
             never_listed: self.never_listed,
+            only_empty_listings: self.only_empty_listings,
             failing: self.failing.to_record(),
             stale: self.stale.to_record(),
             detour: self.detour.to_record(),
@@ -93,6 +96,7 @@ impl HasRecord for SellerActivity {
             held_prices: record.held_prices,
             short_listings: record.short_listings,
             never_listed: record.never_listed,
+            only_empty_listings: record.only_empty_listings,
             failing: Affected::from_record(record.failing)?,
             stale: Affected::from_record(record.stale)?,
             detour: Option::from_record(record.detour)?,

@@ -2,9 +2,34 @@ use crawler_contract::ProblemKind;
 use crawler_domain::{ListingKind, RunStatus};
 use crawler_engine::SellerChanges;
 use crawler_marketplace::OTHER_MINISHOP_PATH;
-use crawler_simulator::Route;
+use crawler_simulator::{Route, Trouble};
 
-use crate::shop::{crawled_shop, new_shop};
+use crate::shop::{Shop, crawled_shop, new_shop};
+
+/// Enough for more than one page of the search.
+const PRODUCTS: usize = 100;
+
+/// Stores the products of the search's first page, and completes no listing.
+async fn cancel_a_run_in_mid_listing(shop: &Shop) {
+    shop.trouble(1, Trouble::RetryAfterSeconds(600), |route| matches!(route, Route::Search { page: 2, .. }));
+    let run = shop.crawler.admin.runs.start(&shop.id).await.unwrap().id;
+    shop.pass_minutes(3).await;
+    shop.crawler.admin.runs.cancel(run).await.unwrap();
+    shop.come_to_rest().await.unwrap();
+    let stored = shop.crawler.store().products().catalogue(&shop.id).await.unwrap();
+    assert!((1..PRODUCTS).contains(&stored.len()), "{} products are stored", stored.len());
+}
+
+async fn run_with_nothing_on_sale(shop: &Shop) {
+    let items = shop.take_off_sale(0..PRODUCTS);
+    shop.run().await;
+    shop.put_back(items);
+}
+
+async fn check_that_the_search_is_found(shop: &Shop) {
+    assert_eq!(shop.news().await.len(), PRODUCTS);
+    assert_eq!(shop.crawler.queries.sellers.get(&shop.id).await.unwrap().listing, ListingKind::Search);
+}
 
 #[test]
 fn a_new_seller_finds_the_listing_that_works_and_remembers_it() {
@@ -21,6 +46,35 @@ fn a_new_seller_finds_the_listing_that_works_and_remembers_it() {
             assert_eq!(shop.requests(|route| *route == Route::Unknown), 0);
         });
     }
+}
+
+#[test]
+fn an_empty_listing_after_a_cancelled_one_does_not_end_first_contact() {
+    new_shop(PRODUCTS, async |shop| {
+        shop.market().quirks.minishop_path = "/withdrawn".into();
+        cancel_a_run_in_mid_listing(shop).await;
+        run_with_nothing_on_sale(shop).await;
+        check_that_the_search_is_found(shop).await;
+    });
+}
+
+#[test]
+fn a_cancelled_listing_after_an_empty_one_does_not_end_first_contact() {
+    new_shop(PRODUCTS, async |shop| {
+        shop.market().quirks.minishop_path = "/withdrawn".into();
+        run_with_nothing_on_sale(shop).await;
+        cancel_a_run_in_mid_listing(shop).await;
+        check_that_the_search_is_found(shop).await;
+    });
+}
+
+#[test]
+fn a_minishop_that_has_emptied_and_then_goes_is_a_failed_run() {
+    crawled_shop(PRODUCTS, async |shop| {
+        run_with_nothing_on_sale(shop).await;
+        shop.market().quirks.minishop_path = "/withdrawn".into();
+        assert_eq!(shop.run().await.run.status, RunStatus::Failed);
+    });
 }
 
 #[test]
