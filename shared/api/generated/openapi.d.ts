@@ -859,11 +859,12 @@ export interface components {
              * @description After coupons. It is the stored price while `priceHeld`.
              */
             price: number;
-            /** @description The marketplace shows a steep fall that has not been confirmed. */
+            /** @description The marketplace shows a steep price that has not been confirmed. */
             priceHeld: boolean;
             /**
              * @description For `GONE`: `NOT_FOUND`, `OTHER_SELLER` or `REMOVED`. For `UNKNOWN`: `PAUSED`, `MARKETPLACE_PAUSE`, `NO_BUDGET`,
-             *     `TIMEOUT`, `MARKETPLACE_ERROR`, `UNREADABLE`, `DISALLOWED`, `SELLER_INACTIVE` or `INTERNAL_ERROR`.
+             *     `TIMEOUT`, `MARKETPLACE_ERROR`, `UNREADABLE`, `DISALLOWED`, `SELLER_INACTIVE`, `SELLER_AWAY`, `PRICE_HELD` or
+             *     `INTERNAL_ERROR`.
              */
             reason?: string | null;
             /** Format: int64 */
@@ -886,6 +887,11 @@ export interface components {
         };
         ConfirmPrices: {
             /**
+             * Format: date-time
+             * @description The `asOf` of the list's first page. Only what was held by then, with the same value, is confirmed.
+             */
+            asOf?: string | null;
+            /**
              * Format: int32
              * @description The number held when you looked. If it is another now, nothing is done and the answer is 409.
              */
@@ -894,6 +900,11 @@ export interface components {
             itemNos?: number[] | null;
         };
         ConfirmRemovals: {
+            /**
+             * Format: date-time
+             * @description The `asOf` of the list's first page. Only what was held by then, with the same value, is confirmed.
+             */
+            asOf?: string | null;
             /**
              * Format: int32
              * @description The number held when you looked. If it is another now, nothing is done and the answer is 409.
@@ -1047,7 +1058,7 @@ export interface components {
             reason: string;
             /**
              * Format: int64
-             * @description Rises by one with each event of the product.
+             * @description Rises with each event of the product, usually by one.
              */
             version: number;
         };
@@ -1081,10 +1092,50 @@ export interface components {
             status: string;
             version: string;
         };
+        /** @description A page of what is held. The list ends when `nextCursor` is null. */
+        HeldList_HeldPrice: {
+            /**
+             * Format: date-time
+             * @description Give the first page's when you confirm.
+             */
+            asOf: string;
+            items: {
+                /**
+                 * Format: int64
+                 * @description The price that receivers have, or last had. For a first price, the product's own list price.
+                 */
+                from: number;
+                /** Format: int64 */
+                itemNo: number;
+                name: string;
+                /**
+                 * Format: int64
+                 * @description The price that the marketplace shows.
+                 */
+                to: number;
+            }[];
+            nextCursor?: string | null;
+        };
+        /** @description A page of what is held. The list ends when `nextCursor` is null. */
+        HeldList_HeldRemoval: {
+            /**
+             * Format: date-time
+             * @description Give the first page's when you confirm.
+             */
+            asOf: string;
+            items: {
+                /** Format: int64 */
+                itemNo: number;
+                name?: string | null;
+                /** Format: int64 */
+                price?: number | null;
+            }[];
+            nextCursor?: string | null;
+        };
         HeldPrice: {
             /**
              * Format: int64
-             * @description The price that receivers have.
+             * @description The price that receivers have, or last had. For a first price, the product's own list price.
              */
             from: number;
             /** Format: int64 */
@@ -1242,36 +1293,6 @@ export interface components {
             nextCursor?: string | null;
         };
         /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
-        List_HeldPrice: {
-            items: {
-                /**
-                 * Format: int64
-                 * @description The price that receivers have.
-                 */
-                from: number;
-                /** Format: int64 */
-                itemNo: number;
-                name: string;
-                /**
-                 * Format: int64
-                 * @description The price that the marketplace shows.
-                 */
-                to: number;
-            }[];
-            nextCursor?: string | null;
-        };
-        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
-        List_HeldRemoval: {
-            items: {
-                /** Format: int64 */
-                itemNo: number;
-                name?: string | null;
-                /** Format: int64 */
-                price?: number | null;
-            }[];
-            nextCursor?: string | null;
-        };
-        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
         List_Key: {
             items: {
                 /** Format: date-time */
@@ -1400,7 +1421,7 @@ export interface components {
                 failing: boolean;
                 /**
                  * Format: int64
-                 * @description The steeply lower price that the marketplace shows, while it is held.
+                 * @description The steep price that the marketplace shows, while it is held.
                  */
                 heldPrice?: number | null;
                 /** @description The last complete listing lacked it. */
@@ -1511,11 +1532,14 @@ export interface components {
             /** Format: date-time */
             until: string;
         };
-        /** @description When one listing shows more than `allowedPerListing` prices that fall by more than `dropPercent`, all are held. */
+        /**
+         * @description A price more than `dropPercent` below the settled one is held, unless its listing shows at most `allowedPerListing`
+         *     such falls. While there is a guard, steep rises and first prices are held too.
+         */
         PriceGuard: {
             /**
              * Format: int64
-             * @default 5
+             * @default 0
              */
             allowedPerListing: number | null;
             /**
@@ -1537,7 +1561,7 @@ export interface components {
             severity: components["schemas"]["Severity"];
         };
         /** @enum {string} */
-        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY" | "HELD_PRICES" | "EMPTY_SELLER" | "FAILING_PRODUCTS" | "STORAGE_TROUBLE" | "RESTORED" | "OVERCOMMITTED";
+        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY" | "HELD_PRICES" | "EMPTY_SELLER" | "FAILING_PRODUCTS" | "STORAGE_TROUBLE" | "RESTORED" | "OVERCOMMITTED" | "UNWATCHED_PRODUCTS" | "SELLER_AWAY";
         Product: {
             brand?: string | null;
             /**
@@ -1549,13 +1573,14 @@ export interface components {
             categories: components["schemas"]["Category"][];
             condition?: string | null;
             currency: string;
-            /** @description The seller's own HTML, unfiltered. */
+            /** @description The seller's HTML, without scripts, handlers, frames, forms and active addresses. */
             description?: string | null;
             /** Format: int32 */
             discountRate?: number | null;
             images: string[];
             /** Format: int64 */
             itemNo: number;
+            /** @description If it is false, do not sell the product. */
             listed: boolean;
             name: string;
             options: components["schemas"]["ProductOption"][];
@@ -1581,6 +1606,8 @@ export interface components {
              * @description The options' sum, or the detail's figure if there are none.
              */
             totalStock?: number | null;
+            /** @description Why it is not listed: `missing`, `gone` or `priceHeld`. */
+            unlistedReason?: string | null;
             url?: string | null;
         };
         ProductOption: {
@@ -1796,7 +1823,7 @@ export interface components {
             failing: boolean;
             /**
              * Format: int64
-             * @description The steeply lower price that the marketplace shows, while it is held.
+             * @description The steep price that the marketplace shows, while it is held.
              */
             heldPrice?: number | null;
             /** @description The last complete listing lacked it. */
@@ -3140,7 +3167,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["List_HeldPrice"];
+                    "application/json": components["schemas"]["HeldList_HeldPrice"];
                 };
             };
             /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
@@ -3245,7 +3272,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["List_HeldRemoval"];
+                    "application/json": components["schemas"]["HeldList_HeldRemoval"];
                 };
             };
             /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */

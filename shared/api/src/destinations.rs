@@ -1,10 +1,11 @@
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{Extension, Json, extract::State, http::StatusCode};
 use crawler_contract::{
-    Delivery, DeliveryQuery, Destination, DestinationFilter, DestinationPatch, EventFilter, Job, List, NewDestination,
-    Paging, SampleOutcome, SecretRotation,
+    Delivery, DeliveryQuery, Destination, DestinationFilter, DestinationPatch, EventFilter, Identity, Job, List,
+    NewDestination, Paging, SampleOutcome, SecretRotation,
 };
-use crawler_domain::{DestinationKind, DestinationName, Filter, InvalidValue};
+use crawler_domain::{DestinationKind, DestinationName, Filter, InvalidValue, Role};
 use crawler_engine::{self as engine, Address, DestinationChanges, Start};
+use url::Url;
 use utoipa_axum::routes;
 
 use crate::{
@@ -37,11 +38,25 @@ fn address(url: Option<String>, bus: Option<String>) -> Result<Option<Address>, 
     Ok(url.map(Address::Url).or(bus.map(Address::Bus)))
 }
 
+/// A URL's user, path or query may be what lets anyone post to it, so only an admin sees more than its host.
+fn shown_to(caller: &Identity, destination: Destination) -> Destination {
+    if caller.role == Role::Admin {
+        return destination;
+    }
+    let origin = destination.url.as_deref().and_then(|url| Url::parse(url).ok()).map(|url| url.origin());
+    Destination { url: origin.map(|origin| format!("{}/***", origin.ascii_serialization())), ..destination }
+}
+
 /// List destinations
 #[utoipa::path(get, path = "/v1/destinations", tag = "destinations", params(Paging),
     responses((status = 200, description = "By name, default first", body = List<Destination>)))]
-async fn list_destinations(State(app): App, Params(paging): Params<Paging>) -> Reply<List<Destination>> {
-    Ok(Json(list(app.queries.destinations.page(&page_request(paging.limit, paging.cursor)?).await?)))
+async fn list_destinations(
+    State(app): App,
+    Extension(caller): Extension<Identity>,
+    Params(paging): Params<Paging>,
+) -> Reply<List<Destination>> {
+    let page = app.queries.destinations.page(&page_request(paging.limit, paging.cursor)?).await?;
+    Ok(Json(list(page.map(|destination| shown_to(&caller, destination)))))
 }
 
 /// Add a destination
@@ -69,8 +84,12 @@ async fn add_destination(State(app): App, Body(new): Body<NewDestination>) -> Re
 /// Show a destination, with its health and lag
 #[utoipa::path(get, path = "/v1/destinations/{name}", tag = "destinations", params(("name" = String, Path)),
     responses((status = 200, description = "The destination", body = Destination)))]
-async fn get_destination(State(app): App, Id(name): Id<DestinationName>) -> Reply<Destination> {
-    Ok(Json(app.queries.destinations.get(&name).await?))
+async fn get_destination(
+    State(app): App,
+    Extension(caller): Extension<Identity>,
+    Id(name): Id<DestinationName>,
+) -> Reply<Destination> {
+    Ok(Json(shown_to(&caller, app.queries.destinations.get(&name).await?)))
 }
 
 /// Change, pause or resume a destination

@@ -1,12 +1,13 @@
 use axum::{Json, extract::State};
-use crawler_contract::{ConfirmPrices, ConfirmRemovals, HeldPrice, HeldRemoval, Job, List, Paging};
+use crawler_contract::{ConfirmPrices, ConfirmRemovals, HeldList, HeldPrice, HeldRemoval, Job, Paging};
 use crawler_domain::{ItemNo, SellerId};
+use crawler_engine::Seen;
 use utoipa_axum::routes;
 
 use crate::{
     input::{Body, Id, Params},
     jobs::accepted,
-    paging::{list, page_request},
+    paging::page_request,
     state::{App, Reply, ReplyWithStatus, Routes},
 };
 
@@ -20,15 +21,15 @@ pub(crate) fn routes() -> Routes {
 
 /// List a seller's held removals
 #[utoipa::path(get, path = "/v1/sellers/{id}/removals", tag = "products", params(("id" = String, Path), Paging),
-    responses((status = 200, description = "In item order", body = List<HeldRemoval>)))]
+    responses((status = 200, description = "In item order", body = HeldList<HeldRemoval>)))]
 async fn list_removals(
     State(app): App,
     Id(id): Id<SellerId>,
     Params(paging): Params<Paging>,
-) -> Reply<List<HeldRemoval>> {
+) -> Reply<HeldList<HeldRemoval>> {
     app.queries.sellers.require(&id).await?;
     let request = page_request(paging.limit, paging.cursor)?;
-    Ok(Json(list(app.queries.products.held_removals(&id, &request).await?)))
+    Ok(Json(app.queries.holds.removals(&id, &request).await?))
 }
 
 /// Remove every held product of a seller
@@ -39,20 +40,20 @@ async fn confirm_removals(
     Id(id): Id<SellerId>,
     Body(body): Body<ConfirmRemovals>,
 ) -> ReplyWithStatus<Job> {
-    Ok(accepted(&app.admin.holds.confirm_removals(&id, body.expected).await?))
+    Ok(accepted(&app.admin.holds.confirm_removals(&id, Seen { count: body.expected, as_of: body.as_of }).await?))
 }
 
 /// List a seller's held prices
 #[utoipa::path(get, path = "/v1/sellers/{id}/held-prices", tag = "products", params(("id" = String, Path), Paging),
-    responses((status = 200, description = "In item order", body = List<HeldPrice>)))]
+    responses((status = 200, description = "In item order", body = HeldList<HeldPrice>)))]
 async fn list_held_prices(
     State(app): App,
     Id(id): Id<SellerId>,
     Params(paging): Params<Paging>,
-) -> Reply<List<HeldPrice>> {
+) -> Reply<HeldList<HeldPrice>> {
     app.queries.sellers.require(&id).await?;
     let request = page_request(paging.limit, paging.cursor)?;
-    Ok(Json(list(app.queries.products.held_prices(&id, &request).await?)))
+    Ok(Json(app.queries.holds.prices(&id, &request).await?))
 }
 
 /// Apply a seller's held prices, and announce them
@@ -64,5 +65,5 @@ async fn confirm_prices(
     Body(body): Body<ConfirmPrices>,
 ) -> ReplyWithStatus<Job> {
     let items = body.item_nos.map(|numbers| numbers.into_iter().map(ItemNo::new).collect()).transpose()?;
-    Ok(accepted(&app.admin.holds.confirm_prices(&id, body.expected, items).await?))
+    Ok(accepted(&app.admin.holds.confirm_prices(&id, Seen { count: body.expected, as_of: body.as_of }, items).await?))
 }

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use axum::{Json, http::StatusCode};
-use crawler_engine::{Admin, Checker, Queries};
+use crawler_engine::{Admin, Checker, Feed, Queries};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::ApiError;
 
-/// A handler changes things only through `admin` or `checker`, and reads only through `queries`.
+/// A handler changes things only through `admin`, `checker` or `feed`. `queries` cannot write.
 pub struct AppState {
     pub admin: Admin,
     pub checker: Arc<Checker>,
+    pub feed: Feed,
     pub queries: Queries,
 }
 

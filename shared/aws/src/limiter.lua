@@ -242,6 +242,11 @@ function operations.bar()
 end
 
 -- Five numbers an agent, in the order that `load` takes them.
+function operations.forget()
+  redis.call('DEL', unpack(KEYS))
+  return {}
+end
+
 function operations.meters()
   local numbers = {}
   for _, agent in ipairs(read_all()) do

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, Health, Meter, RequestClass, Time, Turnstile, UrgentUse};
+use crawler_domain::{AgentId, ClockChange, Health, Meter, RequestClass, Time, Turnstile, UrgentUse};
 use crawler_engine::{Acquired, Ask, Grant, Limiter, Limits, Receipt, ServiceError};
 use redis::{Script, ToRedisArgs};
 
@@ -133,6 +133,11 @@ impl Limiter for RedisLimiter {
             },
             _ => UrgentUse::default(),
         })
+    }
+
+    /// It forgets everything, and is loaded again as after a failover: assuming the worst of the hour.
+    async fn follow_clock(&self, change: ClockChange) -> Result<(), ServiceError> {
+        self.call("forget", change.now(), NO_ARGUMENTS).await.map(drop)
     }
 
     async fn meters(&self, now: Time) -> Result<Option<Vec<Meter>>, ServiceError> {

@@ -32,7 +32,7 @@ pub struct Check {
     /// After coupons. It is the stored price while `priceHeld`.
     pub price: u64,
     pub selling_price: Option<u64>,
-    /// The marketplace shows a steep fall that has not been confirmed.
+    /// The marketplace shows a steep price that has not been confirmed.
     pub price_held: bool,
     /// What the marketplace shows, held or not.
     pub market_price: Option<u64>,
@@ -42,7 +42,8 @@ pub struct Check {
     pub checked_at: Option<DateTime<Utc>>,
     pub age_seconds: Option<i64>,
     /// For `GONE`: `NOT_FOUND`, `OTHER_SELLER` or `REMOVED`. For `UNKNOWN`: `PAUSED`, `MARKETPLACE_PAUSE`, `NO_BUDGET`,
-    /// `TIMEOUT`, `MARKETPLACE_ERROR`, `UNREADABLE`, `DISALLOWED`, `SELLER_INACTIVE` or `INTERNAL_ERROR`.
+    /// `TIMEOUT`, `MARKETPLACE_ERROR`, `UNREADABLE`, `DISALLOWED`, `SELLER_INACTIVE`, `SELLER_AWAY`, `PRICE_HELD` or
+    /// `INTERNAL_ERROR`.
     #[serde(with = "AsOptionalText")]
     #[schema(value_type = Option<String>)]
     pub reason: Option<CheckReason>,

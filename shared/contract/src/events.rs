@@ -32,7 +32,7 @@ pub enum EventType {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct EventData {
-    /// Rises by one with each event of the product.
+    /// Rises with each event of the product, usually by one.
     pub version: u64,
     /// `new`, `returned`, `changed`, `gone`, `retired` or `resync`. More may be added.
     #[serde(with = "AsText")]

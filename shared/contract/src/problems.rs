@@ -23,6 +23,8 @@ pub enum ProblemKind {
     StorageTrouble,
     Restored,
     Overcommitted,
+    UnwatchedProducts,
+    SellerAway,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]

@@ -1,6 +1,9 @@
 use chrono::{DateTime, Utc};
+use crawler_domain::UnlistedReason;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
+
+use crate::text::AsOptionalText;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -24,10 +27,15 @@ pub struct Product {
     pub sold_out: bool,
     /// The options' sum, or the detail's figure if there are none.
     pub total_stock: Option<u64>,
+    /// If it is false, do not sell the product.
     pub listed: bool,
+    /// Why it is not listed: `missing`, `gone` or `priceHeld`.
+    #[serde(default, with = "AsOptionalText")]
+    #[schema(value_type = Option<String>)]
+    pub unlisted_reason: Option<UnlistedReason>,
     pub categories: Vec<Category>,
     pub images: Vec<String>,
-    /// The seller's own HTML, unfiltered.
+    /// The seller's HTML, without scripts, handlers, frames, forms and active addresses.
     pub description: Option<String>,
     pub origin: Option<String>,
     pub condition: Option<String>,
@@ -72,7 +80,7 @@ pub struct StoredProduct {
     pub stock_checked_at: Option<DateTime<Utc>>,
     /// The weight that the shop has given it.
     pub demand: f64,
-    /// The steeply lower price that the marketplace shows, while it is held.
+    /// The steep price that the marketplace shows, while it is held.
     pub held_price: Option<u64>,
     pub removal_held: bool,
     /// The last complete listing lacked it.

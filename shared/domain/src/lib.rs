@@ -5,6 +5,7 @@
 
 mod access;
 mod catalogue;
+mod clock_change;
 mod crawl;
 mod delivery;
 mod error;
@@ -16,10 +17,11 @@ mod time;
 
 pub use access::{ApiKey, ApiKeys, KeyName, Role};
 pub use catalogue::*;
+pub use clock_change::ClockChange;
 pub use crawl::*;
 pub use delivery::*;
 pub use error::{IllegalTransition, InvalidValue};
 pub use ids::{DataHash, EventId, ItemNo, ProductId, RunId, ScheduleId, SellerId};
 pub use pool::*;
 pub use seller::*;
-pub use time::{Backoff, Time};
+pub use time::{Backoff, Time, is_in_future};

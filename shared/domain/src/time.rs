@@ -4,6 +4,14 @@ use crate::DataHash;
 
 pub type Time = DateTime<Utc>;
 
+/// Machines' clocks differ by less than this.
+const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(5);
+
+/// Whether the time of something that has happened can only have come from a clock that was wrong.
+pub fn is_in_future(time: Time, now: Time) -> bool {
+    time - now > CLOCK_SKEW
+}
+
 pub(crate) fn in_days(span: TimeDelta) -> f64 {
     span.as_seconds_f64() / 86_400.0
 }

@@ -49,7 +49,7 @@ impl Janitor {
         let due = store.products().unfollowed_by(since, PRODUCTS_AT_ONCE).await?;
         for (seller, item) in &due {
             let stored = store.products().one(seller, *item).await?;
-            if stored.product.entry.unfollowed_at.is_some_and(|at| at <= since) {
+            if stored.product.entry.presence.unfollowed_since().is_some_and(|at| at <= since) {
                 let mut transaction = Transaction::default();
                 stored.forget(&mut transaction, self.context.now());
                 unless_conflict(store.commit(transaction).await)?;

@@ -96,6 +96,8 @@ impl JobRunner {
     /// Returns the job's next cursor and count.
     async fn step(&self, transaction: &mut Transaction, job: &Job) -> Result<(Option<String>, u64)> {
         let (request, now) = (PageRequest { limit: PRODUCTS_PER_STEP, cursor: job.cursor.clone() }, self.context.now());
+        // Format 1 kept no time for a hold, nor for its confirmation.
+        let as_of = |held_by: Option<Time>| held_by.unwrap_or(Time::UNIX_EPOCH);
         let (cursor, count) = match &job.kind {
             JobKind::Resync { seller_id, min_version } => {
                 let items = self.context.store.products().known_items(seller_id, &request).await?;
@@ -106,9 +108,7 @@ impl JobRunner {
             JobKind::ConfirmRemovals { seller_id, held_by } => {
                 let items = self.context.store.products().held_items(seller_id, &request).await?;
                 // One that has come back since it was listed is left alone.
-                let remove = |product: &mut Product| {
-                    (product.entry.held_at <= *held_by).then(|| product.confirm_removal(now).ok())??
-                };
+                let remove = |product: &mut Product| product.confirm_removal(as_of(*held_by), now).ok()?;
                 self.change_products(transaction, seller_id, items, remove).await?
             }
             JobKind::ConfirmPrices { seller_id, held_by, items } => {
@@ -116,9 +116,7 @@ impl JobRunner {
                     Some(named) => page_of(named, &request),
                     None => self.context.store.products().held_price_items(seller_id, &request).await?,
                 };
-                let confirm = |product: &mut Product| {
-                    (product.entry.held_at <= *held_by).then(|| product.confirm_price(now).ok())??
-                };
+                let confirm = |product: &mut Product| product.confirm_price(as_of(*held_by), now).ok()?;
                 self.change_products(transaction, seller_id, items, confirm).await?
             }
             JobKind::Replay(filter) => {
@@ -144,6 +142,14 @@ impl JobRunner {
                 let items = self.context.store.products().known_items(seller_id, &request).await?;
                 self.change_products(transaction, seller_id, items, |product| product.retire(now)).await?
             }
+            JobKind::ClearOutbox(outbox) | JobKind::KeepWaiting(outbox) => {
+                let request = PageRequest { limit: ENTRIES_PER_STEP, ..request };
+                let entries = self.context.store.outboxes().unended(*outbox, &request).await?;
+                let write =
+                    if matches!(job.kind, JobKind::ClearOutbox(_)) { Transaction::delete } else { Transaction::put };
+                entries.items.iter().for_each(|entry| write(transaction, entry));
+                (entries.next, 0)
+            }
             JobKind::Reindex => (self.reindex_page(transaction, job.cursor.as_deref()).await?, 0),
         };
         Ok((cursor, job.count + count))
@@ -161,6 +167,7 @@ impl JobRunner {
             if stored.is_new() {
                 continue;
             }
+            stored.product.distrust_future(self.context.now());
             let event = change(&mut stored.product);
             events += u64::from(event.is_some());
             stored.write_to(transaction, event);
@@ -216,7 +223,7 @@ impl JobRunner {
     async fn save_counts(&self, seller: &SellerId) -> Result<()> {
         let mut transaction = Transaction::default();
         let Some(mut records) = SellerRecords::find(&self.context.store, seller).await? else { return Ok(()) };
-        records.recount(&self.context.store, &mut transaction).await?;
+        records.recount(&self.context.store, &mut transaction, self.context.now()).await?;
         transaction.put(&records.activity);
         self.context.store.commit(transaction).await?;
         Ok(())

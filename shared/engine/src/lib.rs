@@ -11,12 +11,15 @@ mod context;
 mod deliverer;
 mod error;
 mod evidence;
+mod feed;
 mod fetcher;
+mod heartbeat;
 mod janitor;
 mod jobs;
 mod key_text;
 mod limiter;
 mod log;
+mod lost_events;
 mod outlets;
 mod ports;
 mod present;
@@ -32,12 +35,13 @@ mod time;
 mod vault;
 mod worker;
 
-pub use admin::{Address, Admin, DestinationChanges, GuardChanges, NewDestination, SellerChanges, Start};
+pub use admin::{Address, Admin, DestinationChanges, GuardChanges, NewDestination, Seen, SellerChanges, Start};
 pub use agents::AgentReport;
 pub use checker::{CheckTerms, Checker};
 pub use context::Context;
 pub use deliverer::Deliverer;
 pub use error::{EngineError, ServiceError};
+pub use feed::{Feed, FeedStart};
 pub use fetcher::{Answer, Caller, FetchError, Fetched, Fetcher, Guard, TimeLimit};
 pub use janitor::Janitor;
 pub use jobs::JobRunner;
@@ -47,7 +51,7 @@ pub use ports::{
     Archive, ChatMessage, Connector, DeliveryError, LocalDisk, Message, Outlet, Queue, QueuedWork, RuleError, Rules,
     Sent,
 };
-pub use queries::{FeedStart, Queries};
+pub use queries::Queries;
 pub use relay::Relay;
 pub use runs::{Firing, RunReport, RunStarter, StartedRun};
 pub use scheduler::{Pace, Scheduler};

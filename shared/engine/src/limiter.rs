@@ -2,7 +2,9 @@
 
 use async_trait::async_trait;
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, Health, Meter, PoolHour, RequestClass, Reserve, Time, UrgentUse, UserAgent};
+use crawler_domain::{
+    AgentId, ClockChange, Health, Meter, PoolHour, RequestClass, Reserve, Time, UrgentUse, UserAgent,
+};
 
 use crate::ServiceError;
 
@@ -145,6 +147,9 @@ pub trait Limiter: Send + Sync {
 
     /// Keeps an agent back until a time, which may be in the past, and sets the health that it has from then on.
     async fn bar(&self, agent: AgentId, until: Time, health: Health) -> Result<(), ServiceError>;
+
+    /// The clock has been put back. No request is forgotten, but nothing waits for the clock to catch up.
+    async fn follow_clock(&self, change: ClockChange) -> Result<(), ServiceError>;
 
     /// In the order of [`AgentId::all`], or nothing if it is unloaded.
     async fn meters(&self, now: Time) -> Result<Option<Vec<Meter>>, ServiceError>;

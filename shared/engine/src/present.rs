@@ -6,22 +6,24 @@ use crawler_contract::{Category, Change, Event, EventData, EventType, Product, P
 use crawler_domain::{
     self as domain, DataHash, EntryContent, ItemNo, ProductEvent, ProductEventType, ProductOutbox, Snapshot, Won,
 };
+use crawler_marketplace::{inert_description, is_active_address};
 use crawler_store::{CatalogueEvent, Reader, StoreError, Stored};
 use serde_json::Value;
 
-use crate::error::Result;
+use crate::{error::Result, lost_events::Loss};
 
+/// Inert. One that held nothing else, or cannot be made so, is left out.
 type Descriptions = BTreeMap<DataHash, String>;
 
 /// The products with their descriptions filled in.
 pub(crate) async fn products(store: &Reader, snapshots: &[Snapshot]) -> Result<Vec<Product>> {
     let hashes = snapshots.iter().filter_map(|snapshot| snapshot.detail.description).collect();
-    let descriptions = store.texts(hashes).await?;
+    let descriptions = descriptions(store, hashes).await?;
     Ok(snapshots.iter().map(|snapshot| product(snapshot, &descriptions)).collect())
 }
 
 /// What there is to send, or why it never can be. Such an event fails alone, and holds up no other.
-pub(crate) type Payload<T> = Result<T, String>;
+pub(crate) type Payload<T> = Result<T, Loss>;
 
 pub(crate) async fn event_of(store: &Reader, entry: &ProductOutbox) -> Result<Payload<ProductEvent>> {
     if entry.content == EntryContent::Introduction {
@@ -45,17 +47,22 @@ pub(crate) async fn stored_event(store: &Reader, item: ItemNo, version: u64) -> 
 pub(crate) async fn event(store: &Reader, event: &ProductEvent) -> Result<Payload<Event>> {
     let replaced = event.changes.iter().filter_map(|change| description_hash(change, &change.from));
     let hashes: BTreeSet<_> = replaced.chain(event.product.detail.description).collect();
-    payload(store.texts(hashes).await.map(|descriptions| Some(with_descriptions(event, &descriptions))))
+    payload(descriptions(store, hashes).await.map(|descriptions| Some(with_descriptions(event, &descriptions))))
 }
 
 pub(crate) fn without_descriptions(event: &ProductEvent) -> Event {
     with_descriptions(event, &Descriptions::new())
 }
 
+async fn descriptions(store: &Reader, hashes: BTreeSet<DataHash>) -> Result<Descriptions, StoreError> {
+    let texts = store.texts(hashes).await?.into_iter();
+    Ok(texts.filter_map(|(hash, text)| Some((hash, inert_description(&text).ok()??))).collect())
+}
+
 fn payload<T>(read: Result<Option<T>, StoreError>) -> Result<Payload<T>> {
     match read {
-        Ok(value) => Ok(value.ok_or_else(|| "its event is older than the history that is kept".to_owned())),
-        Err(damage @ StoreError::Corrupt { .. }) => Ok(Err(damage.to_string())),
+        Ok(value) => Ok(value.ok_or(Loss::Expired)),
+        Err(damage @ StoreError::Corrupt { .. }) => Ok(Err(Loss::Damaged(damage.to_string()))),
         Err(error) => Err(error.into()),
     }
 }
@@ -98,7 +105,8 @@ fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
         product_id: snapshot.product_id().to_string(),
         item_no: snapshot.item_no.get(),
         seller_id: snapshot.seller_id.to_string(),
-        url: listing.url,
+        // Earlier releases stored any address.
+        url: listing.url.filter(|url| !is_active_address(url)),
         name: listing.name,
         brand: listing.brand,
         brand_code: detail.brand_code,
@@ -110,9 +118,10 @@ fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
         original_price: listing.original_price.map(Won::get),
         discount_rate: listing.discount_rate,
         sold_out: snapshot.sold_out(),
-        listed: snapshot.listed,
+        listed: snapshot.is_listed(),
+        unlisted_reason: snapshot.unlisted,
         categories: detail.categories.into_iter().map(category).collect(),
-        images: detail.images,
+        images: detail.images.into_iter().filter(|image| !is_active_address(image)).collect(),
         description: detail.description.and_then(|hash| descriptions.get(&hash).cloned()),
         origin: detail.origin,
         condition: detail.condition,

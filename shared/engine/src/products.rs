@@ -1,4 +1,4 @@
-use crawler_domain::{ItemNo, Product, Task, Time};
+use crawler_domain::{CatalogueEntry, ItemNo, Product, SellerId, Task, Time};
 use crawler_store::{Reader, Transaction};
 
 use crate::{EngineError, error::Result};
@@ -9,6 +9,13 @@ pub(crate) async fn load_product(store: &Reader, item: ItemNo) -> Result<Product
     let stored = store.products().one(&seller, item).await?;
     // Of a product that was removed long ago, only its last version is kept.
     if stored.is_new() { Err(EngineError::not_found("product", item)) } else { Ok(stored.product) }
+}
+
+/// A seller's catalogue, with no time in it that lies in the future.
+pub(crate) async fn load_catalogue(store: &Reader, seller: &SellerId, now: Time) -> Result<Vec<CatalogueEntry>> {
+    let mut catalogue = store.products().catalogue(seller).await?;
+    catalogue.iter_mut().for_each(|entry| entry.distrust_future(now));
+    Ok(catalogue)
 }
 
 /// Adds to `transaction` that a product's task has used up its attempts, if it has. A product that cannot be loaded
@@ -22,8 +29,9 @@ pub(crate) async fn note_if_failed(
     let Some(item) = task.id.item().filter(|_| task.has_failed()) else { return Ok(()) };
     match store.products().one(&task.seller_id, item).await {
         Ok(mut stored) => {
-            stored.product.note_failed_read(task.id.kind(), now);
-            stored.write_to(transaction, None);
+            stored.product.distrust_future(now);
+            let event = stored.product.note_failed_read(task.id.kind(), now);
+            stored.write_to(transaction, event);
         }
         Err(error) if error.is_damage() => tracing::error!(%error, "a failed read cannot be noted"),
         Err(error) => return Err(error.into()),

@@ -2,13 +2,15 @@
 
 use bytes::Bytes;
 use crawler_domain::{
-    DataHash, DetailReading, ItemNo, OptionReading, Outcome, Product, ProductEvent, ReadContext, SellerId, Tally,
-    TaskType, composed,
+    DataHash, DetailReading, ItemNo, OptionReading, Outcome, Product, ProductEvent, ReadContext, ReadPurpose, Reading,
+    Run, SellerActivity, SellerId, Tally, Task, TaskType, composed, is_in_future,
 };
-use crawler_marketplace::{Unreadable, parse_detail, parse_options};
-use crawler_store::{Store, StoreError, StoredProduct, Transaction};
+use crawler_marketplace::{Unreadable, inert_description, parse_detail, parse_options};
+use crawler_store::{StoreError, StoredProduct, Transaction};
 
 use crate::{
+    Answer, Context, RunStarter,
+    error::retrying,
     error::{Result, unless_conflict},
     evidence::{Evidence, EvidenceArchive},
 };
@@ -42,7 +44,7 @@ impl Observation {
 pub(crate) struct ProductRead {
     pub(crate) observation: Observation,
     part: TaskType,
-    context: ReadContext,
+    pub(crate) context: ReadContext,
     unarchived: Option<Bytes>,
 }
 
@@ -50,6 +52,14 @@ impl ProductRead {
     pub(crate) fn new(part: TaskType, content: Option<(Observation, Bytes)>, context: ReadContext) -> Self {
         let (observation, unarchived) = content.unzip();
         Self { observation: observation.unwrap_or(Observation::Gone), part, context, unarchived }
+    }
+
+    pub(crate) fn of_task(task: &Task, run: &Run, answer: Answer<Observation>) -> Self {
+        Self::new(task.id.kind(), answer.content, run.read_context(task.purpose, answer.asked_at, answer.age))
+    }
+
+    pub(crate) fn says_sold_out(&self) -> bool {
+        self.observation.detail().is_some_and(|detail| detail.sold_out.value() == Some(&true))
     }
 
     fn apply_to(&self, product: &mut Product) -> Outcome {
@@ -70,7 +80,7 @@ pub(crate) struct ReadNotes {
 
 #[derive(Clone)]
 pub(crate) struct Recorder {
-    pub(crate) store: Store,
+    pub(crate) context: Context,
     pub(crate) evidence: EvidenceArchive,
 }
 
@@ -82,11 +92,35 @@ impl Recorder {
         read: &mut ProductRead,
     ) -> Result<(Option<ProductEvent>, ReadNotes)> {
         let item = stored.product.entry.item_no;
+        let now = self.context.now();
+        // The clock has been put back since the request, so nobody can tell what it is newer than.
+        if is_in_future(read.context.at, now) {
+            return Ok((None, ReadNotes::default()));
+        }
+        stored.product.distrust_future(now);
         let old_description = stored.product.parts.description();
-        let outcome = read.apply_to(&mut stored.product);
+        self.screen_description(read, old_description).await?;
+        let was_away = stored.product.entry.last_detail.is_seller_away;
+        let is_outdated = stored.product.entry.last_read_at(read.part) > Some(read.context.as_of());
+        let mut outcome = read.apply_to(&mut stored.product);
+        if is_outdated && !read.context.age.is_zero() {
+            outcome.conflict = Some("a cache answered with a copy older than the stored values".to_owned());
+            outcome.is_unconfirmed = true;
+        }
+        // Each product's first word on a change will do. A check is told at once, so its word always counts.
+        let is_check = read.context.purpose == ReadPurpose::Check;
+        if let Some(detail) = read.observation.detail().filter(|_| !is_outdated)
+            && stored.product.seller_id.is_named(&detail.seller)
+            && (is_check || detail.is_seller_away != was_away)
+        {
+            retrying(|| self.note_away(&stored.product.seller_id, detail.is_seller_away)).await?;
+        }
+        if outcome.doubts_detail && !is_check {
+            RunStarter::new(self.context.clone()).read_detail_again(&stored.product.seller_id, item).await?;
+        }
         let description = read.observation.detail().and_then(|detail| detail.description.value()?.as_deref());
         if let Some(description) = description.filter(|_| stored.product.parts.description() != old_description) {
-            self.store.put_text(&composed(description), read.context.at).await?;
+            self.context.store.put_text(&composed(description), read.context.at).await?;
         }
 
         let concerns = outcome.unreadable_fields.iter().chain(&outcome.conflict);
@@ -107,15 +141,50 @@ impl Recorder {
     /// Applies the read to the product as it is now, and commits that alone.
     pub(crate) async fn record(&self, seller: &SellerId, item: ItemNo, read: &mut ProductRead) -> Result<ReadNotes> {
         for _ in 0..MAX_COMMIT_TRIES {
-            let mut stored = self.store.products().one(seller, item).await?;
+            let mut stored = self.context.store.products().one(seller, item).await?;
             let (event, notes) = self.apply(&mut stored, read).await?;
             let mut transaction = Transaction::default();
             stored.write_to(&mut transaction, event);
-            if unless_conflict(self.store.commit(transaction).await)?.is_some() {
+            if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
                 return Ok(notes);
             }
         }
         Err(StoreError::Conflict.into())
+    }
+
+    /// A new description that receivers would get just as they have the old one is no change. One that cannot be made
+    /// inert is unreadable.
+    async fn screen_description(&self, read: &mut ProductRead, stored: Option<DataHash>) -> Result<()> {
+        let Observation::Detail(reading, _) = &mut read.observation else { return Ok(()) };
+        let Reading::Value(Some(text)) = &reading.description else { return Ok(()) };
+        let text = composed(text);
+        if stored == Some(DataHash::of(text.as_bytes())) {
+            return Ok(());
+        }
+        let shown = match inert_description(&text) {
+            Ok(shown) => shown,
+            Err(cause) => {
+                reading.description = Reading::Unreadable(cause.to_string());
+                return Ok(());
+            }
+        };
+        let old = match self.context.store.texts(stored.into_iter().collect()).await {
+            Err(StoreError::Corrupt { .. }) => return Ok(()),
+            texts => texts?.into_values().next(),
+        };
+        if old.as_deref().map_or(Ok(None), |old| inert_description(&composed(old))) == Ok(shown) {
+            reading.description = Reading::Value(old);
+        }
+        Ok(())
+    }
+
+    async fn note_away(&self, seller: &SellerId, is_away: bool) -> Result<()> {
+        let activity = self.context.store.get::<SellerActivity>(seller).await?;
+        if let Some(mut activity) = activity.filter(|activity| activity.is_away != is_away) {
+            activity.note_away(is_away);
+            self.context.store.save(&mut activity).await?;
+        }
+        Ok(())
     }
 }
 

@@ -33,12 +33,13 @@ impl Relay {
             [started.err(), advanced.err()]
         };
         let others = async {
+            let save_usage = async { scheduler.clock.follow_changes().await.and(scheduler.limiter.save_usage().await) };
             let (delivered, ruled, advanced, recovered, saved, deleted) = futures::join!(
                 self.step("delivering events", end, self.deliverer.deliver_due(deadline)),
                 self.step("changing rules", end, scheduler.rules.apply_due(deadline)),
                 self.step("advancing jobs", end, self.jobs.advance_due(deadline)),
                 self.step("recovering leases", end, scheduler.leases.recover_expired()),
-                self.step("saving usage", end, scheduler.limiter.save_usage()),
+                self.step("saving usage", end, save_usage),
                 self.step("deleting what is unused", end, self.janitor.delete_unused(deadline)),
             );
             [delivered.err(), ruled.err(), advanced.err(), recovered.err(), saved.err(), deleted.err()]

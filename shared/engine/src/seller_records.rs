@@ -1,13 +1,15 @@
 use crawler_domain::{Schedule, Seller, SellerActivity, SellerId, Time};
 use crawler_store::{Reader, Reads, Restoration, ReviewTotals, Stored, Transaction};
 
-use crate::{EngineError, error::Result};
+use crate::{EngineError, error::Result, products::load_catalogue};
 
 /// Everything that starting or stopping a seller's run depends on.
 pub(crate) struct SellerRecords {
     pub(crate) seller: Stored<Seller>,
     pub(crate) schedule: Option<Stored<Schedule>>,
     pub(crate) activity: Stored<SellerActivity>,
+    /// The products that receivers hold.
+    pub(crate) announced: u32,
 }
 
 impl SellerRecords {
@@ -21,15 +23,16 @@ impl SellerRecords {
     }
 
     pub(crate) async fn find_many(store: &Reader, ids: &[SellerId]) -> Result<Vec<Self>> {
-        let reads = ids
-            .iter()
-            .fold(Reads::default(), |reads, id| reads.and::<Seller>(id).and::<Schedule>(id).and::<SellerActivity>(id));
+        let reads = ids.iter().fold(Reads::default(), |reads, id| {
+            reads.and::<Seller>(id).and::<Schedule>(id).and::<SellerActivity>(id).and_product_counts(id)
+        });
         let found = store.fetch(reads).await?;
         let mut records = Vec::new();
         for id in ids {
             // The keys are not read at one instant, so a seller may be seen half registered or half deleted.
-            if let Some((seller, activity)) = found.get(id)?.zip(found.get(id)?) {
-                records.push(Self { seller, schedule: found.get(id)?, activity });
+            if let Some((seller, activity)) = found.get::<Seller>(id)?.zip(found.get(id)?) {
+                let announced = found.product_counts(id).announced(&seller);
+                records.push(Self { announced, seller, schedule: found.get(id)?, activity });
             }
         }
         Ok(records)
@@ -39,16 +42,22 @@ impl SellerRecords {
         self.activity.daily_requests(&self.seller, self.schedule.as_deref())
     }
 
+    /// From when receivers hold products that nothing keeps up to date. Nothing, while a schedule does.
+    pub(crate) fn unwatched_from(&self) -> Option<Time> {
+        let is_scheduled = self.schedule.as_ref().is_some_and(|schedule| schedule.is_active());
+        (self.announced > 0 && !is_scheduled).then(|| self.activity.unwatched_from(&self.seller))
+    }
+
     /// Brings the counts up to date from the catalogue. A changed seller is added to `transaction`; writing the
     /// activity is left to the caller.
-    pub(crate) async fn recount(&mut self, store: &Reader, transaction: &mut Transaction) -> Result<()> {
+    pub(crate) async fn recount(&mut self, store: &Reader, transaction: &mut Transaction, now: Time) -> Result<()> {
         let id = &self.seller.id;
         let stored_counts = store.products().counts(id).await?;
-        let catalogue = store.products().catalogue(id).await?;
+        let catalogue = load_catalogue(store, id, now).await?;
         if !stored_counts.is_exact {
             transaction.set_product_counts(id, store.products().count(id, &catalogue).await?, stored_counts);
         }
-        let count = catalogue.iter().filter(|entry| entry.is_counted()).count() as u32;
+        let count = catalogue.iter().filter(|entry| entry.is_followed()).count() as u32;
         if count != self.seller.total_product_count {
             self.seller.update_product_count(count);
             transaction.put(&self.seller);
@@ -67,7 +76,7 @@ pub(crate) struct ReviewState {
 impl ReviewState {
     pub(crate) async fn load(store: &Reader) -> Result<Self> {
         let found = store.fetch(Reads::default().and::<ReviewTotals>(&()).and::<Restoration>(&())).await?;
-        let restored_at = found.get::<Restoration>(&())?.map(|restoration| restoration.at);
+        let restored_at = found.get::<Restoration>(&())?.and_then(|restoration| restoration.last_restored_at());
         Ok(Self { totals: found.get(&())?.unwrap_or_default(), restored_at })
     }
 

@@ -3,8 +3,9 @@
 use std::{fmt::Display, sync::Arc, time::Duration};
 
 use chrono::TimeDelta;
-use crawler_domain::WorkId;
-use crawler_engine::{Clock, Deadline, Pace, QueuedWork, Relay, SystemClock, Worker};
+use crawler_domain::{Usage, WorkId};
+use crawler_engine::{Clock, Deadline, EngineError, Pace, QueuedWork, Relay, SystemClock, Worker};
+use crawler_store::{Restoration, Store};
 use tokio::{
     sync::{Mutex, Notify, mpsc},
     task::JoinSet,
@@ -18,9 +19,12 @@ use crate::{Database, archive::FolderArchive, timers::Timers};
 const PACE: Pace = Pace { window: TimeDelta::seconds(2), max_in_flight: 48, published_together: 48 };
 const RUNNING_LOW: usize = PACE.max_in_flight / 3;
 const TICK: Duration = Duration::from_millis(250);
+/// Data that is older than this may be a copy that has been put back, such as a machine's snapshot.
+const MAX_SILENCE: TimeDelta = TimeDelta::minutes(10);
 
 pub(crate) struct Background {
     pub(crate) relay: Relay,
+    pub(crate) store: Store,
     pub(crate) worker: Arc<Worker>,
     pub(crate) lanes_in_a_batch: usize,
     pub(crate) database: Database,
@@ -50,11 +54,24 @@ impl Background {
             every(TICK * 4, stop, "recovering leases", || scheduler.leases.recover_expired()),
             every(TICK * 4, stop, "advancing jobs", || jobs.advance_due(deadline)),
             every(TICK * 4, stop, "flushing the database", || async { self.database.flush() }),
-            every(Duration::from_secs(10), stop, "saving usage", || scheduler.limiter.save_usage()),
+            every(Duration::from_secs(10), stop, "saving usage", || self.save_usage()),
             every(Duration::from_secs(3600), stop, "deleting what is unused", || janitor.delete_unused(deadline)),
             every(Duration::from_secs(6 * 3600), stop, "deleting what has expired", || self.delete_expired()),
         );
-        report("saving usage", scheduler.limiter.save_usage().await);
+        report("saving usage", self.save_usage().await);
+    }
+
+    /// The usage record also says when the data was last written, which shows two things that nobody announces: a clock
+    /// that was put back, and data that may have been.
+    pub(crate) async fn save_usage(&self) -> Result<(), EngineError> {
+        let scheduler = &self.relay.scheduler;
+        let last_written = self.store.get::<Usage>(&()).await?.map(|usage| usage.as_of);
+        let now = SystemClock.now();
+        if last_written.is_some_and(|at| now - at > MAX_SILENCE) {
+            self.store.update(&(), |restoration: &mut Restoration| restoration.raise_versions(now)).await?;
+        }
+        scheduler.clock.follow_changes().await?;
+        scheduler.limiter.save_usage().await
     }
 
     async fn work(&self, running_low: &Notify, stop: &CancellationToken) {

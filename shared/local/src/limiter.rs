@@ -3,8 +3,9 @@
 use std::{cmp::Reverse, collections::BTreeSet, path::Path, sync::Arc};
 
 use async_trait::async_trait;
+use chrono::TimeDelta;
 
-use crawler_domain::{AgentId, Health, Meter, RequestClass, Time, Turnstile, UrgentUse, Usage};
+use crawler_domain::{AgentId, ClockChange, Health, Meter, RequestClass, Time, Turnstile, UrgentUse, Usage};
 use crawler_engine::{Acquired, Ask, Grant, Limiter, Limits, Receipt, ServiceError};
 use parking_lot::Mutex;
 
@@ -261,6 +262,22 @@ impl Limiter for LocalLimiter {
     async fn bar(&self, agent: AgentId, until: Time, health: Health) -> Result<(), ServiceError> {
         let meter = &mut self.state.lock().agents[agent.index()].meter;
         (meter.barred_until, meter.health) = (until, health);
+        Ok(())
+    }
+
+    async fn follow_clock(&self, change: ClockChange) -> Result<(), ServiceError> {
+        let (state, now) = (&mut *self.state.lock(), change.now());
+        for hour in state.urgent.iter_mut().chain(state.agents.iter_mut().map(|agent| &mut agent.hour)) {
+            *hour = hour.iter().map(|&(at, lease)| (change.past(at), lease)).collect();
+        }
+        for agent in &mut state.agents {
+            let lent_for = if agent.lease.is_some() { self.limits.lease } else { TimeDelta::zero() };
+            agent.free_at = agent.free_at.min(now + lent_for + self.limits.agent_gap());
+            agent.carried_until = agent.carried_until.min(now + Limits::WINDOW);
+            agent.meter.last_used_at = agent.meter.last_used_at.map(|at| change.past(at));
+        }
+        state.pool_full_at = state.pool_full_at.min(now + self.limits.pool_burst() + self.limits.pool_gap());
+        state.turnstile = Turnstile::default();
         Ok(())
     }
 

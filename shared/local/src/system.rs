@@ -8,8 +8,8 @@ use std::{
 
 use crawler_domain::{DestinationKind, Usage};
 use crawler_engine::{
-    Admin, BadSetting, Checker, Clock, Context, Deliverer, Environment, Fetcher, Janitor, JobRunner, Limiter, Outlets,
-    Queries, Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
+    Admin, BadSetting, Checker, Clock, Context, Deliverer, Environment, Feed, Fetcher, Janitor, JobRunner, Limiter,
+    Outlets, Queries, Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
 };
 use crawler_marketplace::HttpTransport;
 use crawler_store::{Reader, Store};
@@ -72,7 +72,7 @@ impl LocalSystem {
             SystemClock.now(),
         )?;
         let limiter = Arc::new(limiter.reporting_to(watch.clone()));
-        let timers = Arc::new(Timers::of_active(&store.sellers().schedules().await?));
+        let timers = Arc::new(Timers::default());
         let archive = Arc::new(FolderArchive { root: folder.path(ARCHIVE), watch });
         let connector = Arc::new(LocalConnector { settings: settings.clone(), database: database.clone() });
         let default = webhook.map(|webhook| (DestinationKind::Webhook, connector.flushing(webhook)));
@@ -92,12 +92,21 @@ impl LocalSystem {
             janitor: Janitor::new(context.clone()),
         };
         relay.scheduler.leases.recover_all().await?;
-        relay.scheduler.limiter.save_usage().await?;
         let worker = Arc::new(Worker::new(context.clone(), fetcher(), archive.clone()));
         let checker = Arc::new(Checker::new(context.clone(), fetcher(), archive.clone()));
         let lanes_in_a_batch = context.settings.limits.lanes_in_a_batch();
-        let background =
-            Background { relay, worker, lanes_in_a_batch, database, timers, archive, messages: Mutex::new(messages) };
+        let background = Background {
+            relay,
+            store: context.store.clone(),
+            worker,
+            lanes_in_a_batch,
+            database,
+            timers,
+            archive,
+            messages: Mutex::new(messages),
+        };
+        background.save_usage().await?;
+        background.timers.add_active(&context.store.sellers().schedules().await?);
         Ok(Self { context, limiter, checker, outlets, background, api_key, folder })
     }
 
@@ -112,6 +121,10 @@ impl LocalSystem {
 
     pub fn checker(&self) -> Arc<Checker> {
         self.checker.clone()
+    }
+
+    pub fn feed(&self) -> Feed {
+        Feed::new(self.context.clone()).on_disk(Arc::new(self.background.database.clone()))
     }
 
     pub fn queries(&self) -> Queries {

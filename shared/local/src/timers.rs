@@ -25,12 +25,8 @@ impl Timer {
 pub(crate) struct Timers(Mutex<BTreeMap<String, Timer>>);
 
 impl Timers {
-    pub(crate) fn of_active(schedules: &[Schedule]) -> Self {
-        let timers = Self::default();
-        for schedule in schedules.iter().filter(|schedule| schedule.is_active()) {
-            timers.set(schedule);
-        }
-        timers
+    pub(crate) fn add_active(&self, schedules: &[Schedule]) {
+        schedules.iter().filter(|schedule| schedule.is_active()).for_each(|schedule| self.set(schedule));
     }
 
     fn set(&self, schedule: &Schedule) {

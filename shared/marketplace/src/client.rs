@@ -12,6 +12,13 @@ const MAX_RETRY_AFTER: TimeDelta = TimeDelta::days(365);
 /// RFC 9309 asks that at least this many be followed. Past them, the file counts as missing.
 pub const MAX_ROBOTS_REDIRECTS: u32 = 5;
 
+/// Whether a cache on the way may answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freshness {
+    Any,
+    Live,
+}
+
 /// What became of one request for `robots.txt`.
 pub enum RobotsReply {
     /// A file that is missing allows everything.
@@ -29,8 +36,8 @@ pub enum Reply {
         path: String,
         response: Response,
     },
-    /// 404 or 410.
-    Gone(u16),
+    /// 404 or 410, and how long a cache had kept that.
+    Gone(u16, TimeDelta),
     /// 400 or 401: how the marketplace answers a bad token.
     Unauthorized(u16),
     Forbidden(RetryAfter),
@@ -51,7 +58,7 @@ impl fmt::Display for Reply {
         match self {
             Self::Ok(response) => write!(f, "HTTP {}", response.status),
             Self::Redirected { response, .. } => write!(f, "HTTP {}, one redirect too many", response.status),
-            Self::Gone(status) | Self::Unauthorized(status) | Self::Rejected(status) => write!(f, "HTTP {status}"),
+            Self::Gone(status, _) | Self::Unauthorized(status) | Self::Rejected(status) => write!(f, "HTTP {status}"),
             Self::Forbidden(_) => f.write_str("HTTP 403"),
             Self::TooManyRequests(_) => f.write_str("HTTP 429"),
             Self::Maintenance(_) => f.write_str("HTTP 503"),
@@ -108,11 +115,15 @@ impl Marketplace {
     }
 
     /// Sends exactly one request for `path`, which may hold a query.
-    pub async fn get(&self, path: &str, agent: AgentId, token: Option<&Token>) -> Reply {
+    pub async fn get(&self, path: &str, agent: AgentId, token: Option<&Token>, freshness: Freshness) -> Reply {
         let Some(url) = self.on_own_host(&self.base, path) else {
             return Reply::Failed(format!("{path:.100} is not a path on the marketplace"));
         };
-        match self.exchange(&url, agent, token).await {
+        let mut headers = headers_for(&url, agent, token);
+        if freshness == Freshness::Live {
+            headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+        }
+        match self.exchange(&url, headers).await {
             Ok(response) => self.classify(&url, response),
             Err(reply) => reply,
         }
@@ -125,7 +136,7 @@ impl Marketplace {
             url.set_path(ROBOTS_PATH);
             url
         });
-        let response = match self.exchange(&url, agent, None).await {
+        let response = match self.exchange(&url, headers_for(&url, agent, None)).await {
             Ok(response) => response,
             Err(reply) => return RobotsReply::Failed(reply),
         };
@@ -141,8 +152,8 @@ impl Marketplace {
         }
     }
 
-    async fn exchange(&self, url: &Url, agent: AgentId, token: Option<&Token>) -> Result<Response, Reply> {
-        let request = Request { headers: headers_for(url, agent, token), url: url.clone() };
+    async fn exchange(&self, url: &Url, headers: HeaderMap) -> Result<Response, Reply> {
+        let request = Request { headers, url: url.clone() };
         match tokio::time::timeout(self.timeout, self.transport.get(request)).await {
             Ok(Ok(response)) => Ok(response),
             Ok(Err(TransportError::TooLarge)) => Err(Reply::TooLarge),
@@ -165,7 +176,7 @@ impl Marketplace {
             }
             400 | 401 => Reply::Unauthorized(response.status),
             403 => Reply::Forbidden(RetryAfter::from_headers(&response.headers)),
-            404 | 410 => Reply::Gone(response.status),
+            404 | 410 => Reply::Gone(response.status, response.age()),
             429 => Reply::TooManyRequests(RetryAfter::from_headers(&response.headers)),
             503 if RetryAfter::from_headers(&response.headers) != RetryAfter::default() => {
                 Reply::Maintenance(RetryAfter::from_headers(&response.headers))

@@ -27,6 +27,7 @@ pub(crate) fn read_detail(item: Option<ItemNo>, body: &[u8]) -> Result<DetailRea
     let shipping = shipping.unwrap_or_default();
     Ok(DetailReading {
         seller: info.require("sellerId", text)?,
+        is_seller_away: is_seller_away(&modules),
         brand_code: info.read_optional("brandCode", whole),
         brand_name_kr: info.read_optional("brandNameKr", text),
         selling_price: info.read_optional("sellingPrice", won),
@@ -49,6 +50,13 @@ pub(crate) fn read_detail(item: Option<ItemNo>, body: &[u8]) -> Result<DetailRea
 fn find<'a>(modules: &[(String, &'a RawValue)], kind: &str) -> Option<Object<'a>> {
     let &(_, data) = modules.iter().find(|(found, _)| found == kind)?;
     Object::parse(data).or_else(|| Object::parse(serde_json::from_str::<Vec<&RawValue>>(data.get()).ok()?.first()?))
+}
+
+/// Every capture says `ACTIVE`. What else it can say is not known, so a status that is absent means nothing.
+fn is_seller_away(modules: &[(String, &RawValue)]) -> bool {
+    let seller = find(modules, "SellerModule").unwrap_or_default();
+    let status = seller.read("sellerInfo", |mut info| text(info.get_mut("status")?.take()));
+    status.value().is_some_and(|status| !status.eq_ignore_ascii_case("ACTIVE"))
 }
 
 fn categories(info: &Object) -> Reading<Vec<Category>> {

@@ -176,7 +176,15 @@ fn without_unit<'a>(text: &'a str, units: &[&str]) -> &'a str {
 /// An address, with `https:` if it came without a scheme.
 pub(crate) fn address(value: Value) -> Option<String> {
     let address = text(value)?;
+    if is_active_address(&address) {
+        return None;
+    }
     Some(if address.starts_with("//") { format!("https:{address}") } else { address })
+}
+
+/// A shop puts a product's addresses into links and pictures as they are, where another scheme could run a script.
+pub fn is_active_address(address: &str) -> bool {
+    url::Url::parse(address).is_ok_and(|url| !matches!(url.scheme(), "http" | "https"))
 }
 
 pub(crate) fn flag(value: Value) -> Option<bool> {

@@ -2,14 +2,19 @@ use std::{error::Error, time::Duration};
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use http::HeaderMap;
+use chrono::TimeDelta;
+use http::{HeaderMap, header};
 use url::{Host, Url};
+
+use crate::{GuardedResolver, resolver::is_link_local};
 
 /// The largest body accepted, measured after decompression.
 pub const MAX_BODY_BYTES: usize = 10 * 1024 * 1024;
 
 /// A socket dies while its function is frozen, and a request on it would fail through no fault of the server.
 const MAX_IDLE_TIME: Duration = Duration::from_secs(4);
+
+const MAX_AGE_SECONDS: f64 = 365.0 * 86_400.0;
 
 /// A GET. It holds a token, so it has no `Debug`.
 pub struct Request {
@@ -21,6 +26,16 @@ pub struct Response {
     pub status: u16,
     pub headers: HeaderMap,
     pub body: Bytes,
+}
+
+impl Response {
+    /// How long a cache had kept it, at most. RFC 9111 takes the first of several values, and ignores one that is no number.
+    pub fn age(&self) -> TimeDelta {
+        let text = self.headers.get(header::AGE).and_then(|value| value.to_str().ok()?.split(',').next());
+        let seconds = text.and_then(|text| text.trim().parse::<f64>().ok()).filter(|&seconds| seconds > 0.0);
+        // The header leaves out the second that has begun.
+        seconds.map_or(TimeDelta::zero(), |seconds| TimeDelta::seconds(seconds.min(MAX_AGE_SECONDS) as i64 + 1))
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -48,7 +63,7 @@ pub fn install_tls_provider() {
 pub fn http_client(server: &Url) -> reqwest::ClientBuilder {
     install_tls_provider();
     let builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).retry(reqwest::retry::never());
-    let builder = builder.pool_idle_timeout(MAX_IDLE_TIME);
+    let builder = builder.pool_idle_timeout(MAX_IDLE_TIME).dns_resolver(GuardedResolver::of_system());
     let is_loopback = matches!(server.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"));
     let builder = if is_loopback { builder.no_proxy() } else { builder };
     // Plain HTTP needs no certificates, which are slow to load and missing from some containers.
@@ -60,10 +75,8 @@ pub fn parse_web_url(text: &str) -> Result<Url, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or("must be an http:// or https:// URL")?;
     let is_link_local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_link_local(),
-        Some(Host::Ipv6(address)) => {
-            address.is_unicast_link_local() || address.to_ipv4().is_some_and(|address| address.is_link_local())
-        }
+        Some(Host::Ipv4(address)) => is_link_local(address.into()),
+        Some(Host::Ipv6(address)) => is_link_local(address.into()),
         Some(Host::Domain(_)) | None => false,
     };
     if is_link_local { Err("must not name a link-local address") } else { Ok(url) }

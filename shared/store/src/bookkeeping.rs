@@ -1,7 +1,7 @@
 //! Stored things that have no business rules of their own.
 
 use chrono::{NaiveDate, TimeDelta};
-use crawler_domain::{CheckResult, DataHash, EventId, ItemNo, RunId, SellerId, Tally, Time};
+use crawler_domain::{CheckResult, DataHash, EventId, ItemNo, OutboxId, RunId, SellerId, Tally, Time};
 
 use crate::ReplayFilter;
 
@@ -11,19 +11,6 @@ pub(crate) struct FormatMarker {
     pub(crate) version: u32,
     /// The table's name. A table that was restored from this one has another.
     pub(crate) table: Option<String>,
-}
-
-/// The data was put back to an earlier state, so receivers may hold versions that it knows nothing of.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Restoration {
-    pub at: Time,
-}
-
-impl Restoration {
-    /// No product has had a version a second since 1970, and the floor of an earlier restore is lower.
-    pub fn version_floor(self) -> u64 {
-        self.at.timestamp().unsigned_abs()
-    }
 }
 
 /// How long history is kept, remembered so that a shorter setting takes nothing from under older events.
@@ -124,6 +111,10 @@ pub enum JobKind {
     Retire {
         seller_id: SellerId,
     },
+    /// Deletes the entries that were waiting for a destination that has been removed.
+    ClearOutbox(OutboxId),
+    /// Writes an outbox's waiting entries again, without the expiry that format 2 gave them.
+    KeepWaiting(OutboxId),
     /// Gives the products of format 1 their search rows, and counts the uses of their descriptions.
     Reindex,
 }

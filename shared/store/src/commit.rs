@@ -9,7 +9,7 @@ use crawler_domain::{ProductCounts, RunId};
 
 use crate::{
     Revision, StoreError, Transaction,
-    item::{Item, Key, expiry, number_value},
+    item::{Item, Key, expiry, number, number_value},
     layout,
     retry::delays,
     table::Table,
@@ -36,7 +36,10 @@ impl Committer<'_> {
         }
         for action in &mut actions {
             if let Action::Put { item, history_from: Some(from), .. } = action {
-                item.extend([expiry(*from + self.0.history)]);
+                let end = *from + self.0.history;
+                if number::<i64>(item, "ttl") < Some(end.timestamp()) {
+                    item.extend([expiry(end)]);
+                }
             }
             if let Action::Put { item, .. } | Action::Overwrite { item } = action {
                 Texts(&self.0.items).spill_if_large(item).await?;

@@ -23,7 +23,7 @@ pub trait Entity: Codec + Send + Sync {
         None
     }
 
-    /// For a record that is kept as long as the history is: when that begins.
+    /// For a record that is kept as long as the history is: when that begins. Of the two ends, the later counts.
     fn history_from(&self) -> Option<Time> {
         None
     }

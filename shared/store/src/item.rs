@@ -6,7 +6,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use crawler_domain::Time;
 
 /// The version of every record that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 
 pub(crate) type Item = HashMap<String, AttributeValue>;
 

@@ -8,6 +8,7 @@ mod commit;
 mod entity;
 mod error;
 mod event_filters;
+mod incidents;
 mod item;
 mod layout;
 mod lists;
@@ -29,12 +30,13 @@ mod texts;
 mod transaction;
 
 pub use bookkeeping::{
-    DailyStats, HistoryTerms, Job, JobKind, LastRefresh, ListingPageRecord, Restoration, ReviewTotals, RobotsFile,
-    RunWarnings, SharedCheck,
+    DailyStats, HistoryTerms, Job, JobKind, LastRefresh, ListingPageRecord, ReviewTotals, RobotsFile, RunWarnings,
+    SharedCheck,
 };
 pub use entity::{Entity, Stored};
 pub use error::StoreError;
 pub use event_filters::{EventKinds, ReplayFilter};
+pub use incidents::{DamagedEvents, LogStart, Restoration};
 pub use item::{FORMAT_VERSION, Revision};
 pub use lists::Work;
 pub use log_items::{

@@ -1,6 +1,6 @@
 use aws_sdk_dynamodb::Client;
 use chrono::TimeDelta;
-use crawler_domain::Time;
+use crawler_domain::{Destinations, EventId, OutboxId, Time};
 use derive_more::Deref;
 
 use crate::{
@@ -94,17 +94,26 @@ impl Store {
         if stored.table.is_some() && stored.table != current.table {
             self.mark_restored(now).await?;
         }
-        if !stored.is_new() && stored.version < 2 {
-            self.begin_upgrade_to_format_2(now).await?;
+        if !stored.is_new() {
+            self.begin_upgrade(stored.version, now).await?;
         }
         self.update(&(), |marker: &mut FormatMarker| marker.clone_from(&current)).await
     }
 
     /// Leaves the relay what cannot be upgraded as it is read. A conflict means that another process has done so.
-    async fn begin_upgrade_to_format_2(&self, now: Time) -> Result<(), StoreError> {
+    async fn begin_upgrade(&self, from: u32, now: Time) -> Result<(), StoreError> {
         let mut transaction = Transaction::default();
-        transaction.insert(Job::new(Job::reindex_id(), JobKind::Reindex, now));
-        transaction.insert(HistoryTerms::of(HistoryTerms::DEFAULT));
+        if from < 2 {
+            transaction.insert(Job::new(Job::reindex_id(), JobKind::Reindex, now));
+            transaction.insert(HistoryTerms::of(HistoryTerms::DEFAULT));
+        }
+        if from == 2 {
+            let added = self.get::<Destinations>(&()).await?.unwrap_or_default();
+            for outbox in added.iter().map(|destination| destination.outbox).chain([OutboxId::Default]) {
+                let id = EventId::derive(format_args!("job/keep-waiting/{outbox:?}"));
+                transaction.insert(Job::new(id, JobKind::KeepWaiting(outbox), now));
+            }
+        }
         match self.commit(transaction).await {
             Ok(_) | Err(StoreError::Conflict) => Ok(()),
             Err(error) => Err(error),
@@ -117,7 +126,7 @@ impl Store {
     }
 
     pub async fn mark_restored(&self, now: Time) -> Result<(), StoreError> {
-        self.update(&(), |restoration: &mut Restoration| restoration.at = now).await
+        self.update(&(), |restoration: &mut Restoration| restoration.note_restore(now)).await
     }
 
     /// Creates the table as `template.yaml` does, unless it exists.

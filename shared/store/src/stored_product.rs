@@ -72,7 +72,7 @@ impl StoredProduct {
             parts: parts.parts.clone(),
             lineage: lineage.lineage.clone(),
             rival: None,
-            version_floor: found.get::<Restoration>(&())?.map_or(0, |restoration| restoration.version_floor()),
+            version_floor: found.get::<Restoration>(&())?.map_or(0, |restoration| restoration.version_floor),
         };
         let product = Product::from(state);
         let counted = if entry.is_new() { ProductCounts::default() } else { product.counts() };

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use axum::{Json, Router, routing::post};
-use crawler_contract::{Event, Handle, NewSeller, Seller, Status};
+use crawler_contract::{Event, Handle, HeldList, HeldPrice, NewSeller, Seller, Status};
 use crawler_domain::RunStatus;
 use crawler_engine::Environment;
 use crawler_local::LocalSystem;
@@ -14,6 +14,7 @@ use tokio::{net::TcpListener, sync::mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    cell::grouped,
     client::Api,
     commands::events::change_row,
     output::Output,
@@ -79,7 +80,25 @@ async fn perform(api: &Api, simulator: &Simulator, inbox: &mut Inbox, out: Outpu
     out.rows(&events, change_row, "No change was noticed.")?;
     ensure!(events.iter().map(item).eq(changed), "the events are not the changes that were made");
     out.say("")?;
-    out.say(format!("{} changes made, {} events delivered, and none for the noise.", events.len(), events.len()))
+    out.say(format!("{} changes made, {} events delivered, and none for the noise.", events.len(), events.len()))?;
+    show_a_slip(api, simulator, inbox, out).await
+}
+
+async fn show_a_slip(api: &Api, simulator: &Simulator, inbox: &mut Inbox, out: Output) -> Result<()> {
+    if let Some(item) = simulator.market().catalogue.items.values_mut().next_back() {
+        (item.price, item.selling_price) = (item.price / 10, item.selling_price / 10);
+    }
+    out.say("")?;
+    out.say("The seller drops a digit from one price. Third crawl:")?;
+    ensure!(crawl(api, inbox).await?.is_empty(), "the slip reached the webhook");
+    let held: HeldList<HeldPrice> = api.get(&format!("/v1/sellers/{SELLER}/held-prices")).await?;
+    let slip = held.items.first().context("the slip is not held")?;
+    let (from, to) = (format!("₩{}", grouped(slip.from)), format!("₩{}", grouped(slip.to)));
+    out.say(format!("{} fell from {from} to {to}. That is held, and the shop keeps {from}.", slip.name))?;
+    for problem in api.get::<Status>("/v1/status").await?.problems {
+        out.say(format!("Status: {} ({}). Next: {}", problem.message, problem.kind, problem.action))?;
+    }
+    Ok(())
 }
 
 /// Crawls, and returns what the receiver got.

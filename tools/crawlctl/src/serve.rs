@@ -43,7 +43,12 @@ pub(crate) async fn run(data: &Path, listen: &str) -> Result<()> {
 }
 
 pub(crate) async fn serve(system: &Arc<LocalSystem>, listener: TcpListener, stop: &CancellationToken) {
-    let state = Arc::new(AppState { admin: system.admin(), checker: system.checker(), queries: system.queries() });
+    let state = Arc::new(AppState {
+        admin: system.admin(),
+        checker: system.checker(),
+        feed: system.feed(),
+        queries: system.queries(),
+    });
     let extra = backup::route(system.clone()).merge(metrics::route(state.clone()));
     let api = http_server::serve(listener, crawler_api::router(state, system.api_key().clone(), extra), stop);
     let out_of_grace = async {

@@ -1,5 +1,6 @@
 //! What a check at checkout may answer. It never guesses.
 
+use chrono::TimeDelta;
 use strum::{EnumString, VariantArray};
 
 use crate::{
@@ -31,6 +32,8 @@ pub enum CheckReason {
     Unreadable,
     Disallowed,
     SellerInactive,
+    SellerAway,
+    PriceHeld,
     InternalError,
 }
 
@@ -61,7 +64,7 @@ pub enum CheckResult {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quote {
     pub price: Won,
-    /// The marketplace shows a steep fall that nobody has confirmed, so `price` is the stored one.
+    /// The marketplace shows a steep price that nobody has confirmed, so `price` is the stored one.
     pub is_held: bool,
 }
 
@@ -70,32 +73,55 @@ impl CheckResult {
     pub fn from_stored(product: &Product, listing_read_at: Option<Time>, since: Time) -> Option<Self> {
         let entry = &product.entry;
         let at = entry.values_checked_at(listing_read_at).filter(|&at| at >= since)?;
-        let is_trusted = entry.is_read() && entry.absences == 0 && !entry.is_failing() && !entry.has_stale_value();
-        let stored = product.parts.listing.as_ref()?.value.price;
-        let price = product.parts.held_prices.map_or(stored, |held| held.listing.price);
-        is_trusted.then_some(Self::Confirmed { price, at })
+        let is_in_doubt = entry.presence.is_absent() || entry.is_failing() || entry.has_stale_value();
+        // A detail has shown a newer price than the listing's, and only a fresh read can give that.
+        let is_outdated =
+            entry.last_detail.has_other_price && entry.detail_checked_at >= entry.price_checked_at(listing_read_at);
+        let price = product.parts.market_price()?;
+        (entry.may_be_on_sale() && !is_in_doubt && !is_outdated).then_some(Self::Confirmed { price, at })
     }
 
-    /// `product` has taken in both parts, and `detail` is the one that was asked for `at`.
-    pub fn from_read(product: &Product, detail: &DetailReading, at: Time) -> Self {
-        let entry = &product.entry;
+    /// `product` has taken in both parts. `detail` was true `as_of` then, and nothing older than `since` will do.
+    pub fn from_read(product: &Product, detail: &DetailReading, as_of: Time, since: Time) -> Self {
         let is_sold_out =
             detail.sold_out.value() == Some(&true) && product.snapshot().is_some_and(|now| now.sold_out());
-        let has_stock = entry.stock_checked_at().is_some_and(|checked| checked >= at);
-        match detail.price.value() {
-            None => CheckReason::Unreadable.because("the price in the marketplace's answer cannot be read"),
-            Some(&price) if has_stock || is_sold_out => Self::Confirmed { price, at },
-            Some(_) => {
+        let stock_as_of = if is_sold_out { Some(as_of) } else { product.entry.stock_checked_at() };
+        if detail.is_seller_away {
+            return CheckReason::SellerAway.because("the marketplace does not show its seller as active");
+        }
+        match (detail.price.value(), stock_as_of.filter(|&at| at >= since)) {
+            (None, _) => CheckReason::Unreadable.because("the price in the marketplace's answer cannot be read"),
+            (Some(&price), Some(at)) => Self::Confirmed { price, at: at.min(as_of) },
+            (Some(_), None) => {
                 CheckReason::Unreadable.because("the stock in the marketplace's answer cannot be read or believed")
             }
         }
     }
 
-    /// Whether it can stand for a check that accepts values as old as `since`.
-    pub fn is_good_since(&self, product: &Product, since: Time) -> bool {
+    /// Whether a result that was found by `ended_at` can stand for a check that accepts values as old as `since`.
+    pub fn is_good_since(&self, product: &Product, ended_at: Time, since: Time) -> bool {
         let entry = &product.entry;
-        let is_current = |at| at >= since && entry.listing_checked_at <= Some(at) && !entry.is_failing();
-        matches!(*self, Self::Confirmed { at, .. } if is_current(at))
+        let is_latest = entry.detail_checked_at <= Some(ended_at) && entry.may_be_on_sale() && !entry.is_failing();
+        matches!(*self, Self::Confirmed { at, .. } if at >= since && entry.listing_checked_at <= Some(at) && is_latest)
+    }
+
+    /// At the stored price the shop would sell at a loss, and the marketplace's is more likely a placeholder than meant.
+    pub fn of_held_rise() -> Self {
+        CheckReason::PriceHeld.because("its price has risen steeply, and nobody has confirmed that")
+    }
+
+    /// What may be answered, now that the product is as it is after the read.
+    #[must_use]
+    pub fn in_view_of(self, product: &Product, settled: Option<Won>, guard: Option<PriceGuard>) -> Self {
+        let is_steep_rise = |price| guard.and(settled).is_some_and(|from| PriceGuard::is_steep_rise(from, price));
+        match self {
+            Self::Not(reason, _) if reason.availability() == Availability::Gone => self,
+            _ if !product.entry.is_followed() => CheckReason::Removed.because("it has been removed"),
+            Self::Confirmed { price, .. } if product.entry.is_rise_held() || is_steep_rise(price) => {
+                Self::of_held_rise()
+            }
+            _ => self,
+        }
     }
 
     pub fn is_answer(&self) -> bool {
@@ -116,21 +142,31 @@ impl CheckResult {
     }
 
     /// A steep fall waits at checkout as it does everywhere else.
-    pub fn quote(&self, product: &Product, stored: Won, guard: Option<PriceGuard>) -> Quote {
-        let held = product.parts.held_prices.map(|held| held.listing.price);
-        let Self::Confirmed { price, .. } = *self else { return Quote { price: stored, is_held: held.is_some() } };
-        let is_held = held == Some(price) || guard.is_some_and(|guard| guard.is_steep(stored, price));
-        Quote { price: if is_held { stored } else { price }, is_held }
+    pub fn quote(&self, product: &Product, settled: Option<Won>, guard: Option<PriceGuard>) -> Option<Quote> {
+        let stored = product.parts.stored_prices()?.price;
+        let held = product.parts.price.held().map(|held| held.listing.price);
+        let is_held = match *self {
+            Self::Confirmed { price, .. } => {
+                let is_steep = guard.zip(settled).is_some_and(|(guard, settled)| guard.is_steep(settled, price));
+                if held != Some(price) && !is_steep {
+                    return Some(Quote { price, is_held: false });
+                }
+                true
+            }
+            Self::Not(reason, _) => held.is_some() || reason == CheckReason::PriceHeld,
+        };
+        Some(Quote { price: stored, is_held })
     }
 }
 
 /// A check is no run: it may raise the doubt about an empty option list, but never settles it.
-pub fn check_context(product: &Product, seller: &Seller, at: Time) -> ReadContext {
+pub fn check_context(product: &Product, seller: &Seller, at: Time, age: TimeDelta) -> ReadContext {
     ReadContext {
         run: product.entry.options_emptied_in.unwrap_or_else(|| RunId::derive("check")),
         found_by: seller.listing,
-        purpose: ReadPurpose::Update,
+        purpose: ReadPurpose::Check,
         price_guard: seller.price_guard,
         at,
+        age,
     }
 }

@@ -28,6 +28,10 @@ pub fn compare(before: &Snapshot, after: &Snapshot) -> Vec<Change> {
     for ((field, from), (_, to)) in fields(before).into_iter().zip(fields(after)) {
         note(field.to_owned(), from, to);
     }
+    // Beside `listed` it would say nothing new.
+    if let Some((from, to)) = before.unlisted.zip(after.unlisted) {
+        note("unlistedReason".to_owned(), json!(from.to_string()), json!(to.to_string()));
+    }
     // Otherwise the options say the same, and more exactly.
     if after.options.is_empty() {
         note("totalStock".to_owned(), json!(before.total_stock()), json!(after.total_stock()));
@@ -53,7 +57,7 @@ pub fn compare(before: &Snapshot, after: &Snapshot) -> Vec<Change> {
 /// Every struct is taken apart in full, so a new field does not compile until it is compared or set aside here.
 fn fields(product: &Snapshot) -> Vec<(&'static str, Value)> {
     // The two ids never change, options are compared one by one, and the flag shows through `Snapshot::sold_out`.
-    let Snapshot { item_no: _, seller_id: _, options: _, kept_sold_out: _, listed, listing, detail } = product;
+    let Snapshot { item_no: _, seller_id: _, options: _, kept_sold_out: _, unlisted, listing, detail } = product;
     let Listing { name, brand, url, price, original_price, discount_rate } = listing;
     // These two show only through `Snapshot::sold_out` and `Snapshot::total_stock`.
     let Detail {
@@ -82,7 +86,7 @@ fn fields(product: &Snapshot) -> Vec<(&'static str, Value)> {
         ("originalPrice", json!(original_price.map(Won::get))),
         ("discountRate", json!(discount_rate)),
         ("soldOut", json!(product.sold_out())),
-        ("listed", json!(listed)),
+        ("listed", json!(unlisted.is_none())),
         ("categories", categories.collect()),
         ("images", json!(images)),
         (Change::DESCRIPTION, json!(description.map(|hash| hash.to_string()))),

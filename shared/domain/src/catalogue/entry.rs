@@ -2,40 +2,22 @@
 
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
-use strum::{EnumString, VariantArray};
 
 use super::fault::{Answer, unlisted_rests_until};
 use crate::{
-    DataHash, Demand, Interval, InvalidValue, ItemNo, Listing, ListingContext, ListingKind, PriceHold, ReadFault,
-    RunId, StockRead, TaskType, Time, error::unknown_status, time::in_days,
+    Absence, DataHash, Demand, HoldKind, Interval, ItemNo, Listing, ListingContext, ListingKind, Presence, PriceHold,
+    ReadFault, RunId, StockRead, TaskType, Time, UnlistedReason,
+    time::{in_days, is_in_future},
 };
 
 /// How long another seller's item is ignored before its owner is checked again.
 const FOREIGN_FOR: TimeDelta = TimeDelta::days(30);
-const ABSENCES_THAT_UNLIST: u8 = 2;
+/// While its removal is held, a product's detail is asked for again once it is this old.
+const CONFIRMATION_LASTS: TimeDelta = TimeDelta::days(1);
+/// What was read under a clock that ran ahead is of unknown age, and counts as older than any check accepts.
+const UNKNOWN_AGE: TimeDelta = TimeDelta::hours(25);
 /// Old evidence about a product's stock fades, so that the planner follows a product that turns busy or quiet.
 const MEMORY_DAYS: f64 = 90.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
-#[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_status::<Self>)]
-pub enum Standing {
-    Followed,
-
-    /// Missing along with most of the catalogue; nothing happens to it until an admin decides.
-    Held,
-    Removed,
-
-    /// A search found it, but it is another seller's.
-    Foreign,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Absence {
-    /// Its detail will be asked to confirm that it is gone.
-    Suspected,
-    /// Too many went at once to act without an admin.
-    Held,
-}
 
 /// Why a product's parts are wanted, least pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,11 +32,7 @@ pub enum Prompt {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CatalogueEntryState {
     pub item_no: ItemNo,
-    pub standing: Standing,
-    /// False once two complete listings have lacked it.
-    pub listed: bool,
-    /// Complete listings in a row that lacked it, counted up to two.
-    pub absences: u8,
+    pub presence: Presence,
     pub listing_digest: Option<DataHash>,
     pub listing_checked_at: Option<Time>,
     pub detail_checked_at: Option<Time>,
@@ -69,22 +47,27 @@ pub struct CatalogueEntryState {
     pub has_options: bool,
     pub stock_moves: f32,
     pub stock_watched_days: f32,
-    pub unlisted_at: Option<Time>,
-    /// When it was removed, or found to be foreign.
-    pub unfollowed_at: Option<Time>,
     /// The time that its price was last confirmed, while listings no longer vouch for it.
     pub price_frozen_at: Option<Time>,
+    /// A copy from the product's [`crate::PriceState`].
     pub price_hold: Option<PriceHold>,
-    /// When its price or its removal was last held.
-    pub held_at: Option<Time>,
     /// Its listing entry holds a value that cannot be read.
     pub listing_is_stale: bool,
     pub detail_fault: Option<ReadFault>,
     pub options_fault: Option<ReadFault>,
     /// The run that found its option list empty, until a later one settles whether it is.
     pub options_emptied_in: Option<RunId>,
-    /// A response of this time said that it is sold out, and its stored stock is older.
+    /// A response of this time said that it is sold out, which its stored stock does not.
     pub kept_sold_out_at: Option<Time>,
+    pub last_detail: DetailNotes,
+}
+
+/// What the latest detail said beside the product's own fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DetailNotes {
+    pub is_seller_away: bool,
+    /// Its price was not the one that the listing last showed.
+    pub has_other_price: bool,
 }
 
 /// What a listing showed of a product.
@@ -104,9 +87,7 @@ impl CatalogueEntry {
     pub fn discovered(item_no: ItemNo) -> Self {
         Self(CatalogueEntryState {
             item_no,
-            standing: Standing::Followed,
-            listed: true,
-            absences: 0,
+            presence: Presence::SHOWN,
             listing_digest: None,
             listing_checked_at: None,
             detail_checked_at: None,
@@ -118,41 +99,52 @@ impl CatalogueEntry {
             has_options: true,
             stock_moves: 0.0,
             stock_watched_days: 0.0,
-            unlisted_at: None,
-            unfollowed_at: None,
+
             price_frozen_at: None,
             price_hold: None,
-            held_at: None,
             listing_is_stale: false,
             detail_fault: None,
             options_fault: None,
             options_emptied_in: None,
             kept_sold_out_at: None,
+            last_detail: DetailNotes::default(),
         })
     }
 
-    /// Whether runs read it.
-    pub fn is_read(&self) -> bool {
-        self.standing == Standing::Followed
+    /// Whether it counts among the seller's products, and is read.
+    pub fn is_followed(&self) -> bool {
+        self.presence.is_followed()
     }
 
-    /// Whether it counts among the seller's products.
-    pub fn is_counted(&self) -> bool {
-        matches!(self.standing, Standing::Followed | Standing::Held)
+    pub fn is_removal_held(&self) -> bool {
+        self.presence.removal_held_since().is_some()
+    }
+
+    /// The hold that an admin is asked about. One on a product that has left the listing waits for its return.
+    pub fn open_price_hold(&self) -> Option<PriceHold> {
+        self.price_hold.filter(|_| self.presence.is_in_listing())
+    }
+
+    /// At its stored price the shop would sell it at a loss.
+    pub fn is_rise_held(&self) -> bool {
+        self.price_hold.is_some_and(|hold| hold.kind == HoldKind::Rise)
+    }
+
+    /// Nothing, while it may be sold.
+    pub fn unlisted_reason(&self) -> Option<UnlistedReason> {
+        self.presence.unlisted_reason().or(self.is_rise_held().then_some(UnlistedReason::PriceHeld))
     }
 
     /// Whether a listing entry with these fields says nothing new, so that the product need not even be loaded.
     pub fn already_knows(&self, listing: Option<&Listing>, found_by: ListingKind, now: Time) -> bool {
-        match self.standing {
-            Standing::Followed => {
-                self.absences == 0 && listing.is_some_and(|listing| Some(listing.digest()) == self.listing_digest)
-            }
+        match self.presence {
+            Presence::Shown { .. } => listing.is_some_and(|listing| Some(listing.digest()) == self.listing_digest),
             // A search finds other sellers' items. A mini-shop that shows one says that it is this seller's after all.
-            Standing::Foreign => {
+            Presence::Foreign { .. } => {
                 found_by == ListingKind::Search
                     && self.last_read_at(TaskType::ProductDetail).is_some_and(|read| now - read < FOREIGN_FOR)
             }
-            Standing::Held | Standing::Removed => false,
+            _ => false,
         }
     }
 
@@ -164,7 +156,7 @@ impl CatalogueEntry {
     /// An unchanged listing entry is not written, so the seller's last complete listing vouches for the price of each
     /// product that it showed.
     pub fn price_checked_at(&self, listing_read_at: Option<Time>) -> Option<Time> {
-        let was_shown = self.standing == Standing::Followed && self.absences == 0;
+        let was_shown = matches!(self.presence, Presence::Shown { .. });
         self.price_frozen_at.or(self.listing_checked_at.max(listing_read_at.filter(|_| was_shown)))
     }
 
@@ -204,7 +196,7 @@ impl CatalogueEntry {
     /// A product that keeps failing, or is unlisted, is asked for less and less often.
     pub fn is_resting(&self, part: TaskType, interval: Interval, now: Time) -> bool {
         let after_failure = self.fault(part).map(|fault| fault.rests_until(interval));
-        let unlisted = self.unlisted_at.zip(self.last_read_at(part));
+        let unlisted = self.presence.unlisting().map(|unlisting| unlisting.since).zip(self.last_read_at(part));
         let while_unlisted = unlisted.map(|(since, read_at)| unlisted_rests_until(since, read_at, interval));
         after_failure.max(while_unlisted).is_some_and(|until| now < until)
     }
@@ -224,7 +216,7 @@ impl CatalogueEntry {
     pub(crate) fn is_presence_in_doubt(&self) -> bool {
         self.detail_checked_at.is_none()
             || self.options_checked_at.is_none()
-            || self.absences > 0
+            || self.presence != Presence::SHOWN
             || self.wanted_for == Prompt::Presence
     }
 
@@ -252,30 +244,44 @@ impl CatalogueEntry {
 
     /// Records an absence, and says whether that changed anything.
     pub fn note_absence(&mut self, absence: Absence, context: &ListingContext) -> bool {
-        if !self.is_read() {
+        if !self.is_followed() {
             return false;
         }
         let before = self.clone();
         self.freeze_price(context);
-        match absence {
-            Absence::Held => {
-                self.end_price_hold();
-                self.0.standing = Standing::Held;
-                self.0.held_at = Some(context.at);
+        self.0.presence = self.presence.lacked(absence, context.at);
+        let needs_detail = match before.presence {
+            Presence::RemovalHeld { unlisting, .. } => {
+                unlisting.is_none() && self.detail_checked_at.is_none_or(|at| context.at - at > CONFIRMATION_LASTS)
             }
-            Absence::Suspected => {
-                self.0.absences = (self.absences + 1).min(ABSENCES_THAT_UNLIST);
-                if self.listed {
-                    self.want(TaskType::ProductDetail);
-                }
-                if self.absences == ABSENCES_THAT_UNLIST {
-                    self.end_price_hold();
-                    self.0.listed = false;
-                    self.0.unlisted_at.get_or_insert(context.at);
-                }
-            }
+            presence => presence.is_in_listing(),
+        };
+        if needs_detail {
+            self.want(TaskType::ProductDetail);
         }
         *self != before
+    }
+
+    /// A time in the future proves nothing. All of them move back together, which keeps what was newer than what.
+    pub fn distrust_future(&mut self, now: Time) {
+        let latest = self.times_mut().map(|time| *time).max();
+        if let Some(latest) = latest.filter(|&latest| is_in_future(latest, now)) {
+            self.times_mut().for_each(|time| *time -= latest - now + UNKNOWN_AGE);
+        }
+    }
+
+    fn times_mut(&mut self) -> impl Iterator<Item = &mut Time> {
+        let state = &mut self.0;
+        let times = [
+            state.listing_checked_at.as_mut(),
+            state.detail_checked_at.as_mut(),
+            state.options_checked_at.as_mut(),
+            state.price_frozen_at.as_mut(),
+            state.kept_sold_out_at.as_mut(),
+            state.detail_fault.as_mut().map(|fault| &mut fault.at),
+            state.options_fault.as_mut().map(|fault| &mut fault.at),
+        ];
+        times.into_iter().chain(state.presence.times_mut()).flatten()
     }
 
     /// The time moves only along with something else, so that an unchanged entry is not written.
@@ -289,22 +295,17 @@ impl CatalogueEntry {
         if let Some(prompt) = sighting.news {
             self.want_both(prompt);
         }
-        if !self.is_read() || !self.listed {
+        if !self.presence.is_in_listing() {
             self.want_both(Prompt::Presence);
             // What failed while it was away says nothing about it now.
             self.0.detail_fault = None;
             self.0.options_fault = None;
-            self.0.held_at = None;
         }
-        self.0.standing = Standing::Followed;
-        self.0.listed = true;
-        self.0.unlisted_at = None;
-        self.0.unfollowed_at = None;
-        self.0.absences = 0;
+        self.0.presence = self.presence.shown();
         self.0.listing_digest = sighting.digest;
         self.0.listing_is_stale = sighting.is_stale;
         if *self != before {
-            self.0.listing_checked_at = Some(context.at);
+            self.0.listing_checked_at = Some(context.as_of());
         }
     }
 
@@ -349,33 +350,29 @@ impl CatalogueEntry {
         self.0.kept_sold_out_at = as_of;
     }
 
-    pub(super) fn set_price_hold(&mut self, hold: PriceHold, at: Time) {
-        self.0.price_hold = Some(hold);
-        self.0.held_at = Some(at);
+    pub(super) fn copy_price_hold(&mut self, hold: Option<PriceHold>) {
+        self.0.price_hold = hold;
     }
 
-    pub(super) fn end_price_hold(&mut self) {
-        if self.0.price_hold.take().is_some() {
-            self.0.held_at = None;
+    pub(super) fn note_detail(&mut self, notes: DetailNotes) {
+        self.0.last_detail = notes;
+        self.0.presence = self.presence.confirmed_by_detail();
+    }
+
+    pub(super) fn set_presence(&mut self, presence: Presence) {
+        self.0.presence = presence;
+        if !presence.is_followed() {
+            self.0.listing_digest = None;
+            self.0.options_emptied_in = None;
         }
     }
 
     /// The held price is now the stored one, as of the listing that showed it.
     pub(super) fn accept_held_price(&mut self) {
-        self.end_price_hold();
-        if !self.listing_is_stale {
+        if !self.listing_is_stale && !self.presence.is_absent() {
             self.0.price_frozen_at = None;
         }
         self.want_both(Prompt::Price);
-    }
-
-    pub(super) fn stop_following(&mut self, standing: Standing, at: Time) {
-        self.0.unfollowed_at = Some(at);
-        self.0.standing = standing;
-        self.0.listing_digest = None;
-        self.0.price_hold = None;
-        self.0.held_at = None;
-        self.0.options_emptied_in = None;
     }
 
     /// The most pressing prompt stands until both parts have been read.
@@ -384,8 +381,8 @@ impl CatalogueEntry {
         self.0.wanted_for = if is_wanted { self.wanted_for.max(prompt) } else { prompt };
     }
 
-    fn may_be_on_sale(&self) -> bool {
-        self.is_read() && self.listed
+    pub(super) fn may_be_on_sale(&self) -> bool {
+        self.is_followed() && self.unlisted_reason().is_none()
     }
 
     fn fault(&self, part: TaskType) -> Option<ReadFault> {

@@ -1,6 +1,6 @@
 //! An item belongs to the seller that its latest detail named.
 
-use crate::{CatalogueEntry, EventId, SellerId, Time};
+use crate::{CatalogueEntry, EventId, SellerId, Time, Won};
 
 /// What receivers have been told about an item. Sellers whose listings show the same item share it, so the item has
 /// one run of versions and one owner at a time.
@@ -12,6 +12,8 @@ pub struct Lineage {
     pub removed: bool,
     /// When a detail named that seller as the owner. Only a later one can hand the item over.
     pub owned_since: Time,
+    /// As of the last event. It follows the item to another seller, and outlasts its other records.
+    pub settled_price: Option<Won>,
 }
 
 /// Whether a seller may announce an item that was last announced as another's.

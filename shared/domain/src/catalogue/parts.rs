@@ -1,7 +1,7 @@
 //! The three parts of a product as they are stored, and how a response replaces one.
 
 use crate::{
-    DataHash, Detail, HeldPrices, Listing, ProductEvent, ProductOption, StockRead,
+    DataHash, Detail, Listing, PriceState, Prices, ProductEvent, ProductOption, StockRead, Won,
     catalogue::{fault::Answer, merge::Merge},
 };
 
@@ -25,7 +25,7 @@ pub struct Parts {
     pub listing: Option<Part<Listing>>,
     pub detail: Option<Part<Detail>>,
     pub options: Option<Part<Vec<ProductOption>>>,
-    pub held_prices: Option<HeldPrices>,
+    pub price: PriceState,
 }
 
 impl Parts {
@@ -44,15 +44,24 @@ impl Parts {
         self.options.iter_mut().for_each(|part| part.hash = None);
     }
 
-    /// Makes the held prices the stored ones.
-    pub(super) fn apply_held_prices(&mut self) {
-        let Some(held) = self.held_prices.take() else { return };
+    /// The listing's, which a removal leaves as they were.
+    pub(super) fn stored_prices(&self) -> Option<Prices> {
+        self.listing.as_ref().map(|part| part.value.prices())
+    }
+
+    /// What the listing last showed, held or not.
+    pub(super) fn market_price(&self) -> Option<Won> {
+        Some(self.price.held().map(|held| held.listing).or(self.stored_prices())?.price)
+    }
+
+    /// Stores prices that come from no single response.
+    pub(super) fn set_prices(&mut self, prices: Prices, selling_price: Option<Won>) {
         if let Some(listing) = &mut self.listing {
-            listing.value.set_prices(held.listing);
+            listing.value.set_prices(prices);
             listing.is_mixed = true;
         }
-        if let Some(detail) = self.detail.as_mut().filter(|_| held.selling_price.is_some()) {
-            detail.value.selling_price = held.selling_price;
+        if let Some(detail) = self.detail.as_mut().filter(|_| selling_price.is_some()) {
+            detail.value.selling_price = selling_price;
             detail.is_mixed = true;
         }
     }
@@ -75,6 +84,8 @@ pub struct Outcome {
     pub conflict: Option<String>,
     /// The response did not show the product's stock as it is now.
     pub is_unconfirmed: bool,
+    /// The options have gained stock while the stored detail says sold out, so that should be read again at once.
+    pub doubts_detail: bool,
 }
 
 impl Outcome {

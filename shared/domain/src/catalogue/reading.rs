@@ -43,10 +43,12 @@ pub struct ListingReading {
 pub struct DetailReading {
     /// The seller that the marketplace says owns the product.
     pub seller: String,
+    /// It gives the seller a status other than `ACTIVE`.
+    pub is_seller_away: bool,
     pub brand_code: Reading<Option<u64>>,
     pub brand_name_kr: Reading<Option<String>>,
     pub selling_price: Reading<Option<Won>>,
-    /// After coupons. Only a check uses it: the stored price comes from the listing.
+    /// After coupons. A check gives it, but the stored price comes from the listing.
     pub price: Reading<Won>,
     pub stock: Reading<Option<u32>>,
     pub categories: Reading<Vec<Category>>,

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use crate::{CatalogueEntry, ItemNo, PriceHold, Standing, Time};
+use crate::{CatalogueEntry, ItemNo, Time};
 
 const MAX_EXAMPLES: usize = 5;
 
@@ -17,7 +17,7 @@ pub struct ProductCounts {
 impl ProductCounts {
     /// What one product adds.
     pub fn of(entry: &CatalogueEntry, is_announced: bool) -> Self {
-        Self { announced: is_announced.into(), unread: (entry.is_counted() && !is_announced).into() }
+        Self { announced: is_announced.into(), unread: (entry.is_followed() && !is_announced).into() }
     }
 }
 
@@ -49,17 +49,18 @@ impl Affected {
 }
 
 impl HoldCounts {
-    pub fn of(catalogue: &[CatalogueEntry]) -> Self {
-        Self {
-            removals: catalogue.iter().filter(|entry| entry.standing == Standing::Held).count() as u32,
-            prices: catalogue.iter().filter(|entry| entry.price_hold == Some(PriceHold::Held)).count() as u32,
-        }
+    pub fn of<'a>(catalogue: impl IntoIterator<Item = &'a CatalogueEntry>) -> Self {
+        catalogue.into_iter().fold(Self::default(), |sum, entry| Self {
+            removals: sum.removals + u32::from(entry.is_removal_held()),
+            prices: sum.prices + u32::from(entry.open_price_hold().is_some()),
+        })
     }
 }
 
 impl StockAge {
     pub(crate) fn of(catalogue: &[CatalogueEntry]) -> Option<Self> {
-        let checks = || catalogue.iter().filter(|entry| entry.is_read()).filter_map(CatalogueEntry::stock_checked_at);
+        let checks =
+            || catalogue.iter().filter(|entry| entry.is_followed()).filter_map(CatalogueEntry::stock_checked_at);
         let oldest = checks().min()?;
         let since_oldest: i64 = checks().map(|checked| (checked - oldest).num_seconds()).sum();
         let mean_checked_at = oldest + TimeDelta::seconds(since_oldest / checks().count() as i64);

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use crate::{DataHash, InvalidValue, ItemNo, ProductId, SellerId};
+use crate::{DataHash, InvalidValue, ItemNo, ProductId, SellerId, UnlistedReason};
 
 /// A price in Korean won. It is never 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Won(u64);
 
 impl Won {
@@ -38,6 +38,12 @@ pub struct Prices {
     pub price: Won,
     pub original_price: Option<Won>,
     pub discount_rate: Option<u8>,
+}
+
+impl Prices {
+    pub(super) fn only(price: Won) -> Self {
+        Self { price, original_price: None, discount_rate: None }
+    }
 }
 
 impl Listing {
@@ -111,8 +117,9 @@ pub struct ProductOption {
 pub struct Snapshot {
     pub item_no: ItemNo,
     pub seller_id: SellerId,
-    pub listed: bool,
-    /// A response newer than its stock said that it is sold out.
+    /// Nothing, while it may be sold.
+    pub unlisted: Option<UnlistedReason>,
+    /// It is sold out whatever its stock says: by its detail, or by a response newer than that stock.
     pub kept_sold_out: bool,
     pub listing: Listing,
     pub detail: Detail,
@@ -123,6 +130,10 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn product_id(&self) -> ProductId {
         ProductId::derive(self.item_no)
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.unlisted.is_none()
     }
 
     pub fn sold_out(&self) -> bool {

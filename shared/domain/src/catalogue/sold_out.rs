@@ -1,4 +1,4 @@
-//! `soldOut` never turns false on the word of an older response.
+//! A product is sold out when its stock or its detail says so, and `soldOut` never turns false on the word of an older response.
 
 use crate::{CatalogueEntry, Parts, Time};
 
@@ -24,11 +24,12 @@ impl SoldOutState {
         if now.is_sold_out {
             return None;
         }
-        // While an empty option list is in doubt, a detail newer than the stored options is the best word there is.
+        // A seller can mark a product as sold out and leave its sizes as they are.
         let detail = Self::by_detail(entry, parts);
-        let doubted = entry.options_emptied_in.map(|_| detail);
-        let says_sold_out = |word: &Self| word.is_sold_out && word.as_of > now.as_of;
-        doubted.into_iter().chain([self]).filter(says_sold_out).filter_map(|word| word.as_of).max()
+        if detail.is_sold_out {
+            return detail.as_of.max(self.as_of.filter(|_| self.is_sold_out));
+        }
+        self.as_of.filter(|_| self.is_sold_out && self.as_of > now.as_of)
     }
 
     /// It follows the options when there are any, else the detail.

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
-use crate::{DataHash, ItemNo, ListingKind, error::shorten};
+use crate::{DataHash, ItemNo, ListingKind, Time, error::shorten};
 
 const MAX_PAGES: u32 = 20_000;
 /// Page 1 repeats page 0 where pages count from 1, so one page with nothing new is not the end.
 const MAX_MINISHOP_PAGES_WITHOUT_NEWS: u32 = 2;
 const MAX_SEARCH_PAGES_WITHOUT_NEWS: u32 = 25;
 const TOLERATED_SHORTFALL_PERCENT: u64 = 5;
+/// A cache gives a copy's age in whole seconds, so the same copy seems to date from slightly different times.
+const AGE_PRECISION: TimeDelta = TimeDelta::seconds(2);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PageCursor {
@@ -82,6 +85,8 @@ pub struct ListingWalkState {
     pub missing_paths: Vec<String>,
     /// How many of `pages` were asked of those paths.
     pub wasted_pages: u32,
+    /// When the oldest page was true. A cache's copy is older than its request.
+    pub as_of: Option<Time>,
 }
 
 /// How far a listing has been read, and then planned.
@@ -104,6 +109,7 @@ impl ListingWalk {
             reopened: false,
             missing_paths: Vec::new(),
             wasted_pages: 0,
+            as_of: None,
         })
     }
 
@@ -121,6 +127,19 @@ impl ListingWalk {
         }
         if self.end.is_none() && self.pages >= MAX_PAGES {
             self.give_up(&format!("it has more than {MAX_PAGES} pages"));
+        }
+    }
+
+    /// Notes when a page was true, and says whether it may be applied. One that a cache has kept since before the
+    /// previous listing would undo that, and makes this one incomplete.
+    pub fn note_page_time(&mut self, as_of: Time, previous_listing_at: Option<Time>) -> bool {
+        self.0.as_of = Some(self.as_of.map_or(as_of, |oldest| oldest.min(as_of)));
+        !is_outdated(as_of, previous_listing_at)
+    }
+
+    pub fn doubt_outdated_pages(&mut self, previous_listing_at: Option<Time>) {
+        if self.end == Some(ListingEnd::Complete) && self.as_of.is_some_and(|at| is_outdated(at, previous_listing_at)) {
+            self.0.end = Some(ListingEnd::Short("a cache answered with a copy older than the last listing".to_owned()));
         }
     }
 
@@ -230,4 +249,8 @@ impl ListingWalk {
         let total = u64::from(self.announced_total.unwrap_or(0));
         total.saturating_sub(distinct.into()) * 100 > total * TOLERATED_SHORTFALL_PERCENT
     }
+}
+
+fn is_outdated(page_as_of: Time, previous_listing_at: Option<Time>) -> bool {
+    previous_listing_at.is_some_and(|previous| page_as_of + AGE_PRECISION < previous)
 }

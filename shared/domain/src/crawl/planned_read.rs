@@ -18,6 +18,8 @@ pub enum ReadPurpose {
     Update,
     /// The run's complete listing lacked the product, so a 404 confirms its removal.
     ConfirmAbsence,
+    /// A customer is about to buy it, so a 404 takes it off sale.
+    Check,
 }
 
 /// One part of one product that a run is to read.
@@ -30,12 +32,7 @@ pub struct PlannedRead {
 }
 
 impl PlannedRead {
-    pub fn refresh(item: ItemNo) -> [Self; 2] {
-        TaskType::PRODUCT_PARTS.map(|kind| Self {
-            item,
-            kind,
-            priority: Priority::Urgent,
-            purpose: ReadPurpose::Update,
-        })
+    pub fn refresh(item: ItemNo, part: TaskType) -> Self {
+        Self { item, kind: part, priority: Priority::Urgent, purpose: ReadPurpose::Update }
     }
 }

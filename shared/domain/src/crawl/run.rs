@@ -1,3 +1,4 @@
+use chrono::TimeDelta;
 use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
@@ -45,6 +46,8 @@ pub struct ListingReport {
     pub items: u32,
     /// It may differ from the kind that the run began with.
     pub kind: ListingKind,
+    /// When its oldest page was true.
+    pub as_of: Option<Time>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,6 +104,11 @@ impl Run {
         OPEN.contains(&self.status)
     }
 
+    /// Whether its listing task may still put products on hold.
+    pub fn is_reading_listing(&self) -> bool {
+        self.is_open() && self.listing.is_none()
+    }
+
     pub fn class_of(&self, task: TaskType) -> RequestClass {
         match (self.kind, task) {
             (_, TaskType::Minishop | TaskType::Search) => RequestClass::Listing,
@@ -115,8 +123,8 @@ impl Run {
     }
 
     /// For a product's read whose request left `at`.
-    pub fn read_context(&self, purpose: ReadPurpose, at: Time) -> ReadContext {
-        ReadContext { run: self.id, found_by: self.found_by(), purpose, price_guard: self.price_guard, at }
+    pub fn read_context(&self, purpose: ReadPurpose, at: Time, age: TimeDelta) -> ReadContext {
+        ReadContext { run: self.id, found_by: self.found_by(), purpose, price_guard: self.price_guard, at, age }
     }
 
     pub fn mark_in_progress(&mut self) -> Result<(), IllegalTransition> {

@@ -3,8 +3,8 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Backoff, IllegalTransition, InvalidValue, ListingEnd, ListingWalk, PlannedRead, Priority, ReadPurpose, RequestUrl,
-    Run, SellerId, Setback, Tally, TaskId, Time,
+    Backoff, ClockChange, IllegalTransition, InvalidValue, ListingEnd, ListingWalk, PlannedRead, Priority, ReadPurpose,
+    RequestUrl, Run, SellerId, Setback, Tally, TaskId, Time,
     error::{require_status, shorten, unknown_status},
 };
 
@@ -234,6 +234,10 @@ impl Task {
             TaskStatus::InProgress => self.fail("its worker went silent until the lease ran out", backoff, now),
             _ => self.hand_back(),
         }
+    }
+
+    pub fn follow_clock(&mut self, change: ClockChange) {
+        self.0.review_at = change.wait(self.review_at);
     }
 
     /// An admin gives a failed task three new attempts.

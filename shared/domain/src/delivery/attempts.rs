@@ -5,7 +5,7 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Backoff, EventId, IllegalTransition, InvalidValue, Time,
+    Backoff, ClockChange, EventId, IllegalTransition, InvalidValue, Time,
     error::{require_status, shorten, unknown_status},
 };
 
@@ -102,6 +102,10 @@ impl Delivery {
         self.0.error = Some(shorten(cause));
         self.postpone(until);
         Ok(())
+    }
+
+    pub(crate) fn follow_clock(&mut self, change: ClockChange) {
+        self.0.due_at = change.wait(self.due_at);
     }
 
     pub(crate) fn postpone(&mut self, until: Time) {

@@ -1,6 +1,6 @@
 use strum::{EnumString, VariantArray};
 
-use crate::{Change, EventId, InvalidValue, Snapshot, Time, error::unknown_type};
+use crate::{Change, EventId, InvalidValue, Snapshot, Time, Won, error::unknown_type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
 #[strum(parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
@@ -37,6 +37,8 @@ pub struct ProductEvent {
     pub previous: Option<EventId>,
     pub occurred_at: Time,
     pub changes: Vec<Change>,
+    /// For an update, the settled price before it.
+    pub settled_price: Option<Won>,
     pub product: Snapshot,
 }
 

@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
-use crate::{Backoff, ItemNo, OutboxId, Time, error::shorten};
+use crate::{Backoff, ClockChange, ItemNo, OutboxId, Time, error::shorten};
 
 const REFUSED_PRODUCTS_THAT_RAISE_DOUBT: usize = 5;
 const MIN_VOUCH: TimeDelta = TimeDelta::seconds(1);
@@ -20,6 +20,8 @@ pub struct Outage {
 pub struct DestinationHealthState {
     pub outbox: OutboxId,
     pub paused_by_admin: bool,
+    /// The admin's pause is of every destination's product events. Only the default outbox's health says so.
+    pub pauses_all: bool,
     /// It answered 410, and gets nothing until an admin resumes it.
     pub is_gone: bool,
     /// The different products refused since the last success.
@@ -74,10 +76,23 @@ impl DestinationHealth {
     /// Resuming also ends a wait that the destination asked for, which may be far too long.
     pub fn set_paused(&mut self, paused: bool) {
         self.0.paused_by_admin = paused;
+        self.0.pauses_all &= paused;
         if !paused && self.is_gone {
             self.mend();
         } else if !paused {
             self.0.quiet_until = None;
+        }
+    }
+
+    pub fn pause_all(&mut self) {
+        (self.0.paused_by_admin, self.0.pauses_all) = (true, true);
+    }
+
+    pub fn follow_clock(&mut self, change: ClockChange) {
+        self.0.quiet_until = self.quiet_until.map(|until| change.wait(until));
+        self.0.vouched_until = None;
+        if let Some(outage) = &mut self.0.outage {
+            (outage.since, outage.next_probe_at) = (change.past(outage.since), change.wait(outage.next_probe_at));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{EventId, ItemNo, ProductEvent, ProductEventType, SellerId, Time, Topic};
+use crate::{EventId, ItemNo, ProductEvent, ProductEventType, SellerId, Time, Topic, Won};
 
 /// Enough of an event to order it, filter it and find it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct EventSummary {
     pub previous: Option<EventId>,
     pub occurred_at: Time,
     pub topics: BTreeSet<Topic>,
-    /// How far the price fell, rounded down.
+    /// How far the price fell from the settled one, or from the previous one if that is higher. Rounded down.
     pub drop_percent: u8,
     /// It was stored without a place in the log, so it may be much older than its number suggests.
     pub is_backfilled: bool,
@@ -26,7 +26,8 @@ pub struct EventSummary {
 impl EventSummary {
     pub fn of(event: &ProductEvent) -> Self {
         let price = event.changes.iter().find(|change| change.field == "price");
-        let prices = price.and_then(|change| change.from.as_u64().zip(change.to.as_u64()));
+        let prices = price
+            .and_then(|change| change.from.as_u64().max(event.settled_price.map(Won::get)).zip(change.to.as_u64()));
         let drop_percent = prices.and_then(|(from, to)| (from.saturating_sub(to) * 100).checked_div(from));
         Self {
             id: event.id,

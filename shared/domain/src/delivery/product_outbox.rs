@@ -2,8 +2,8 @@ use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
 use crate::{
-    Backoff, Delivery, DeliveryStatus, EventId, EventSummary, IllegalTransition, ItemNo, RequestRole, SellerId, Time,
-    error::require_status,
+    Backoff, ClockChange, Delivery, DeliveryStatus, EventId, EventSummary, IllegalTransition, ItemNo, RequestRole,
+    SellerId, Time, error::require_status,
 };
 
 const MAX_ATTEMPTS_KEPT: usize = 10;
@@ -132,6 +132,11 @@ impl ProductOutbox {
         self.0.has_waited |= earlier.delivery.status == DeliveryStatus::Waiting;
         self.0.delivery.postpone(until);
         Ok(())
+    }
+
+    pub fn follow_clock(&mut self, change: ClockChange) {
+        self.0.delivery.follow_clock(change);
+        self.0.created_at = change.past(self.created_at);
     }
 
     /// Sends it again with a fresh set of attempts. Its id and version stay.

@@ -4,8 +4,8 @@ use serde_json::json;
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Backoff, Delivery, EventId, IllegalTransition, InvalidValue, RuleName, Schedule, ScheduleEvent, SellerId, Time,
-    error::unknown_type,
+    Backoff, ClockChange, Delivery, EventId, IllegalTransition, InvalidValue, RuleName, Schedule, ScheduleEvent,
+    SellerId, Time, error::unknown_type,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
@@ -77,6 +77,10 @@ impl SchedulerOutbox {
 
     pub fn send(&mut self, lease: TimeDelta, now: Time) -> Result<(), IllegalTransition> {
         self.0.delivery.send(lease, now)
+    }
+
+    pub fn follow_clock(&mut self, change: ClockChange) {
+        self.0.delivery.follow_clock(change);
     }
 
     pub fn complete(&mut self, now: Time) -> Result<(), IllegalTransition> {

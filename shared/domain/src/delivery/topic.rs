@@ -49,7 +49,7 @@ impl Topic {
             "listed" if change.to == false => &[Self::Stock, Self::SoldOut, Self::Removed],
             "listed" if is_sold_out => &[Self::Stock, Self::Created],
             "listed" => &[Self::Stock, Self::Restocked, Self::Created],
-            "totalStock" => &[Self::Stock],
+            "totalStock" | "unlistedReason" => &[Self::Stock],
             field if field.starts_with("options.") && is_stock(field) => &[Self::Stock],
             _ => &[Self::Content],
         }

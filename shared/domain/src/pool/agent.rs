@@ -3,7 +3,7 @@ use derive_more::{Deref, From};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    AgentId, IllegalTransition, InvalidValue, RequestOutcome, SealedToken, Time,
+    AgentId, ClockChange, IllegalTransition, InvalidValue, RequestOutcome, SealedToken, Time,
     error::{require_status, unknown_status},
     rate::percent,
 };
@@ -135,6 +135,16 @@ impl UserAgent {
         self.set_status(status, self.suspended_until, now);
         self.catch_up(None, now);
         Ok(())
+    }
+
+    pub fn follow_clock(&mut self, change: ClockChange) {
+        if self.updated_at > change.now() {
+            self.0.suspended_until = self.suspended_until.map(|until| change.wait(until));
+            self.0.updated_at = change.past(self.updated_at);
+        }
+        if let Some(token) = self.0.token.as_mut().filter(|token| token.issued_at > change.now()) {
+            (token.issued_at, token.expires_at) = (change.past(token.issued_at), change.wait(token.expires_at));
+        }
     }
 
     /// The time before which it must not be lent, and the health that it has from then on.

@@ -2,6 +2,7 @@
 
 mod agent;
 mod agent_id;
+mod check_queue;
 mod known_good;
 mod outcome;
 mod pause;
@@ -12,6 +13,7 @@ mod usage;
 
 pub use agent::{AgentStatus, Health, PoolStats, UserAgent, UserAgentState};
 pub use agent_id::AgentId;
+pub use check_queue::CheckQueue;
 pub use known_good::KnownGood;
 pub use outcome::{RequestOutcome, RequestRole, Setback};
 pub use pause::{Admission, Pause, Pool, PoolState, RequesterId};

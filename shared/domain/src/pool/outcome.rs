@@ -21,10 +21,11 @@ pub enum RequestOutcome {
     TokenExpired,
     /// A 400 or 401 for a token just issued.
     TokenRefused,
-    /// A 200 whose body cannot be understood.
+    /// A 200 whose JSON cannot be understood.
     Unreadable,
     /// A 5xx or a time-out.
     ServerTrouble,
+    /// Anything else, such as a 200 that is not JSON.
     OtherError,
     /// A 429, with the time that its `Retry-After` names.
     TooManyRequests(Option<Time>),
@@ -78,7 +79,7 @@ impl RequestOutcome {
         matches!(self, Self::Success | Self::NotFound)
     }
 
-    /// An unreadable body adds to no run of failures, but it does fail a probe: it may be a maintenance page.
+    /// Unreadable JSON adds to no run of failures, but it does fail a probe: it may be a maintenance notice.
     pub fn is_sign_of_outage(self, role: RequestRole) -> bool {
         match self {
             Self::Unreadable => role == RequestRole::Probe,

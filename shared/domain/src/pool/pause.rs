@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
-use crate::{Health, KnownGood, RequestOutcome, RequestRole, Time, error::shorten};
+use crate::{ClockChange, Health, KnownGood, RequestOutcome, RequestRole, Time, error::shorten};
 
 const MAX_FAILURES_IN_A_ROW: usize = 10;
 /// The healthiest agent is lent first, so one this weak shows that failures are wearing the whole pool down.
@@ -240,6 +240,21 @@ impl Pool {
                 let cause = format!("{MAX_FAILURES_IN_A_ROW} tasks failed in a row; the last: {cause}");
                 self.note_refusal(requester, &cause, None, first_pause, now);
             }
+        }
+    }
+
+    /// Whoever was probing or testing is gone.
+    pub fn release_turns(&mut self) {
+        self.0.outage_test = None;
+        self.0.pause.iter_mut().for_each(|pause| pause.probing_until = None);
+    }
+
+    /// A pause that began by the right clock keeps its end, since the marketplace may have named it.
+    pub fn follow_clock(&mut self, change: ClockChange) {
+        self.0.vouched_until = None;
+        self.0.known_good.iter_mut().for_each(|request| request.at = change.past(request.at));
+        if let Some(pause) = self.0.pause.as_mut().filter(|pause| pause.since > change.now()) {
+            (pause.since, pause.until) = (change.past(pause.since), change.wait(pause.until));
         }
     }
 

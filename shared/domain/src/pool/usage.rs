@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{DurationRound, TimeDelta};
 use derive_more::{Deref, From};
 
-use crate::{AgentId, Health, Time};
+use crate::{AgentId, ClockChange, Health, Time};
 
 /// What the limiter knows of one agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +68,16 @@ impl Usage {
         }
         self.0.hours.retain(|&hour, _| now - hour < TimeDelta::days(1));
         self.0.as_of = now;
+    }
+
+    pub fn follow_clock(&mut self, change: ClockChange) {
+        self.0.as_of = change.past(self.as_of);
+        for (hour, requests) in std::mem::take(&mut self.0.hours) {
+            *self.0.hours.entry(start_of_hour(change.past(hour))).or_default() += requests;
+        }
+        for AgentUsage { meter, .. } in &mut self.0.agents {
+            meter.last_used_at = meter.last_used_at.map(|at| change.past(at));
+        }
     }
 
     /// The last 24 hours, oldest first, empty ones included.

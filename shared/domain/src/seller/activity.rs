@@ -2,12 +2,13 @@ use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
 use crate::{
-    Affected, Allowance, CatalogueEntry, CrawlMode, Credit, HoldCounts, IllegalTransition, ListingEnd, Run, RunId,
-    RunKind, RunStatus, Schedule, Seller, SellerId, Standing, StockAge, Tally, Time,
+    Affected, Allowance, CatalogueEntry, ClockChange, CrawlMode, Credit, HoldCounts, IllegalTransition, ListingEnd,
+    Presence, Run, RunId, RunKind, RunStatus, Schedule, Seller, SellerId, SellerStatus, StockAge, Tally, Time,
 };
 
 const MAX_FIRINGS_KEPT: usize = 8;
 const SHORT_LISTINGS_THAT_ARE_A_PROBLEM: u32 = 2;
+const INTERVALS_UNTIL_UNWATCHED: i32 = 3;
 /// Sweeps start on a one-minute tick, and one that is a moment early should not wait for the next.
 const TICK_SLACK: TimeDelta = TimeDelta::seconds(5);
 
@@ -55,7 +56,7 @@ pub struct SellerActivityState {
     pub failure: Option<RunFailure>,
     /// The latest firings, oldest first.
     pub firings: Vec<Time>,
-    /// The start of the last run whose listing was complete.
+    /// The start of the last run whose listing was complete, or the time of its oldest page if that is earlier.
     pub listing_read_at: Option<Time>,
     pub listing_pages: Option<u32>,
     pub held_removals: u32,
@@ -63,6 +64,8 @@ pub struct SellerActivityState {
     /// Listings in a row that were read to the end and fell short.
     pub short_listings: u32,
     pub never_listed: bool,
+    /// The latest detail gave the seller a status other than `ACTIVE`.
+    pub is_away: bool,
     /// Its complete listings have all been empty, though unfinished ones may have shown products.
     pub only_empty_listings: bool,
     pub failing: Affected,
@@ -98,6 +101,7 @@ impl SellerActivity {
             held_prices: 0,
             short_listings: 0,
             never_listed: false,
+            is_away: false,
             only_empty_listings: false,
             failing: Affected::default(),
             stale: Affected::default(),
@@ -205,7 +209,7 @@ impl SellerActivity {
         }
     }
 
-    pub fn note_listing(&mut self, run: &Run, holds: HoldCounts) {
+    pub fn note_listing(&mut self, run: &Run, holds: HoldCounts, now: Time) {
         self.note_holds(holds);
         let Some(report) = &run.listing else { return };
         // A first listing counts even if it broke, or each sweep of one that always breaks would be a full read.
@@ -215,7 +219,7 @@ impl SellerActivity {
         match report.end {
             ListingEnd::Complete => {
                 self.0.only_empty_listings = self.is_first_contact() && report.items == 0;
-                self.0.listing_read_at = Some(run.started_at);
+                self.0.listing_read_at = [run.started_at, now].into_iter().chain(report.as_of).min();
                 self.0.short_listings = 0;
             }
             ListingEnd::Short(_) => {
@@ -232,7 +236,26 @@ impl SellerActivity {
         self.0.stock_age = StockAge::of(catalogue);
         self.0.failing = Affected::among(catalogue, CatalogueEntry::is_failing);
         self.0.stale = Affected::among(catalogue, CatalogueEntry::has_stale_value);
-        self.0.never_listed = catalogue.iter().all(|entry| entry.standing == Standing::Foreign);
+        self.0.never_listed = catalogue.iter().all(|entry| matches!(entry.presence, Presence::Foreign { .. }));
+        let latest = catalogue.iter().max_by_key(|entry| entry.detail_checked_at);
+        self.0.is_away = latest.is_some_and(|entry| entry.last_detail.is_seller_away);
+    }
+
+    pub fn note_away(&mut self, is_away: bool) {
+        if is_away != self.is_away {
+            self.0.is_away = is_away;
+            self.ask_for_review();
+        }
+    }
+
+    pub fn follow_clock(&mut self, change: ClockChange) {
+        let past = |time: Option<Time>| time.map(|time| change.past(time));
+        self.0.last_started_at = past(self.last_started_at);
+        self.0.listing_read_at = past(self.listing_read_at);
+        self.0.resynced_at = past(self.resynced_at);
+        self.0.credit.as_of = change.past(self.credit.as_of);
+        self.0.firings.retain(|&fired_at| fired_at <= change.now());
+        self.ask_for_review();
     }
 
     pub fn note_resync(&mut self, started_at: Time) {
@@ -278,7 +301,7 @@ impl SellerActivity {
         }
     }
 
-    fn note_holds(&mut self, holds: HoldCounts) {
+    pub fn note_holds(&mut self, holds: HoldCounts) {
         self.0.held_removals = holds.removals;
         self.0.held_prices = holds.prices;
         if holds != HoldCounts::default() {
@@ -289,6 +312,14 @@ impl SellerActivity {
     /// A scheduled seller whose listing has not been read in full for two intervals.
     pub fn is_stale(&self, schedule: &Schedule, now: Time) -> bool {
         self.stale_after(schedule).is_some_and(|time| now > time)
+    }
+
+    /// From when nothing keeps the products of a seller without an active schedule up to date.
+    pub fn unwatched_from(&self, seller: &Seller) -> Time {
+        if seller.status == SellerStatus::Inactive {
+            return Time::UNIX_EPOCH;
+        }
+        self.listing_read_at.unwrap_or(seller.created_at) + seller.interval.span() * INTERVALS_UNTIL_UNWATCHED
     }
 
     pub fn stale_after(&self, schedule: &Schedule) -> Option<Time> {

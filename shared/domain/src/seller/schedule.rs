@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use derive_more::{Deref, From};
 
 use crate::{
-    IllegalTransition, Interval, InvalidValue, ScheduleId, ScheduleStatus, Seller, SellerId, Time,
+    ClockChange, IllegalTransition, Interval, InvalidValue, ScheduleId, ScheduleStatus, Seller, SellerId, Time,
     error::{require_status, shorten},
     ids::is_name_byte,
 };
@@ -113,6 +113,10 @@ impl Schedule {
         self.0.status = ScheduleStatus::Failed;
         self.0.error = Some(shorten(cause));
         self.0.updated_at = now;
+    }
+
+    pub fn follow_clock(&mut self, change: ClockChange) {
+        self.0.activated_at = change.past(self.activated_at);
     }
 
     pub fn is_active(&self) -> bool {

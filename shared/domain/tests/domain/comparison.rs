@@ -23,7 +23,7 @@ fn each_listing_field_is_reported_under_its_public_name() {
     check(|p| p.listing.price = won(1), "price", json!(39_000), json!(1));
     check(|p| p.listing.original_price = None, "originalPrice", json!(90_000), Value::Null);
     check(|p| p.listing.discount_rate = Some(0), "discountRate", json!(10), json!(0));
-    check(|p| p.listed = false, "listed", json!(true), json!(false));
+    check(|p| p.unlisted = Some(UnlistedReason::Missing), "listed", json!(true), json!(false));
 }
 
 #[test]
@@ -58,7 +58,8 @@ fn an_option_that_comes_or_goes_is_reported_whole() {
 fn snapshots() -> impl Strategy<Value = Snapshot> {
     let options = btree_map(1u64..4, (0u32..2, option::of("[SM]")), 0..3);
     (1u64..3, any::<bool>(), any::<bool>(), options).prop_map(|(price, listed, sold_out, options)| {
-        let mut snapshot = Snapshot { listed, options: Vec::new(), ..base() };
+        let mut snapshot =
+            Snapshot { unlisted: (!listed).then_some(UnlistedReason::Missing), options: Vec::new(), ..base() };
         snapshot.listing.price = won(price);
         snapshot.detail.sold_out = sold_out;
         for (option_no, (stock, size)) in options {

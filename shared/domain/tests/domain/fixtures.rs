@@ -104,7 +104,7 @@ pub(crate) fn a_run(kind: RunKind) -> Run {
 }
 
 pub(crate) fn a_report(end: ListingEnd) -> ListingReport {
-    ListingReport { end, pages: 2, items: 100, kind: ListingKind::Minishop }
+    ListingReport { end, pages: 2, items: 100, kind: ListingKind::Minishop, as_of: None }
 }
 
 pub(crate) fn counts(total: i64, completed: i64, failed: i64) -> Tally {
@@ -161,6 +161,7 @@ pub(crate) fn priced(price: u64) -> ListingReading {
 pub(crate) fn owned_by(seller: &str) -> DetailReading {
     DetailReading {
         seller: seller.to_owned(),
+        is_seller_away: false,
         brand_code: Reading::Value(Some(153)),
         brand_name_kr: given("막스마라"),
         selling_price: Reading::Value(Some(won(45_000))),
@@ -202,7 +203,14 @@ pub(crate) fn listing_at(second: i64) -> ListingContext {
 
 /// A read in a run of its own.
 pub(crate) fn read_at(purpose: ReadPurpose, found_by: ListingKind, second: i64) -> ReadContext {
-    ReadContext { run: RunId::derive(second), found_by, purpose, price_guard: None, at: at(second) }
+    ReadContext {
+        run: RunId::derive(second),
+        found_by,
+        purpose,
+        price_guard: None,
+        at: at(second),
+        age: TimeDelta::zero(),
+    }
 }
 
 pub(crate) fn update_at(second: i64) -> ReadContext {

@@ -53,7 +53,8 @@ fn a_full_plan_reads_both_parts_of_everything_and_ranks_news_before_routine() {
 
 #[test]
 fn a_refresh_reads_both_parts_urgently() {
-    let reads = PlannedRead::refresh(item(7)).map(|read| (read.kind, read.priority));
+    let reads =
+        TaskType::PRODUCT_PARTS.map(|part| PlannedRead::refresh(item(7), part)).map(|read| (read.kind, read.priority));
     assert_eq!(reads, [(ProductDetail, Priority::Urgent), (Options, Priority::Urgent)]);
 }
 

@@ -105,12 +105,15 @@ fn absent_against_null_is_no_change() {
 }
 
 #[test]
-fn sold_out_follows_the_options_when_there_are_any() {
+fn a_detail_that_says_sold_out_is_believed_over_the_options() {
     let mut product = a_product();
     let detail = DetailReading { sold_out: Reading::Value(true), ..owned_by("shop") };
-    assert_eq!(see_detail(&mut product, &detail, 1).event, None);
+    assert_eq!(changed_fields(&see_detail(&mut product, &detail, 1)), ["soldOut"]);
     assert!(product.entry.options_wanted, "the options may have moved too");
-    assert_eq!(changed_fields(&see_options(&mut product, &stocked(&[0, 0]), 2)), ["soldOut", "options.1.stock"]);
+    assert_eq!(changed_fields(&see_options(&mut product, &stocked(&[0, 0]), 2)), ["options.1.stock"]);
+    let restock = see_options(&mut product, &stocked(&[0, 1]), 3);
+    assert_eq!((changed_fields(&restock), restock.doubts_detail), (vec!["options.2.stock"], true));
+    assert_eq!(changed_fields(&see_detail(&mut product, &owned_by("shop"), 4)), ["soldOut"]);
 }
 
 #[test]
@@ -152,7 +155,7 @@ fn a_product_with_an_unreadable_price_is_still_listed_and_its_other_fields_move(
     product.note_absence(Absence::Suspected, &listing_at(1));
     let listing = ListingReading { price: unreadable(), brand: given("Prada"), ..priced(39_000) };
     assert_eq!(changed_fields(&see_listing(&mut product, &listing, 5)), ["brand"]);
-    assert_eq!((product.entry.listed, product.entry.absences), (true, 0));
+    assert_eq!(product.entry.presence, Presence::SHOWN);
 }
 
 #[test]

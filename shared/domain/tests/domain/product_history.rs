@@ -30,7 +30,7 @@ fn apply(product: &mut Product, step: u8, value: u32, purpose: ReadPurpose, seco
         17..=19 => {
             product.note_absence(if step == 19 { Absence::Held } else { Absence::Suspected }, &listing_at(second))
         }
-        _ => product.confirm_removal(at(second)).ok().flatten(),
+        _ => product.confirm_removal(at(second), at(second)).ok().flatten(),
     }
 }
 

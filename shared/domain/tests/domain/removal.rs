@@ -1,11 +1,13 @@
 use crawler_domain::{
     Absence::{Held, Suspected},
-    ProductEventType::{Created, Removed},
+    ProductEventType::{Created, Removed, Updated},
     TaskType::{ProductDetail, ProductOption as Options},
     *,
 };
 
 use crate::fixtures::*;
+
+const REMOVED: Presence = Presence::Removed { since: None, unlisted: None };
 
 fn sighted(items: impl IntoIterator<Item = u64>) -> Sightings {
     let mut seen = Sightings::default();
@@ -79,24 +81,24 @@ fn a_listing_full_of_strangers_does_not_outvote_the_known_products() {
 fn products_already_unlisted_or_removed_do_not_make_a_mass_absence() {
     let mut catalogue = a_catalogue(20);
     for entry in &mut catalogue[2..10] {
-        edit_entry(entry, |state| state.listed = false);
+        edit_entry(entry, |state| state.presence = Presence::Missing { since: at(0) });
     }
     for entry in &mut catalogue[10..] {
-        edit_entry(entry, |state| state.standing = Standing::Removed);
+        edit_entry(entry, |state| state.presence = REMOVED);
     }
     assert_eq!(verdicts(&catalogue, &sighted([1]), &ListingEnd::Complete), [Suspected; 9]);
 }
 
 #[test]
 fn an_absence_changes_nothing_for_a_product_that_is_not_followed() {
-    for standing in [Standing::Held, Standing::Removed, Standing::Foreign] {
+    for presence in [REMOVED, Presence::Foreign { since: None }] {
         let mut entry = CatalogueEntry::from(CatalogueEntryState {
-            standing,
+            presence,
             ..CatalogueEntryState::clone(&an_entry_read_at(1, 0))
         });
         assert!(
             !entry.note_absence(Suspected, &listing_at(1)) && !entry.note_absence(Held, &listing_at(1)),
-            "{standing}"
+            "{presence:?}"
         );
     }
 }
@@ -106,7 +108,7 @@ fn missing_from_a_listing_is_only_a_suspicion() {
     let mut product = absent(Suspected);
     assert!(product.is_announced() && product.entry.detail_wanted);
     assert_eq!(detail_names(&mut product, "shop", ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10).event, None);
-    assert!(product.entry.listed);
+    assert_eq!(product.entry.unlisted_reason(), None);
 }
 
 #[test]
@@ -115,7 +117,7 @@ fn a_missing_product_whose_detail_is_gone_is_removed_and_loses_its_hashes() {
     let Parts { listing, detail, options, .. } = &product.parts;
     let hashes = [listing.as_ref().unwrap().hash, detail.as_ref().unwrap().hash, options.as_ref().unwrap().hash];
     assert!(hashes.iter().all(Option::is_none));
-    assert!(!product.is_announced() && !product.entry.is_counted());
+    assert!(!product.is_announced() && !product.entry.is_followed());
     assert!(!product.entry.already_knows(priced(39_000).alone().0.as_ref(), ListingKind::Search, at(11)));
 }
 
@@ -167,7 +169,7 @@ fn a_foreign_search_result_raises_nothing_and_is_not_fetched_in_every_run() {
     see_listing(&mut product, &priced(39_000), 0);
     see_options(&mut product, &stocked(&[1]), 0);
     assert_eq!(detail_names(&mut product, "other", ReadPurpose::Update, ListingKind::Search, 0), Outcome::default());
-    assert_eq!(product.entry.standing, Standing::Foreign);
+    assert_eq!(product.entry.presence, Presence::Foreign { since: Some(at(0)) });
     assert!(product.entry.already_knows(None, ListingKind::Search, at(7 * DAY)));
     assert!(!product.entry.already_knows(None, ListingKind::Search, at(365 * DAY)));
 }
@@ -181,7 +183,7 @@ fn a_product_that_was_never_announced_produces_no_removal() {
         product.observe_gone(ProductDetail, &read_at(ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10)).event,
         None
     );
-    assert_eq!(product.entry.standing, Standing::Removed);
+    assert_eq!(product.entry.presence, Presence::Removed { since: Some(at(10)), unlisted: None });
 }
 
 #[test]
@@ -189,9 +191,10 @@ fn two_absences_in_a_row_unlist_it_until_it_is_listed_again() {
     let mut product = absent(Suspected);
     let changes = product.note_absence(Suspected, &listing_at(2)).unwrap().changes;
     assert_eq!(changes, [Change { field: "listed".to_owned(), from: true.into(), to: false.into() }]);
-    assert!(!product.entry.listed && product.entry.is_read() && product.is_announced());
+    assert_eq!(product.entry.unlisted_reason(), Some(UnlistedReason::Missing));
+    assert!(product.entry.is_followed() && product.is_announced());
     assert_eq!(changed_fields(&see_listing(&mut product, &priced(39_000), 20)), ["listed"]);
-    assert!(product.entry.listed);
+    assert_eq!(product.entry.unlisted_reason(), None);
 }
 
 #[test]
@@ -205,27 +208,42 @@ fn a_sighting_between_two_absences_breaks_the_row() {
 
 #[test]
 fn an_admin_can_confirm_only_a_held_removal() {
-    assert_eq!(kind_and_version(absent(Held).confirm_removal(at(20)).unwrap()), Some((Removed, 2)));
+    assert_eq!(kind_and_version(absent(Held).confirm_removal(at(20), at(20)).unwrap()), Some((Removed, 2)));
     for mut product in [a_product(), absent(Suspected), removed()] {
-        assert!(product.confirm_removal(at(20)).is_err());
+        assert!(product.confirm_removal(at(20), at(20)).is_err());
     }
 }
 
 #[test]
-fn a_held_product_is_not_removed_by_a_404() {
+fn a_held_product_is_on_sale_only_while_its_detail_confirms_it() {
+    let listed = |event: Option<ProductEvent>| event.map(|event| (event.kind, event.product.unlisted));
+    let confirming = |second| read_at(ReadPurpose::ConfirmAbsence, ListingKind::Minishop, second);
     let mut product = absent(Held);
+    assert!(product.entry.detail_wanted);
     assert_eq!(
-        product.observe_gone(ProductDetail, &read_at(ReadPurpose::Update, ListingKind::Minishop, 10)).event,
-        None
+        listed(product.observe_gone(ProductDetail, &confirming(10)).event),
+        Some((Updated, Some(UnlistedReason::Gone)))
     );
-    assert_eq!(product.entry.standing, Standing::Held);
+    assert_eq!(listed(see_detail(&mut product, &owned_by("shop"), 20).event), Some((Updated, None)));
+    assert_eq!(listed(product.note_failed_read(ProductDetail, at(30))), Some((Updated, Some(UnlistedReason::Missing))));
+    assert_eq!(listed(see_detail(&mut product, &owned_by("shop"), 40).event), Some((Updated, None)));
+    let moved = detail_names(&mut product, "other", ReadPurpose::ConfirmAbsence, ListingKind::Search, 50);
+    assert_eq!(listed(moved.event), Some((Updated, Some(UnlistedReason::Gone))));
+    assert!(product.entry.is_removal_held());
+}
+
+#[test]
+fn an_old_copy_of_a_404_removes_nothing() {
+    let mut product = absent(Suspected);
+    let context = ReadContext { age: secs(HOUR), ..read_at(ReadPurpose::ConfirmAbsence, ListingKind::Minishop, DAY) };
+    assert_eq!(product.observe_gone(ProductDetail, &context).event, None);
 }
 
 #[test]
 fn a_held_product_that_returns_is_followed_again_without_an_event() {
     let mut product = absent(Held);
     assert_eq!(see_listing(&mut product, &priced(39_000), 10).event, None);
-    assert_eq!(product.entry.standing, Standing::Followed);
+    assert_eq!(product.entry.presence, Presence::SHOWN);
 }
 
 #[test]

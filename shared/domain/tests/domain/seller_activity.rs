@@ -11,7 +11,7 @@ fn after_run(seller: &Seller, kind: RunKind, end: ListingEnd, tally: &Tally, sec
     let mut activity = idle();
     let mut run = activity.start_run(seller, kind, None, at(second)).unwrap();
     run.report_listing(a_report(end));
-    activity.note_listing(&run, HoldCounts::default());
+    activity.note_listing(&run, HoldCounts::default(), run.started_at);
     activity.close_run(&run, tally, at(second));
     activity
 }
@@ -118,10 +118,10 @@ fn a_scheduled_seller_is_stale_two_intervals_after_its_last_complete_listing() {
 }
 
 #[test]
-fn held_removals_are_shown_and_left_out_of_the_stock_age() {
+fn held_removals_are_shown_and_still_count_in_the_stock_age() {
     let held = CatalogueEntry::from(CatalogueEntryState {
-        standing: Standing::Held,
-        ..CatalogueEntryState::clone(&an_entry_read_at(1, 0))
+        presence: Presence::RemovalHeld { since: at(0), unlisting: None },
+        ..CatalogueEntryState::clone(&an_entry_read_at(1, 200))
     });
     let unread = CatalogueEntry::discovered(item(2));
     let mut activity = idle();

@@ -20,8 +20,8 @@ impl DepartureCommands {
     pub async fn retire(&self, id: &SellerId, expected: Option<u32>) -> Result<Job> {
         let store = &self.context.store;
         retrying(|| async {
-            let SellerRecords { mut seller, schedule, mut activity } = SellerRecords::load(store, id).await?;
-            let announced = store.products().counts(id).await?.announced(&seller);
+            let SellerRecords { mut seller, schedule, mut activity, announced } =
+                SellerRecords::load(store, id).await?;
             if let Some(expected) = expected.filter(|&expected| expected != announced) {
                 let reason = format!("it has {announced} products now, not the {expected} expected");
                 return Err(IllegalTransition::new("retire the seller", reason).into());
@@ -48,7 +48,7 @@ impl DepartureCommands {
     pub async fn delete(&self, id: &SellerId) -> Result<()> {
         let store = &self.context.store;
         retrying(|| async {
-            let SellerRecords { seller, schedule, mut activity } = SellerRecords::load(store, id).await?;
+            let SellerRecords { seller, schedule, mut activity, .. } = SellerRecords::load(store, id).await?;
             let stored_counts = store.products().counts(id).await?;
             let counts = if stored_counts.is_exact {
                 stored_counts.counts

@@ -6,10 +6,10 @@ use crawler_domain::{
     Destination, DestinationHealth, DestinationKind, DestinationName, Destinations, EventId, EventReason, Filter,
     IllegalTransition, InvalidValue, LogHead, OutboxId, Target, Time,
 };
-use crawler_store::{CataloguePlace, LogPlace, Stored, Transaction};
+use crawler_store::{CataloguePlace, JobKind, LogPlace, Stored, Transaction};
 
 use crate::{
-    Context, Deadline, DeliveryError, EngineError, Message, Outlets,
+    Context, Deadline, DeliveryError, EngineError, JobRunner, Message, Outlets,
     deliverer::chat_sample,
     error::{Result, retrying},
     log::{Progress, Sequencer},
@@ -49,6 +49,7 @@ pub struct DestinationChanges {
 pub struct DestinationCommands {
     pub(super) context: Context,
     pub(super) outlets: Outlets,
+    pub(super) jobs: JobRunner,
 }
 
 impl DestinationCommands {
@@ -117,13 +118,14 @@ impl DestinationCommands {
         .await
     }
 
-    /// Its entries are left to expire.
+    /// Its waiting entries are deleted, and the others are left to expire.
     pub async fn remove(&self, name: &DestinationName) -> Result<()> {
         require_added(name, "remove it")?;
         let removed = self.context.store.update(&(), |destinations: &mut Destinations| destinations.remove(name));
         let removed = removed.await?.ok_or_else(|| EngineError::not_found("destination", name))?;
         // This stops a relay that is in the middle of its backlog.
-        self.update_health(removed.outbox, |health| health.set_paused(true)).await
+        self.update_health(removed.outbox, |health| health.set_paused(true)).await?;
+        self.jobs.start(JobKind::ClearOutbox(removed.outbox)).await.map(drop)
     }
 
     /// Sends one sample, and returns the answer. A destination that takes it is no longer down.

@@ -1,11 +1,18 @@
-//! Confirms what is held. Only what was held when the admin asked is touched.
+//! Confirms what is held. Only what the admin was shown is touched, at the value shown.
 
-use crawler_domain::{CatalogueEntry, IllegalTransition, InvalidValue, ItemNo, PriceHold, SellerId, Standing, Time};
+use crawler_domain::{CatalogueEntry, IllegalTransition, InvalidValue, ItemNo, SellerId, Time};
 use crawler_store::{Job, JobKind};
 
 use crate::{Context, JobRunner, error::Result, seller_records::SellerRecords};
 
 const MAX_ITEMS_NAMED: usize = 1_000;
+
+/// What an admin saw of a seller's holds. With neither, whatever is held now is confirmed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Seen {
+    pub count: Option<u32>,
+    pub as_of: Option<Time>,
+}
 
 pub struct HoldCommands {
     pub(super) context: Context,
@@ -13,19 +20,14 @@ pub struct HoldCommands {
 }
 
 impl HoldCommands {
-    pub async fn confirm_removals(&self, seller: &SellerId, expected: Option<u32>) -> Result<Job> {
-        let is_held = |entry: &CatalogueEntry| entry.standing == Standing::Held;
-        let held_by = self.latest_hold(seller, is_held, expected, "confirm the removals").await?;
+    pub async fn confirm_removals(&self, seller: &SellerId, seen: Seen) -> Result<Job> {
+        let held_at = |entry: &CatalogueEntry| entry.presence.removal_held_since();
+        let held_by = self.latest_hold(seller, held_at, seen, "confirm the removals").await?;
         self.jobs.start(JobKind::ConfirmRemovals { seller_id: seller.clone(), held_by }).await
     }
 
     /// With no `items`, it confirms all.
-    pub async fn confirm_prices(
-        &self,
-        seller: &SellerId,
-        expected: Option<u32>,
-        mut items: Option<Vec<ItemNo>>,
-    ) -> Result<Job> {
+    pub async fn confirm_prices(&self, seller: &SellerId, seen: Seen, mut items: Option<Vec<ItemNo>>) -> Result<Job> {
         if let Some(items) = &mut items {
             if items.len() > MAX_ITEMS_NAMED {
                 return Err(InvalidValue::new("itemNos", format!("must hold at most {MAX_ITEMS_NAMED} items")).into());
@@ -33,26 +35,27 @@ impl HoldCommands {
             items.sort_unstable();
             items.dedup();
         }
-        let is_held = |entry: &CatalogueEntry| entry.price_hold == Some(PriceHold::Held);
-        let held_by = self.latest_hold(seller, is_held, expected, "confirm the prices").await?;
+        let held_at = |entry: &CatalogueEntry| entry.open_price_hold().map(|hold| hold.read_at);
+        let held_by = self.latest_hold(seller, held_at, seen, "confirm the prices").await?;
         self.jobs.start(JobKind::ConfirmPrices { seller_id: seller.clone(), held_by, items }).await
     }
 
-    /// Counts from the catalogue itself, since the index and the seller's own figure both lag behind a listing.
+    /// The time of the latest hold that may be confirmed. It counts from the catalogue itself, since the index and
+    /// the seller's own figure both lag behind a listing.
     async fn latest_hold(
         &self,
         seller: &SellerId,
-        is_held: fn(&CatalogueEntry) -> bool,
-        expected: Option<u32>,
+        held_at: fn(&CatalogueEntry) -> Option<Time>,
+        seen: Seen,
         action: &'static str,
     ) -> Result<Option<Time>> {
         SellerRecords::load(&self.context.store, seller).await?;
-        let mut held = self.context.store.products().catalogue(seller).await?;
-        held.retain(is_held);
-        if let Some(expected) = expected.filter(|&expected| expected as usize != held.len()) {
+        let held: Vec<_> = self.context.store.products().catalogue(seller).await?.iter().filter_map(held_at).collect();
+        if let Some(expected) = seen.count.filter(|&expected| expected as usize != held.len()) {
             let reason = format!("{} are held now, not the {expected} expected; look at them again", held.len());
             return Err(IllegalTransition::new(action, reason).into());
         }
-        Ok(held.iter().filter_map(|entry| entry.held_at).max())
+        let latest = held.into_iter().max();
+        Ok(seen.as_of.map_or(latest, |as_of| latest.min(Some(as_of))))
     }
 }

@@ -18,6 +18,7 @@ use self::{
 };
 pub use self::{
     destinations::{Address, DestinationChanges, NewDestination, Start},
+    holds::Seen,
     sellers::{GuardChanges, SellerChanges},
 };
 use crate::{Context, JobRunner, Limiter, Outlets, RunStarter};
@@ -43,7 +44,11 @@ impl Admin {
             keys: KeyCommands { context: context.clone() },
             runs: RunCommands { context: context.clone(), starter },
             events: EventCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
-            destinations: DestinationCommands { context: context.clone(), outlets },
+            destinations: DestinationCommands {
+                context: context.clone(),
+                outlets,
+                jobs: JobRunner::new(context.clone()),
+            },
             holds: HoldCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
             demand: DemandCommands { store: context.store.clone() },
             switches: Switches { context, limiter },

@@ -1,10 +1,10 @@
 use crawler_domain::{
-    Cancellation, IllegalTransition, ItemNo, PlannedRead, Run, RunId, RunKind, Seller, SellerId, Tally, Task, TaskId,
+    Cancellation, IllegalTransition, ItemNo, RunId, RunKind, SellerId, Tally, Task, TaskId, TaskType,
 };
-use crawler_store::{LastRefresh, Stored, Transaction};
+use crawler_store::{Stored, Transaction};
 
 use crate::{
-    Context, EngineError, RunReport, RunStarter, StartedRun,
+    Context, EngineError, RunStarter, StartedRun,
     error::{Result, retrying},
     products::load_product,
     runs::{EarlyEnd, end_early, load_run},
@@ -35,37 +35,12 @@ impl RunCommands {
     pub async fn refresh_product(&self, item: ItemNo) -> Result<RunId> {
         let store = &self.context.store;
         let product = load_product(store, item).await?;
-        if !product.entry.is_counted() {
+        if !product.entry.is_followed() {
             let reason = "it has been removed, and comes back only when a listing shows it; start a run instead";
             return Err(IllegalTransition::new("refresh the product", reason).into());
         }
         let seller = SellerRecords::load(store, &product.seller_id).await?.seller;
-        retrying(|| self.refresh_once(&seller, item)).await
-    }
-
-    async fn refresh_once(&self, seller: &Seller, item: ItemNo) -> Result<RunId> {
-        let Context { store, settings, .. } = &self.context;
-        let last = store.get::<LastRefresh>(&item).await?;
-        if let Some(last) = &last
-            && let Some(RunReport { run, tally }) = RunReport::load_many(store, &[last.run]).await?.pop()
-            && run.is_open()
-            && tally.unfinished() > 0
-        {
-            return Ok(run.id);
-        }
-
-        let now = self.context.now();
-        let id = RunId::derive(format_args!("refresh/{item}/{}", now.timestamp_micros()));
-        let run = Run::start(id, seller, RunKind::Refresh, None, now)?;
-        let reads = PlannedRead::refresh(item);
-        let mut transaction = Transaction::default();
-        transaction.open_run(&run, reads.len() as i64);
-        for (place, read) in (0..).zip(&reads) {
-            transaction.insert(Task::for_product(&run, read, place, settings.paths.product_url(item, read.kind)?));
-        }
-        transaction.put(&Stored::replacing(last, LastRefresh { item, run: id, started_at: now }));
-        store.commit(transaction).await?;
-        Ok(id)
+        self.starter.refresh(&seller, item, &TaskType::PRODUCT_PARTS).await
     }
 
     /// One that is still in its batch has not failed, and is wanted only to say why it cannot be retried.

@@ -104,7 +104,7 @@ impl SellerCommands {
 
     pub async fn update(&self, id: &SellerId, changes: &SellerChanges) -> Result<()> {
         retrying(|| async {
-            let SellerRecords { mut seller, schedule, mut activity } =
+            let SellerRecords { mut seller, schedule, mut activity, .. } =
                 SellerRecords::load(&self.context.store, id).await?;
             let mut transaction = Transaction::default();
             let now = self.context.now();
@@ -135,7 +135,8 @@ impl SellerCommands {
     /// Creates the seller's schedule, which starts a first run at once.
     pub async fn create_schedule(&self, id: &SellerId) -> Result<Schedule> {
         retrying(|| async {
-            let SellerRecords { seller, schedule, mut activity } = SellerRecords::load(&self.context.store, id).await?;
+            let SellerRecords { seller, schedule, mut activity, .. } =
+                SellerRecords::load(&self.context.store, id).await?;
             if schedule.is_some() {
                 let reason = "the seller has one already; change its status instead";
                 return Err(IllegalTransition::new("create a schedule", reason).into());
@@ -152,7 +153,8 @@ impl SellerCommands {
 
     pub async fn set_schedule_status(&self, id: &SellerId, status: ScheduleStatus) -> Result<Schedule> {
         retrying(|| async {
-            let SellerRecords { seller, schedule, mut activity } = SellerRecords::load(&self.context.store, id).await?;
+            let SellerRecords { seller, schedule, mut activity, .. } =
+                SellerRecords::load(&self.context.store, id).await?;
             let mut schedule = schedule.ok_or_else(|| EngineError::not_found("schedule for the seller", id))?;
             let event = match status {
                 ScheduleStatus::Active => schedule.activate(&seller, self.context.now())?,

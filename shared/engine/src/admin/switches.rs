@@ -22,10 +22,9 @@ impl Switches {
             self.context.store.update(&(), |pool: &mut Pool| pool.set_paused(paused)).await?;
         }
         if let Some(paused) = delivery {
-            self.context
-                .store
-                .update(&OutboxId::Default, |health: &mut DestinationHealth| health.set_paused(paused))
-                .await?;
+            let switch =
+                |health: &mut DestinationHealth| if paused { health.pause_all() } else { health.set_paused(false) };
+            self.context.store.update(&OutboxId::Default, switch).await?;
         }
         Ok(())
     }

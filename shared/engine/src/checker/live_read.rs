@@ -1,14 +1,18 @@
 //! A check's two requests, side by side, and what they add up to.
 
 use crawler_domain::{
-    CheckReason, CheckResult, Pool, Product, RequestClass, RequestUrl, Seller, Setback, TaskType, Time, check_context,
+    Admission, CheckQueue, CheckReason, CheckResult, Pool, Product, RequestClass, RequestUrl, Seller, Setback,
+    TaskType, Time, check_context,
 };
+
+use tokio::sync::Mutex;
 
 use crate::{
     Answer, Caller, Context, FetchError, Fetcher, TimeLimit,
     error::Result,
     evidence::Evidence,
     recorder::{GONE, Observation, ProductRead, Recorder},
+    time::as_duration,
 };
 
 type PartResult = Result<ProductRead, FetchError>;
@@ -17,24 +21,36 @@ pub(super) struct LiveRead<'a> {
     pub(super) context: &'a Context,
     pub(super) fetcher: &'a Fetcher,
     pub(super) recorder: &'a Recorder,
+    pub(super) booking: &'a Mutex<()>,
     pub(super) product: &'a Product,
     pub(super) seller: &'a Seller,
+    /// A cache's copy from before this will not do.
+    pub(super) since: Time,
     pub(super) answer_by: Time,
 }
 
 impl LiveRead<'_> {
     pub(super) async fn run(self) -> Result<CheckResult> {
         let item = self.product.entry.item_no;
-        let began_at = self.context.now();
+        if !self.wait_for_turn().await? {
+            return Ok(
+                CheckReason::NoBudget.because("more checks are waiting than the request limits let through in time")
+            );
+        }
         let (mut detail, mut options) = self.fetch_both().await;
-        for read in [&mut detail, &mut options].into_iter().flatten() {
+        // A sell-out or a restock shows in both parts. In this order it makes one event and not two.
+        let is_sold_out = detail.as_ref().is_ok_and(ProductRead::says_sold_out);
+        let in_order = if is_sold_out { [&mut options, &mut detail] } else { [&mut detail, &mut options] };
+        for read in in_order.into_iter().flatten() {
             self.recorder.record(&self.seller.id, item, read).await?;
         }
-
-        let detail = match detail {
-            Ok(read) => read.observation,
+        let (as_of, detail) = match detail {
+            Ok(read) => (read.context.as_of(), read.observation),
             Err(error) => return self.explain(error).await,
         };
+        if as_of < self.since {
+            return Ok(CheckReason::Unreadable.because("a cache answered with an old copy"));
+        }
         let Some(detail) = detail.detail() else {
             return Ok(CheckReason::NotFound.because("the marketplace has no such product"));
         };
@@ -47,10 +63,30 @@ impl LiveRead<'_> {
                 Ok(CheckReason::MarketplaceError.because("it has a detail, but its options were not found"))
             }
             Ok(_) => {
-                let stored = self.context.store.products().one(&self.seller.id, item).await?;
-                Ok(CheckResult::from_read(&stored.product, detail, began_at))
+                let mut stored = self.context.store.products().one(&self.seller.id, item).await?;
+                stored.product.distrust_future(self.context.now());
+                Ok(CheckResult::from_read(&stored.product, detail, as_of, self.since))
             }
         }
+    }
+
+    /// Says whether its turn comes soon enough for an answer.
+    async fn wait_for_turn(&self) -> Result<bool> {
+        let Context { store, settings, .. } = self.context;
+        let pool = store.get::<Pool>(&()).await?.unwrap_or_default();
+        // No request will leave, and the fetcher says why at once.
+        if pool.admission(self.context.now()) == Admission::Closed {
+            return Ok(true);
+        }
+        let gap = settings.limits_for(&pool).pool_gap();
+        let start = {
+            let _booking = self.booking.lock().await;
+            store.update(&(), |queue: &mut CheckQueue| queue.book(gap, self.answer_by, self.context.now())).await?
+        };
+        if let Some(start) = start {
+            tokio::time::sleep(as_duration(start - self.context.now())).await;
+        }
+        Ok(start.is_some())
     }
 
     async fn fetch_both(&self) -> (PartResult, PartResult) {
@@ -80,8 +116,8 @@ impl LiveRead<'_> {
         if let Err(FetchError::Unreadable(_, body)) = &answer {
             self.recorder.evidence.keep(Evidence::Unreadable, item, part, body.clone()).await;
         }
-        let Answer { content, asked_at } = answer?;
-        Ok(ProductRead::new(part, content, check_context(self.product, self.seller, asked_at)))
+        let Answer { content, asked_at, age } = answer?;
+        Ok(ProductRead::new(part, content, check_context(self.product, self.seller, asked_at, age)))
     }
 
     async fn explain(&self, error: FetchError) -> Result<CheckResult> {

@@ -1,5 +1,6 @@
 //! The check at checkout: live price and stock while the shop waits, with no task and no queue.
 
+mod claim;
 mod live_read;
 
 use std::{sync::Arc, time::Duration};
@@ -8,18 +9,15 @@ use chrono::TimeDelta;
 use crawler_contract::Check;
 use crawler_domain::{
     CheckReason, CheckResult, InvalidValue, ItemNo, Product, Seller, SellerActivity, SellerStatus, Time, Won,
+    is_in_future,
 };
 use crawler_store::{Reads, SharedCheck, Stored};
+use tokio::sync::Mutex;
 
-use self::live_read::LiveRead;
+use self::{claim::Claim, live_read::LiveRead};
 use crate::{
-    Archive, Context, EngineError, Fetcher,
-    error::{Result, unless_conflict},
-    evidence::EvidenceArchive,
-    present,
-    products::load_product,
-    recorder::Recorder,
-    time::as_duration,
+    Archive, Context, EngineError, Fetcher, error::Result, evidence::EvidenceArchive, heartbeat::with_heartbeat,
+    present, products::load_product, recorder::Recorder, time::as_duration,
 };
 
 const POLL_INTERVAL: Duration = Duration::from_millis(80);
@@ -50,25 +48,33 @@ pub struct Checker {
     context: Context,
     fetcher: Fetcher,
     recorder: Recorder,
+    /// Checks in one process book their turns one after another, rather than collide.
+    booking: Mutex<()>,
 }
 
 impl Checker {
     pub fn new(context: Context, fetcher: Fetcher, archive: Arc<dyn Archive>) -> Self {
         let evidence = EvidenceArchive { archive, clock: context.clock.clone() };
-        Self { recorder: Recorder { store: context.store.clone(), evidence }, context, fetcher }
+        Self { recorder: Recorder { context: context.clone(), evidence }, context, fetcher, booking: Mutex::default() }
     }
 
     /// It fails only if the product is unknown or cannot be loaded. Any later trouble gives `UNKNOWN`.
-    pub async fn check(&self, item: ItemNo, terms: CheckTerms) -> Result<Check> {
+    pub async fn check(&self, item: ItemNo, mut terms: CheckTerms) -> Result<Check> {
         let store = &self.context.store;
         let asked_at = self.context.now();
         let mut product = load_product(store, item).await?;
+        product.distrust_future(self.context.now());
         let id = product.seller_id.clone();
         let found = store
             .fetch(Reads::default().and::<Seller>(&id).and::<SellerActivity>(&id).and::<SharedCheck>(&item))
             .await?;
         let seller = found.get::<Seller>(&id)?.map(Stored::into_inner);
-        let listing_read_at = found.get::<SellerActivity>(&id)?.and_then(|activity| activity.listing_read_at);
+        let activity = found.get::<SellerActivity>(&id)?;
+        if activity.as_ref().is_some_and(|activity| activity.is_away) {
+            terms.max_age = TimeDelta::zero();
+        }
+        let listing_read_at =
+            activity.and_then(|activity| activity.listing_read_at).filter(|&at| !is_in_future(at, asked_at));
 
         // The last check may have found a price, or an absence, that the stored values do not show.
         let last_answer =
@@ -79,12 +85,13 @@ impl Checker {
             _ if product.lineage.is_none() => return Err(EngineError::not_found("fully read product", item)),
             _ if !product.is_announced() => CheckReason::Removed.because("it has been removed"),
             (Some(seller), stored) if seller.status == SellerStatus::Active => match stored {
+                _ if product.entry.is_rise_held() => CheckResult::of_held_rise(),
                 Some(result) if !terms.max_age.is_zero() => result,
-                _ => self.read_in_time(&mut product, seller, terms, asked_at).await,
+                _ => Box::pin(self.read_in_time(&mut product, seller, terms, asked_at)).await,
             },
             _ => CheckReason::SellerInactive.because("its seller is not active, so nothing is read"),
         };
-        self.view(&product, seller.as_ref(), &result, listing_read_at)
+        self.view(&product, seller.as_ref(), result, listing_read_at)
             .ok_or_else(|| EngineError::not_found("product", item))
     }
 
@@ -100,6 +107,7 @@ impl Checker {
         let read = async {
             let result = self.share_or_read(product, seller, terms, asked_at).await?;
             *product = self.context.store.products().one(&seller.id, product.entry.item_no).await?.product;
+            product.distrust_future(self.context.now());
             Ok::<_, EngineError>(result)
         };
         match tokio::time::timeout(as_duration(time_left), read).await {
@@ -122,28 +130,24 @@ impl Checker {
         let answer_by = asked_at + terms.timeout;
         while self.context.now() < answer_by {
             let unchecked = || Stored::new(SharedCheck { item, ends_at: Time::UNIX_EPOCH, result: None });
-            let mut shared = store.get::<SharedCheck>(&item).await?.unwrap_or_else(unchecked);
-            match shared.result.take() {
-                Some(result) if shared.ends_at > asked_at && !result.ran_out_of_time() => return Ok(result),
-                Some(result) if result.is_good_since(product, asked_at - terms.max_age) => return Ok(result),
-                None if self.context.now() < shared.ends_at => {
-                    tokio::time::sleep(POLL_INTERVAL).await;
-                    continue;
+            let shared = store.get::<SharedCheck>(&item).await?.unwrap_or_else(unchecked);
+            let (now, since) = (self.context.now(), asked_at - terms.max_age);
+            if let Some(result) = shared.result.clone().filter(|_| !is_in_future(shared.ends_at, now)) {
+                let is_shared = shared.ends_at > asked_at && !result.ran_out_of_time();
+                if is_shared || result.is_good_since(product, shared.ends_at, since) {
+                    return Ok(result);
                 }
-                _ => shared.ends_at = answer_by + TIME_TO_COMMIT,
             }
-            if unless_conflict(store.save(&mut shared).await)?.is_none() {
-                continue;
+            if Claim::is_taken(&shared, now) {
+                tokio::time::sleep(POLL_INTERVAL).await;
+            } else if let Some(mut claim) = Claim::take(&self.context, shared).await? {
+                let Self { context, fetcher, recorder, booking } = self;
+                let read = LiveRead { context, fetcher, recorder, booking, product, seller, since, answer_by };
+                let result = with_heartbeat(Claim::RENEW_EVERY, &mut claim, Box::pin(read.run())).await;
+                let result = result.unwrap_or_else(|error| CheckReason::InternalError.because(error.to_string()));
+                claim.share(&result).await;
+                return Ok(result);
             }
-
-            let Self { context, fetcher, recorder } = self;
-            let read = LiveRead { context, fetcher, recorder, product, seller, answer_by };
-            let result = read.run().await.unwrap_or_else(|error| CheckReason::InternalError.because(error.to_string()));
-            *shared = SharedCheck { item, ends_at: self.context.now(), result: Some(result.clone()) };
-            if let Err(error) = store.save(&mut shared).await {
-                tracing::warn!(%error, "a check's result is not shared");
-            }
-            return Ok(result);
         }
         Ok(too_late())
     }
@@ -152,12 +156,14 @@ impl Checker {
         &self,
         product: &Product,
         seller: Option<&Seller>,
-        result: &CheckResult,
+        result: CheckResult,
         listing_read_at: Option<Time>,
     ) -> Option<Check> {
         let snapshot = product.snapshot()?;
-        let quote = result.quote(product, snapshot.listing.price, seller.and_then(|seller| seller.price_guard));
-        let (market_price, checked_at, cause) = match result {
+        let (settled, guard) = (product.settled_price(listing_read_at), seller.and_then(|seller| seller.price_guard));
+        let result = result.in_view_of(product, settled, guard);
+        let quote = result.quote(product, settled, guard)?;
+        let (market_price, checked_at, cause) = match &result {
             CheckResult::Confirmed { price, at } => (Some(price.get()), Some(*at), None),
             CheckResult::Not(reason, message) => {
                 (None, product.entry.values_checked_at(listing_read_at), Some((*reason, message.clone())))

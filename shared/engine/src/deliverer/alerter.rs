@@ -33,7 +33,7 @@ impl ProblemWatch {
 
     async fn open_problems(&self, now: Time) -> Result<Arc<[Problem]>> {
         let mut latest = self.latest.lock().await;
-        if let Some((_, problems)) = latest.as_ref().filter(|(at, _)| now - *at < LOOK_INTERVAL) {
+        if let Some((_, problems)) = latest.as_ref().filter(|(at, _)| (now - *at).abs() < LOOK_INTERVAL) {
             return Ok(problems.clone());
         }
         let problems: Arc<[Problem]> = self.queries.status.get().await?.problems.into();

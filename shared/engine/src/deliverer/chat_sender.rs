@@ -31,7 +31,9 @@ impl<'a> ChatSender<'a> {
     /// Sends one message, so that word of a problem need not wait behind a backlog.
     pub(super) async fn take_turn(&self) -> Result<Progress> {
         let Courier { context, outbox, .. } = *self.courier;
-        if context.store.outboxes().open(outbox, context.now(), 1).await?.is_empty() {
+        if context.store.outboxes().open(outbox, context.now(), 1).await?.is_empty()
+            || self.courier.are_events_paused().await?
+        {
             return Ok(Progress::CaughtUp);
         }
         let Some(mut claim) = self.wait_for_turn().await? else { return Ok(Progress::CaughtUp) };
@@ -41,7 +43,7 @@ impl<'a> ChatSender<'a> {
             entry.send(self.courier.lease(), context.now())?;
             match present::event_of(&context.store, entry).await? {
                 Ok(event) => lines.push(chat_text::of_event(&present::without_descriptions(&event))),
-                Err(cause) => entry.abandon(&cause, context.now())?,
+                Err(loss) => self.courier.give_up(entry, loss).await?,
             }
             claim.put(entry);
         }

@@ -73,6 +73,7 @@ fn describe(change: &Change, product: &Product) -> String {
         "discountRate" => format!("discount {}% → {}%", plain(from), plain(to)),
         "soldOut" => if *to == true { "sold out" } else { "back in stock" }.to_owned(),
         "listed" => if *to == true { "listed again" } else { "no longer listed" }.to_owned(),
+        "unlistedReason" => format!("still not listed ({})", plain(to)),
         "totalStock" => format!("stock {} → {}", plain(from), plain(to)),
         "description" | "images" | "categories" => format!("{field} changed"),
         field => match change.of_option(product).map(|(name, field)| (shortened(&name, MAX_TEXT_CHARS), field)) {

@@ -9,7 +9,11 @@ use chrono::TimeDelta;
 use crawler_domain::{DeliveryAttempt, DestinationHealth, ItemNo, OutboxId, ProductOutbox, Time};
 use crawler_store::Stored;
 
-use crate::{Context, Deadline, DeliveryError, Message, Outlet, Sent, error::Result};
+use crate::{
+    Context, Deadline, DeliveryError, Message, Outlet, Sent,
+    error::Result,
+    lost_events::{Loss, LostEvent, make_up_for},
+};
 
 const TIME_TO_RECORD: TimeDelta = TimeDelta::seconds(3);
 
@@ -59,6 +63,18 @@ impl<'a> Courier<'a> {
         let health = health.unwrap_or_else(|| Stored::new(DestinationHealth::of(self.outbox)));
         self.has_had_trouble.fetch_or(health.last_error.is_some(), Ordering::Relaxed);
         Ok(health)
+    }
+
+    /// Whether an admin has paused deliveries. That stops product events, but not word of problems.
+    pub(super) async fn are_events_paused(&self) -> Result<bool> {
+        Ok(self.context.store.get::<DestinationHealth>(&OutboxId::Default).await?.is_some_and(|own| own.pauses_all))
+    }
+
+    /// Fails an entry whose event cannot be sent, and has its product announced afresh.
+    pub(super) async fn give_up(&self, entry: &mut ProductOutbox, loss: Loss) -> Result<()> {
+        let lost = LostEvent { id: entry.id, item: entry.item_no, version: entry.version, loss };
+        make_up_for(self.context, &lost).await?;
+        Ok(entry.abandon(&lost.loss.to_string(), self.context.now())?)
     }
 
     pub(super) async fn update_health<R>(&self, change: impl Fn(&mut DestinationHealth) -> R + Sync) -> Result<R> {

@@ -114,6 +114,9 @@ impl Dispatcher {
 
     async fn is_open(&self, sender: &ProductSender<'_>) -> Result<bool> {
         let context = sender.courier.context;
+        if sender.courier.are_events_paused().await? {
+            return Ok(false);
+        }
         let mut health = sender.courier.health().await?;
         let readiness = health.readiness(context.now());
         let may_test = match readiness {

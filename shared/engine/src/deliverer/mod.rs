@@ -10,7 +10,9 @@ mod lanes;
 mod outage_test;
 mod product_sender;
 
-use crawler_domain::{Destination, DestinationKind, Destinations, OutboxId};
+use crawler_domain::{Destination, DestinationKind, Destinations, OutboxId, ProductOutbox};
+
+use crawler_store::{MAX_ACTIONS, Transaction};
 
 pub(crate) use self::chat_text::of_sample as chat_sample;
 use self::{
@@ -24,7 +26,7 @@ use self::{
 };
 use crate::{
     Context, Deadline, Outlets, Queries,
-    error::Result,
+    error::{Result, unless_conflict},
     log::{Progress, Sequencer},
 };
 
@@ -60,11 +62,23 @@ impl Deliverer {
         }
     }
 
-    /// With none in the settings, its entries wait.
+    /// With none in the settings, its entries wait for as long as their events are kept.
     async fn deliver_to_default(&self, deadline: &Deadline) -> Result<Progress> {
-        let Some((_, outlet)) = &self.outlets.default else { return Ok(Progress::CaughtUp) };
+        let Some((_, outlet)) = &self.outlets.default else { return self.delete_expired_entries().await };
         let courier = Courier::new(&self.context, OutboxId::Default, Ok(outlet.clone()), deadline);
         Dispatcher::new().run(&ProductSender::new(&courier)).await
+    }
+
+    async fn delete_expired_entries(&self) -> Result<Progress> {
+        let store = &self.context.store;
+        let expired =
+            store.outboxes().open(OutboxId::Default, self.context.now() - store.history(), MAX_ACTIONS).await?;
+        let ids: Vec<_> = expired.iter().map(|&(_, id)| (OutboxId::Default, id)).collect();
+        let mut transaction = Transaction::default();
+        store.get_many::<ProductOutbox>(&ids).await?.iter().for_each(|entry| transaction.delete(entry));
+        let progress = Progress::more_if(transaction.actions() == MAX_ACTIONS);
+        unless_conflict(store.commit(transaction).await)?;
+        Ok(progress)
     }
 
     async fn deliver_to(&self, destination: &Destination, deadline: &Deadline) -> Result<Progress> {

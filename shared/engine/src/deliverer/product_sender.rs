@@ -96,7 +96,7 @@ impl<'a> ProductSender<'a> {
         let store = &self.courier.context.store;
         let event = match present::event_of(store, entry).await? {
             Ok(event) => event,
-            Err(cause) => return Ok((Err(cause), None)),
+            Err(loss) => return Ok((Err(loss), None)),
         };
         let loading = self.loading.lock().await;
         let shown = present::event(store, &event).await?;
@@ -124,7 +124,7 @@ impl<'a> ProductSender<'a> {
         let mut flow = Flow::Open;
         match event {
             Ok(event) => flow = self.send(entry, &event).await?,
-            Err(cause) => entry.abandon(&cause, context.now())?,
+            Err(loss) => courier.give_up(entry, loss).await?,
         }
         Ok(unless_conflict(context.store.save(entry).await)?.map(|()| flow))
     }

@@ -1,6 +1,7 @@
 //! What the fetcher is given, and what it gives back.
 
 use bytes::Bytes;
+use chrono::TimeDelta;
 use crawler_domain::{RequestClass, RequesterId, Setback, TaskType, Time};
 use crawler_store::{Found, Reads, StoreError};
 
@@ -42,6 +43,8 @@ pub struct Answer<T> {
     pub content: Option<(T, Bytes)>,
     /// When the request left.
     pub asked_at: Time,
+    /// How long a cache had kept the response.
+    pub age: TimeDelta,
 }
 
 #[derive(Debug)]

@@ -10,8 +10,9 @@ mod turns;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use chrono::TimeDelta;
 use crawler_domain::{AgentId, RequestOutcome, Setback, Token};
-use crawler_marketplace::{Marketplace, Reply, TOKEN_PATH, Transport, Unreadable, check_readable};
+use crawler_marketplace::{Marketplace, Reply, TOKEN_PATH, Transport, Unreadable, check_readable, is_json};
 
 pub use call::{Answer, Caller, FetchError, Fetched, Guard, TimeLimit};
 
@@ -100,23 +101,25 @@ impl Fetcher {
                 continue;
             };
             let (turn, reply) = session.send(turn, &path, Some(&token)).await?;
+            let age_if_gone = if let Reply::Gone(_, age) = reply { age } else { TimeDelta::zero() };
             match reply {
                 Reply::Ok(response) => {
+                    let age = response.age();
                     let content = parse_body(session, turn, &path, without_token(response.body, &token), parse).await?;
-                    return Ok(Answer { content: Some(content), asked_at });
+                    return Ok(Answer { content: Some(content), asked_at, age });
                 }
                 Reply::Unauthorized(_) if has_new_token != Some(agent) => {
                     session.record(turn, RequestOutcome::TokenExpired).await?;
                 }
                 // At the end of a redirect, a 404 may be about a login page rather than what was asked for.
-                Reply::Gone(status) | Reply::Unauthorized(status) | Reply::Rejected(status)
+                Reply::Gone(status, _) | Reply::Unauthorized(status) | Reply::Rejected(status)
                     if redirects == 0 && absent.contains(&status) =>
                 {
                     session.record(turn, RequestOutcome::NotFound).await?;
-                    return Ok(Answer { content: None, asked_at });
+                    return Ok(Answer { content: None, asked_at, age: age_if_gone });
                 }
                 // It fails the read, but is neither the agent's fault nor a sign of an outage.
-                reply @ Reply::Gone(_) if redirects == 0 => {
+                reply @ Reply::Gone(..) if redirects == 0 => {
                     session.record(turn, RequestOutcome::NotFound).await?;
                     return Err(Setback::Failed(format!("{}: {reply}", session.subject())).into());
                 }
@@ -140,9 +143,11 @@ async fn parse_body<T>(
     body: Bytes,
     parse: impl Fn(&[u8]) -> Result<T, Unreadable>,
 ) -> Result<(T, Bytes), FetchError> {
+    // A challenge page comes for every request alike, so it counts towards a pause. One product's odd JSON does not.
+    let failure = || if is_json(&body) { RequestOutcome::Unreadable } else { RequestOutcome::OtherError };
     match parse(&body) {
         Ok(value) => session.record_success(turn, path).await.map(|()| (value, body)),
-        Err(cause) => Err(match session.fail(turn, RequestOutcome::Unreadable, &cause.to_string()).await {
+        Err(cause) => Err(match session.fail(turn, failure(), &cause.to_string()).await {
             FetchError::Setback(setback) => FetchError::Unreadable(setback, body),
             other => other,
         }),

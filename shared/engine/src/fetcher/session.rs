@@ -2,9 +2,9 @@
 
 use chrono::TimeDelta;
 use crawler_domain::{
-    AgentId, KnownGood, Pool, RequestOutcome, RequestRole, SealedToken, Setback, Time, Token, UserAgent,
+    AgentId, KnownGood, Pool, RequestClass, RequestOutcome, RequestRole, SealedToken, Setback, Time, Token, UserAgent,
 };
-use crawler_marketplace::{Marketplace, Reply, RobotsReply};
+use crawler_marketplace::{Freshness, Marketplace, Reply, RobotsReply};
 use url::Url;
 
 use super::{
@@ -80,7 +80,8 @@ impl<'a> Session<'a> {
         path: &str,
         token: Option<&Token>,
     ) -> Result<(Turn, Reply), FetchError> {
-        let request = self.marketplace.get(path, turn.grant.agent, token);
+        let freshness = if self.caller.class == RequestClass::Check { Freshness::Live } else { Freshness::Any };
+        let request = self.marketplace.get(path, turn.grant.agent, token, freshness);
         self.await_reply(turn, request).await
     }
 

@@ -52,9 +52,9 @@ async fn line_up(context: &Context, events: &[Stored<ProductEvent>], transaction
         transaction.insert(summary);
         entries.push((OutboxId::Default, event.id));
     }
-    // Format 1 gave a waiting entry no expiry, and a completed one no place in the index. Writing them again does.
+    // Format 1 gave a completed entry no place in the index. Writing it again does.
     for entry in context.store.get_many::<ProductOutbox>(&entries).await? {
-        if matches!(entry.delivery.status, DeliveryStatus::Waiting | DeliveryStatus::Completed) {
+        if entry.delivery.status == DeliveryStatus::Completed {
             transaction.put(&entry);
         }
     }

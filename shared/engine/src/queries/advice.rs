@@ -20,7 +20,9 @@ pub(super) fn severity(kind: ProblemKind) -> Severity {
         | ProblemKind::Restored
         | ProblemKind::SilentRelay
         | ProblemKind::StaleSeller
-        | ProblemKind::StorageTrouble => Severity::Critical,
+        | ProblemKind::StorageTrouble
+        | ProblemKind::SellerAway
+        | ProblemKind::UnwatchedProducts => Severity::Critical,
     }
 }
 
@@ -38,12 +40,20 @@ pub(super) fn advice(kind: ProblemKind) -> &'static str {
              run's warnings."
         }
         ProblemKind::HeldRemovals => {
-            "They are still on sale in your shop. Look at the seller on the marketplace, and confirm if they are gone. \
-             If they return, the hold ends by itself."
+            "Each stays on sale only while its own page confirms it. Look at the seller on the marketplace, and confirm \
+             if they are gone. If they return, the hold ends by itself."
         }
         ProblemKind::HeldPrices => {
-            "Your shop still has the old prices. Look at them on the marketplace, and confirm those that are meant. If \
-             the marketplace takes them back, the hold ends by itself."
+            "Your shop has the old price where one fell, and does not sell the others. Look at them on the marketplace, \
+             and confirm those that are meant. If the marketplace takes them back, the hold ends by itself."
+        }
+        ProblemKind::UnwatchedProducts => {
+            "Your shop goes on selling them, whatever happens on the marketplace. Give the seller an active schedule, or \
+             retire it."
+        }
+        ProblemKind::SellerAway => {
+            "Its products are still on sale in your shop, but checks answer UNKNOWN. Ask the seller whether it ships, and \
+             retire it if not. The problem ends when a product's page shows it as active again."
         }
         ProblemKind::FailingDeliveries => {
             "Your shop is missing changes. Waiting events go out by themselves once the receiver works; failed ones must \
@@ -75,8 +85,8 @@ pub(super) fn advice(kind: ProblemKind) -> &'static str {
             "Changes may go unnoticed. If the disk is full, free some space; if the database is damaged, restore a backup."
         }
         ProblemKind::Restored => {
-            "Your shop may hold newer versions than the restored data, and ignores events until they catch up. A resync \
-             announces every product above them."
+            "Your shop may hold changes that the restored data knows nothing of. A resync announces every product as it \
+             is now."
         }
     }
 }

@@ -112,6 +112,7 @@ impl DestinationQueries {
         outbox: OutboxId,
     ) -> Result<contract::Destination> {
         let health = self.store.get::<DestinationHealth>(&outbox).await?.unwrap_or_default();
+        let of_default = self.store.get::<DestinationHealth>(&OutboxId::Default).await?.unwrap_or_default();
         let outboxes = self.store.outboxes();
         let open = outboxes.open(outbox, Time::MAX_UTC, MAX_COUNTED).await?;
         let front = match open.first() {
@@ -126,7 +127,7 @@ impl DestinationQueries {
             bus: None,
             filter: DestinationFilter::default(),
             paused: health.is_paused(),
-            health: health_view(&health),
+            health: health_view(&health, &of_default),
             lag: DestinationLag {
                 waiting: open.len(),
                 failed: outboxes.count_failed(outbox, MAX_COUNTED).await?,
@@ -141,10 +142,10 @@ impl DestinationQueries {
     }
 }
 
-fn health_view(health: &DestinationHealth) -> contract::DestinationHealth {
+fn health_view(health: &DestinationHealth, of_default: &DestinationHealth) -> contract::DestinationHealth {
     let status = match health.outage {
         _ if health.is_gone => DestinationStatus::Gone,
-        _ if health.paused_by_admin => DestinationStatus::Paused,
+        _ if health.paused_by_admin || of_default.pauses_all => DestinationStatus::Paused,
         Some(_) => DestinationStatus::Down,
         None => DestinationStatus::Up,
     };

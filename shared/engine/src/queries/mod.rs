@@ -5,9 +5,10 @@ mod agents;
 mod concurrent;
 mod destinations;
 mod events;
-mod feed;
+
 mod findings;
 mod forecast;
+mod holds;
 mod keys;
 mod problems;
 mod products;
@@ -20,11 +21,10 @@ use std::sync::Arc;
 
 use crawler_domain::DestinationKind;
 
-pub use self::feed::FeedStart;
 pub(crate) use self::seller_problems::seller_problems;
 use self::{
-    agents::AgentQueries, destinations::DestinationQueries, events::EventQueries, feed::FeedQueries,
-    forecast::Forecaster, keys::KeyQueries, products::ProductQueries, runs::RunQueries, sellers::SellerQueries,
+    agents::AgentQueries, destinations::DestinationQueries, events::EventQueries, forecast::Forecaster,
+    holds::HoldQueries, keys::KeyQueries, products::ProductQueries, runs::RunQueries, sellers::SellerQueries,
     status::StatusQueries,
 };
 use crate::{Context, Limiter, LocalDisk, agents::AgentReports};
@@ -34,7 +34,7 @@ pub struct Queries {
     pub runs: RunQueries,
     pub products: ProductQueries,
     pub events: EventQueries,
-    pub feed: FeedQueries,
+    pub holds: HoldQueries,
     pub destinations: DestinationQueries,
     pub agents: AgentQueries,
     pub keys: KeyQueries,
@@ -53,9 +53,9 @@ impl Queries {
         Self {
             sellers: SellerQueries { store: store.clone(), forecaster: forecaster.clone(), clock: clock.clone() },
             runs: RunQueries { store: store.clone(), forecaster: forecaster.clone(), clock: clock.clone() },
-            products: ProductQueries { store: store.clone() },
+            products: ProductQueries { store: store.clone(), clock: clock.clone() },
             events: EventQueries { store: store.clone() },
-            feed: FeedQueries { store: store.clone(), clock: clock.clone(), disk: None },
+            holds: HoldQueries { store: store.clone(), clock: clock.clone() },
             destinations: destinations.clone(),
             keys: KeyQueries { store: store.clone() },
             agents: AgentQueries { reports: agents.clone(), clock: clock.clone() },
@@ -65,7 +65,6 @@ impl Queries {
 
     #[must_use]
     pub fn on_disk(mut self, disk: Arc<dyn LocalDisk>) -> Self {
-        self.feed.disk = Some(disk.clone());
         self.status.disk = Some(disk);
         self
     }

@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use crawler_contract::{Destination, DestinationStatus, PoolPause, Problem, ProblemKind, Status};
 use crawler_domain::{DestinationName, Time, Topic, Usage};
-use crawler_store::Reader;
+use crawler_store::{DamagedEvents, Reader};
 
 use super::{
     findings::{Findings, problem, shown},
@@ -32,6 +32,10 @@ pub(super) async fn find_problems(
     let last_relay = store.get::<Usage>(&()).await?.map(|usage| usage.as_of);
     let mut system = Findings { seller: None, problems: Vec::new() };
     check_crawling(&mut system, status, limiter_failure, last_relay, now);
+    if let Some(damaged) = store.get::<DamagedEvents>(&()).await?.filter(|damaged| damaged.is_recent(now)) {
+        let message = format!("An event could not be read, so its product is announced afresh: {}", damaged.cause);
+        system.add(ProblemKind::StorageTrouble, message, "status");
+    }
 
     let state = ReviewState::load(store).await?;
     let mut ids = match state.all_if_unindexed(store).await? {
@@ -78,7 +82,8 @@ fn check_crawling(
     }
 }
 
-pub(super) fn delivery_problem(Destination { name, health, lag, filter, .. }: &Destination) -> Option<Problem> {
+pub(super) fn delivery_problem(destination: &Destination, now: Time) -> Option<Problem> {
+    let Destination { name, paused, health, lag, filter, .. } = destination;
     let cause = health.last_error.as_deref().unwrap_or_default();
     let (to, test, replay) = if *name == DestinationName::of_default().to_string() {
         (String::new(), "webhook test".to_owned(), "events replay".to_owned())
@@ -86,8 +91,16 @@ pub(super) fn delivery_problem(Destination { name, health, lag, filter, .. }: &D
         (format!(" to {name}"), format!("destinations test {name}"), format!("destinations replay {name}"))
     };
     let follows_problems = filter.on.iter().flatten().any(|topic| *topic == Topic::Problem.to_string());
+    let is_paused = health.status == DestinationStatus::Paused;
     let (message, command) = if health.status == DestinationStatus::Gone {
         (format!("Delivery{to} is paused, because {cause}"), format!("destinations resume {name}"))
+    } else if let Some(since) = lag.waiting_since.filter(|&since| is_paused && now - since >= LONG_PAUSE) {
+        let resume = if *paused && !to.is_empty() {
+            format!("destinations resume {name}")
+        } else {
+            "resume --delivery".to_owned()
+        };
+        (format!("Delivery{to} is paused, and events have been waiting since {}", shown(since)), resume)
     } else if let Some(since) = health.down_since {
         (format!("No event has gone out{to} since {}: {cause}", shown(since)), test)
     } else if lag.failed > 0 {

@@ -1,13 +1,14 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
-use crawler_contract::{HeldPrice, HeldRemoval, StoredProduct, Weight};
-use crawler_domain::{ItemNo, PriceHold, Product, ProductFilter, SearchRow, SellerActivity, SellerId, Standing};
+use crawler_contract::{StoredProduct, Weight};
+use crawler_domain::{ItemNo, Product, ProductFilter, SearchRow, SellerActivity, SellerId};
 use crawler_store::{Job, Page, PageRequest, Reader};
 
-use crate::{ServiceError, error::Result, present, products::load_product};
+use crate::{Clock, ServiceError, error::Result, present, products::load_product};
 
 pub struct ProductQueries {
     pub(super) store: Reader,
+    pub(super) clock: Arc<dyn Clock>,
 }
 
 impl ProductQueries {
@@ -58,45 +59,18 @@ impl ProductQueries {
         Ok(Page { items, next })
     }
 
-    pub async fn held_removals(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<HeldRemoval>> {
-        let page = self.store.products().held_items(seller, request).await?;
-        let held = self.store.products().load(seller, &page.items).await?.into_iter().map(|stored| {
-            let listing = stored.product.parts.listing.as_ref().map(|part| &part.value);
-            HeldRemoval {
-                item_no: stored.product.entry.item_no.get(),
-                name: listing.map(|listing| listing.name.clone()),
-                price: listing.map(|listing| listing.price.get()),
-            }
-        });
-        Ok(page.with_items(held.collect()))
-    }
-
-    pub async fn held_prices(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<HeldPrice>> {
-        let page = self.store.products().held_price_items(seller, request).await?;
-        let held = self.store.products().load(seller, &page.items).await?.into_iter().filter_map(|stored| {
-            let parts = &stored.product.parts;
-            let listing = &parts.listing.as_ref()?.value;
-            Some(HeldPrice {
-                item_no: stored.product.entry.item_no.get(),
-                name: listing.name.clone(),
-                from: listing.price.get(),
-                to: parts.held_prices?.listing.price.get(),
-            })
-        });
-        Ok(page.with_items(held.collect()))
-    }
-
     pub async fn weights(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<Weight>> {
         let page = self.store.products().weighted(seller, request).await?;
         Ok(page.map(|entry| Weight { item_no: entry.item_no.get(), weight: entry.demand.weight() }))
     }
 
     /// Those of `products` that have ever been announced.
-    async fn views(&self, seller: &SellerId, products: Vec<Product>) -> Result<Vec<StoredProduct>> {
+    async fn views(&self, seller: &SellerId, mut products: Vec<Product>) -> Result<Vec<StoredProduct>> {
+        products.iter_mut().for_each(|product| product.distrust_future(self.clock.now()));
         let activity = self.store.get::<SellerActivity>(seller).await?;
         let listing_read_at = activity.and_then(|activity| activity.listing_read_at);
         let announced = products.iter().filter_map(|product| {
-            Some((product.snapshot()?, (product.lineage.as_ref()?, &product.entry, product.parts.held_prices)))
+            Some((product.snapshot()?, (product.lineage.as_ref()?, &product.entry, product.parts.price.held())))
         });
         let (snapshots, states): (Vec<_>, Vec<_>) = announced.unzip();
         let shown = present::products(&self.store, &snapshots).await?;
@@ -107,9 +81,9 @@ impl ProductQueries {
             price_checked_at: entry.price_checked_at(listing_read_at),
             stock_checked_at: entry.stock_checked_at(),
             demand: entry.demand.weight(),
-            held_price: held.filter(|_| entry.price_hold == Some(PriceHold::Held)).map(|held| held.listing.price.get()),
-            removal_held: entry.standing == Standing::Held,
-            missing: entry.is_counted() && (entry.absences > 0 || !entry.is_read()),
+            held_price: held.filter(|_| entry.open_price_hold().is_some()).map(|held| held.listing.price.get()),
+            removal_held: entry.is_removal_held(),
+            missing: entry.presence.is_absent(),
             failing: entry.is_failing(),
             stale: entry.has_stale_value(),
         });

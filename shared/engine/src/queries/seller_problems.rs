@@ -10,7 +10,7 @@ use crate::seller_records::SellerRecords;
 
 /// Whatever can make one of these begin must ask for the seller's review, or be foreseen by it.
 pub(crate) fn seller_problems(records: &SellerRecords, restored_at: Option<Time>, now: Time) -> Vec<Problem> {
-    let SellerRecords { seller, schedule, activity } = records;
+    let SellerRecords { seller, schedule, activity, .. } = records;
     let mut findings = Findings { seller: Some(&seller.id), problems: Vec::new() };
     if let Some(at) = restored_at.filter(|&at| seller.created_at < at && activity.resynced_at < Some(at)) {
         let message = format!("The data was restored at {}, and {} has not been resynced since", shown(at), seller.id);
@@ -20,6 +20,10 @@ pub(crate) fn seller_problems(records: &SellerRecords, restored_at: Option<Time>
         check_last_run(&mut findings, activity);
         check_catalogue(&mut findings, activity);
         check_schedule(&mut findings, seller, schedule.as_deref(), activity, now);
+    }
+    check_holds(&mut findings, activity);
+    if records.unwatched_from().is_some_and(|from| from <= now) {
+        add_unwatched(&mut findings, records);
     }
     findings.problems
 }
@@ -50,18 +54,39 @@ fn check_catalogue(findings: &mut Findings, activity: &SellerActivity) {
         let message = format!("Reads keep failing for {} of {id}", named(&activity.failing));
         findings.add(ProblemKind::FailingProducts, message, format!("products refresh {first} --wait"));
     }
-    if activity.held_removals > 0 {
-        let count = activity.held_removals;
-        let message = format!("{count} products of {id} went missing at once; their removal is held");
-        findings.add(ProblemKind::HeldRemovals, message, format!("sellers removals {id} --confirm --expected {count}"));
-    }
-    if activity.held_prices > 0 {
-        let message = format!("{} prices of {id} fell steeply; they are held", activity.held_prices);
-        findings.add(ProblemKind::HeldPrices, message, format!("sellers held-prices {id}"));
+    if activity.is_away {
+        let message = format!("The marketplace does not show {id} as an active seller");
+        findings.add(ProblemKind::SellerAway, message, format!("crawl {id} --wait"));
     }
     if activity.is_empty() {
         findings.add(ProblemKind::EmptySeller, format!("{id} has never listed a product"), format!("probe {id}"));
     }
+}
+
+fn check_holds(findings: &mut Findings, activity: &SellerActivity) {
+    let id = &activity.seller_id;
+    if activity.held_removals > 0 {
+        let count = activity.held_removals;
+        let message = format!("{count} products of {id} went missing at once; their removal is held");
+        findings.add(ProblemKind::HeldRemovals, message, format!("sellers removals {id}"));
+    }
+    if activity.held_prices > 0 {
+        let message =
+            format!("{} of {id} moved steeply, and must be confirmed", counted(activity.held_prices, "price"));
+        findings.add(ProblemKind::HeldPrices, message, format!("sellers held-prices {id}"));
+    }
+}
+
+fn add_unwatched(findings: &mut Findings, SellerRecords { seller, schedule, announced, .. }: &SellerRecords) {
+    let id = &seller.id;
+    let (why, command) = match (seller.status, schedule) {
+        (SellerStatus::Inactive, _) => ("is inactive", format!("sellers retire {id}")),
+        (_, Some(_)) => ("has no active schedule", format!("schedules activate {id}")),
+        (_, None) => ("has no schedule", format!("schedules create {id}")),
+    };
+    let message =
+        format!("{id} {why}, so nothing keeps its {} in your shop up to date", counted(*announced, "product"));
+    findings.add(ProblemKind::UnwatchedProducts, message, command);
 }
 
 fn check_schedule(
@@ -97,7 +122,11 @@ fn check_schedule(
 /// Such as `7 products (1, 2, 3, 4, 5 and more)`.
 fn named(affected: &Affected) -> String {
     let items: Vec<_> = affected.examples.iter().map(ToString::to_string).collect();
-    let noun = if affected.count == 1 { "product" } else { "products" };
+
     let rest = if affected.count as usize > items.len() { " and more" } else { "" };
-    format!("{} {noun} ({}{rest})", affected.count, items.join(", "))
+    format!("{} ({}{rest})", counted(affected.count, "product"), items.join(", "))
+}
+
+fn counted(count: u32, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

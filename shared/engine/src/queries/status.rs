@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crawler_contract::{Budget, Deliveries, Hour, PoolPause, Status};
+use crawler_contract::{Budget, Deliveries, Destination, DestinationLag, Hour, PoolPause, Status};
 use crawler_domain::{AgentStatus, Pool, Usage};
 use crawler_store::Reader;
 
@@ -69,7 +69,11 @@ impl StatusQueries {
         let capacity = self.settings.limits_for(&pool).daily_routine_requests();
         status.problems = find_problems(&self.store, &status, limiter_failure, capacity, self.clock.now()).await?;
         let added = self.destinations.added().await?;
-        let failing = [default].into_iter().chain(added).filter_map(|destination| delivery_problem(&destination));
+        // With no destination in the settings, its events wait for nobody.
+        let waiting_since = default.lag.waiting_since.filter(|_| status.deliveries.has_destination);
+        let default = Destination { lag: DestinationLag { waiting_since, ..default.lag }, ..default };
+        let now = self.clock.now();
+        let failing = [default].into_iter().chain(added).filter_map(|destination| delivery_problem(&destination, now));
         let after_system = status.problems.partition_point(|problem| problem.seller_id.is_none());
         status.problems.splice(after_system..after_system, failing);
         Ok(status)

@@ -1,8 +1,11 @@
-use crawler_domain::{ListingWalk, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId, Task, Time};
+use crawler_domain::{
+    ItemNo, ListingWalk, PlannedRead, Run, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId, SellerStatus,
+    Task, TaskType, Time,
+};
 use crawler_marketplace::Paths;
-use crawler_store::{Stored, Transaction};
+use crawler_store::{LastRefresh, Stored, Transaction};
 
-use super::reports::load_run;
+use super::reports::{RunReport, load_run};
 use crate::{
     Context,
     error::{Result, retrying},
@@ -42,7 +45,7 @@ impl RunStarter {
     pub async fn fire(&self, seller: &SellerId, fired_at: Time) -> Result<Firing> {
         let store = &self.context.store;
         retrying(|| async {
-            let Some(SellerRecords { seller, schedule, mut activity }) = SellerRecords::find(store, seller).await?
+            let Some(SellerRecords { seller, schedule, mut activity, .. }) = SellerRecords::find(store, seller).await?
             else {
                 return Ok(Firing::Ignored);
             };
@@ -81,6 +84,43 @@ impl RunStarter {
             Ok(StartedRun { id, is_new: true })
         })
         .await
+    }
+
+    /// Reads `parts` of one product ahead of the backlog, as a run of its own. One that is under way is returned.
+    pub(crate) async fn refresh(&self, seller: &Seller, item: ItemNo, parts: &[TaskType]) -> Result<RunId> {
+        let Context { store, settings, .. } = &self.context;
+        retrying(|| async {
+            let last = store.get::<LastRefresh>(&item).await?;
+            if let Some(last) = &last
+                && let Some(RunReport { run, tally }) = RunReport::load_many(store, &[last.run]).await?.pop()
+                && run.is_open()
+                && tally.unfinished() > 0
+                && tally.total >= parts.len() as i64
+            {
+                return Ok(run.id);
+            }
+            let now = self.context.now();
+            let id = RunId::derive(format_args!("refresh/{item}/{}", now.timestamp_micros()));
+            let run = Run::start(id, seller, RunKind::Refresh, None, now)?;
+            let mut transaction = Transaction::default();
+            transaction.open_run(&run, parts.len() as i64);
+            for (place, &part) in (0..).zip(parts) {
+                let url = settings.paths.product_url(item, part)?;
+                transaction.insert(Task::for_product(&run, &PlannedRead::refresh(item, part), place, url));
+            }
+            transaction.put(&Stored::replacing(last, LastRefresh { item, run: id, started_at: now }));
+            store.commit(transaction).await?;
+            Ok(id)
+        })
+        .await
+    }
+
+    /// For a product whose options have gained stock while its stored detail says sold out.
+    pub(crate) async fn read_detail_again(&self, seller: &SellerId, item: ItemNo) -> Result<()> {
+        match self.context.store.get::<Seller>(seller).await?.filter(|seller| seller.status == SellerStatus::Active) {
+            Some(seller) => self.refresh(&seller, item, &[TaskType::ProductDetail]).await.map(drop),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn open_scheduled(

@@ -1,7 +1,7 @@
 //! Takes back tasks and batches that have outlived their lease.
 
-use crawler_domain::{Batch, Task, Time, WorkId};
-use crawler_store::{Stored, Transaction};
+use crawler_domain::{Batch, Pool, Task, Time, WorkId};
+use crawler_store::{RobotsFile, Stored, Transaction};
 
 use super::work::StoredWork;
 use crate::{
@@ -23,6 +23,8 @@ impl LeaseRecovery {
 
     /// For a process that knows it is the only one: whoever held a lease is gone.
     pub async fn recover_all(&self) -> Result<()> {
+        self.context.store.update(&(), Pool::release_turns).await?;
+        self.context.store.update(&(), |file: &mut RobotsFile| file.reading_until = None).await?;
         self.recover_ending_by(Time::MAX_UTC).await
     }
 

@@ -1,5 +1,6 @@
 //! Keeps runs moving: firings, sweeps, the release of tasks, the end of runs, rules and expired leases.
 
+mod clock;
 mod leases;
 mod release;
 mod reviews;
@@ -13,7 +14,10 @@ use std::sync::Arc;
 use crawler_domain::{RunId, Time};
 
 pub use self::release::Pace;
-use self::{leases::LeaseRecovery, release::Releaser, reviews::SellerReviews, rules::RuleSync, settlement::Settler};
+use self::{
+    clock::ClockWatch, leases::LeaseRecovery, release::Releaser, reviews::SellerReviews, rules::RuleSync,
+    settlement::Settler,
+};
 use crate::{
     Context, Deadline, Limiter, Queue, Rules, RunStarter, agents::LimiterSync, error::Result, runs::UnsettledRun,
 };
@@ -24,6 +28,7 @@ pub struct Scheduler {
     pub rules: RuleSync,
     pub leases: LeaseRecovery,
     pub limiter: LimiterSync,
+    pub clock: ClockWatch,
     releaser: Releaser,
     settler: Settler,
     context: Context,
@@ -31,8 +36,10 @@ pub struct Scheduler {
 
 impl Scheduler {
     pub fn new(context: Context, limiter: Arc<dyn Limiter>, queue: Arc<dyn Queue>, rules: Arc<dyn Rules>) -> Self {
+        let clock = ClockWatch { context: context.clone(), limiter: limiter.clone() };
         let limiter = LimiterSync::new(context.clone(), limiter);
         Self {
+            clock,
             starter: RunStarter::new(context.clone()),
             reviews: SellerReviews { context: context.clone(), starter: RunStarter::new(context.clone()) },
             rules: RuleSync { context: context.clone(), rules },

@@ -1,7 +1,7 @@
 //! Looks at the sellers that the index names: starts their sweeps, and notes when each next needs looking at.
 
 use chrono::TimeDelta;
-use crawler_domain::{Review, RunId, SellerId};
+use crawler_domain::{Review, RunId, SellerId, Time};
 use crawler_store::{ReviewTotals, Transaction};
 
 use crate::{
@@ -54,14 +54,14 @@ impl SellerReviews {
         let now = self.context.now();
         let has_problems = !seller_problems(&records, state.restored_at, now).is_empty();
         let planned = records.daily_requests();
-
-        let SellerRecords { seller, schedule, mut activity } = records;
+        let unwatched_from = records.unwatched_from();
+        let SellerRecords { seller, schedule, mut activity, .. } = records;
         let review = Review {
             sweep_at: schedule.as_ref().and_then(|schedule| activity.next_sweep_at(&seller, schedule, now)),
             problem_at: if has_problems {
-                Some(seller.created_at)
+                Some(Time::UNIX_EPOCH)
             } else {
-                schedule.as_ref().and_then(|schedule| activity.stale_after(schedule))
+                schedule.as_ref().and_then(|schedule| activity.stale_after(schedule)).or(unwatched_from)
             },
         };
         let mut transaction = Transaction::default();

@@ -57,7 +57,7 @@ impl Settler {
         if run.kind == RunKind::Refresh && is_uneventful && !has_problems {
             return Ok(());
         }
-        match records.recount(store, transaction).await {
+        match records.recount(store, transaction, self.context.now()).await {
             Err(EngineError::Store(error)) if error.is_damage() => {
                 tracing::error!(%error, sellerId = %run.seller_id, "the run ends with its seller's counts as they were");
             }

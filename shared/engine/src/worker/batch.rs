@@ -8,7 +8,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     batch_product::{BatchJob, BatchProduct, TaskEnd},
-    heartbeat::{Leased, with_heartbeat},
     interruption::Interruption,
     lease::add_warnings,
     requests::TaskRequests,
@@ -16,6 +15,7 @@ use super::{
 use crate::{
     Context, Deadline,
     error::{Result, unless_conflict},
+    heartbeat::{Leased, with_heartbeat},
     recorder::Recorder,
 };
 
@@ -60,7 +60,7 @@ impl<'a> BatchLease<'a> {
             {}
         };
         let lanes = join_all((0..self.context.settings.limits.lanes_in_a_batch()).map(|_| lane()));
-        with_heartbeat(self.context, &mut self, lanes).await;
+        with_heartbeat(self.context.settings.lease / 4, &mut self, lanes).await;
         self.finish(products, recorder).await
     }
 

@@ -1,6 +1,6 @@
 //! One product's tasks within a batch. A change commits at once; what changes nothing waits for the batch's end.
 
-use crawler_domain::{Batch, BatchedTask, ProductEvent, Run, SellerId, TaskStatus};
+use crawler_domain::{Batch, BatchedTask, ItemNo, ProductEvent, Run, SellerId, TaskStatus, TaskType};
 use crawler_store::{StoredProduct, Transaction};
 use tracing::Instrument;
 
@@ -9,7 +9,7 @@ use super::{
     requests::{Asker, TaskRequests},
 };
 use crate::{
-    Answer, Deadline,
+    Deadline,
     error::{Result, unless_conflict},
     recorder::{GONE, Observation, ProductRead, ReadNotes, Recorder},
 };
@@ -47,19 +47,32 @@ impl BatchProduct {
 
     /// Says whether it is worth going on to another product.
     pub(super) async fn read(&mut self, job: &BatchJob<'_>) -> bool {
+        let mut unapplied = Vec::new();
         for task in self.tasks.clone() {
-            self.ends.push(TaskEnd { task, notes: ReadNotes::default(), interruption: None, unsaved: None });
             let span = tracing::info_span!("task", sellerId = %job.batch.seller_id, executionId = %job.run.id, taskId = %job.batch.id_of(task));
-            let Err(interruption) = self.read_part(job, task).instrument(span.clone()).await else {
-                span.in_scope(|| tracing::debug!(status = %TaskStatus::Completed, "task ended"));
-                continue;
-            };
-            let must_stop = interruption.stops_other_tasks();
-            if let Some(end) = self.ends.last_mut() {
-                end.interruption = Some(interruption);
-                end.unsaved = None;
+            let mut end = TaskEnd { task, notes: ReadNotes::default(), interruption: None, unsaved: None };
+            let fetched = self.fetch(job, &mut end).instrument(span.clone()).await;
+            let place = self.ends.len();
+            self.ends.push(end);
+            // A sell-out shows in both parts. With the options applied first, it makes one event and not two.
+            let waits_for_options = task.kind == TaskType::ProductDetail && self.tasks.last() != Some(&task);
+            match fetched {
+                Ok(Some(read)) if waits_for_options && read.says_sold_out() => {
+                    unapplied.push((place, read, span));
+                    continue;
+                }
+                Ok(read) => unapplied.extend(read.map(|read| (place, read, span))),
+                Err(interruption) => self.ends[place].interruption = Some(interruption),
             }
-            if must_stop {
+            while let Some((place, read, span)) = unapplied.pop() {
+                match self.apply(job, place, read).instrument(span.clone()).await {
+                    Ok(()) => span.in_scope(|| tracing::debug!(status = %TaskStatus::Completed, "task ended")),
+                    Err(error) => {
+                        (self.ends[place].interruption, self.ends[place].unsaved) = (Some(error.into()), None);
+                    }
+                }
+            }
+            if self.ends.iter().filter_map(|end| end.interruption.as_ref()).any(Interruption::stops_other_tasks) {
                 return false;
             }
         }
@@ -83,36 +96,29 @@ impl BatchProduct {
         }
     }
 
-    async fn read_part(&mut self, job: &BatchJob<'_>, batched: BatchedTask) -> Result<(), Interruption> {
-        let BatchedTask { item, kind, purpose, .. } = batched;
-        let mut stored = match self.working_copy.take() {
-            Some(stored) => stored,
-            None => {
-                self.save_one_by_one(job.recorder, &job.batch.seller_id).await;
-                job.recorder.store.products().one(&job.batch.seller_id, item).await?
-            }
-        };
-        if !stored.product.entry.is_counted() {
-            self.working_copy = Some(stored);
-            return Ok(());
+    /// Nothing, if the product is no longer read.
+    async fn fetch(&mut self, job: &BatchJob<'_>, end: &mut TaskEnd) -> Result<Option<ProductRead>, Interruption> {
+        let BatchedTask { item, kind, .. } = end.task;
+        let stored = self.take_working_copy(job, item).await?;
+        if !self.working_copy.insert(stored).product.entry.is_followed() {
+            return Ok(None);
         }
-
-        let task = job.batch.task(batched);
+        let task = job.batch.task(end.task);
         let asker = Asker { task: &task, run: job.run, deadline: job.deadline, guards_product: false };
         let parse = |body: &[u8]| Observation::parse(item, kind, body);
-        let (answer, notes) = job.requests.ask(asker, task.request_url.as_str(), &GONE, parse).await;
-        self.note(notes, None);
-        let Answer { content, asked_at } = match answer {
-            Ok(answer) => answer,
-            Err(interruption) => {
-                self.working_copy = Some(stored);
-                return Err(interruption);
-            }
-        };
+        let answer;
+        (answer, end.notes) = job.requests.ask(asker, task.request_url.as_str(), &GONE, parse).await;
+        Ok(Some(ProductRead::of_task(&task, job.run, answer?)))
+    }
 
-        let mut read = ProductRead::new(kind, content, job.run.read_context(purpose, asked_at));
+    /// `place` is that of its task in `ends`.
+    async fn apply(&mut self, job: &BatchJob<'_>, place: usize, mut read: ProductRead) -> Result<()> {
+        let mut stored = self.take_working_copy(job, self.ends[place].task.item).await?;
         let (event, notes) = job.recorder.apply(&mut stored, &mut read).await?;
-        self.note(notes, Some(read));
+        let end = &mut self.ends[place];
+        end.notes.tally = end.notes.tally + notes.tally;
+        end.notes.warnings.extend(notes.warnings);
+        end.unsaved = Some(read);
         match event {
             Some(event) => self.commit(job, stored, event).await?,
             None => self.working_copy = Some(stored),
@@ -120,19 +126,18 @@ impl BatchProduct {
         Ok(())
     }
 
-    /// Adds to the end of the task in hand.
-    fn note(&mut self, notes: ReadNotes, unsaved: Option<ProductRead>) {
-        if let Some(end) = self.ends.last_mut() {
-            end.notes.tally = end.notes.tally + notes.tally;
-            end.notes.warnings.extend(notes.warnings);
-            end.unsaved = unsaved;
+    async fn take_working_copy(&mut self, job: &BatchJob<'_>, item: ItemNo) -> Result<StoredProduct> {
+        if let Some(stored) = self.working_copy.take() {
+            return Ok(stored);
         }
+        self.save_one_by_one(job.recorder, &job.batch.seller_id).await;
+        Ok(job.recorder.context.store.products().one(&job.batch.seller_id, item).await?)
     }
 
     async fn commit(&mut self, job: &BatchJob<'_>, stored: StoredProduct, event: ProductEvent) -> Result<()> {
         let mut transaction = Transaction::default();
         stored.write_to(&mut transaction, Some(event));
-        match unless_conflict(job.recorder.store.commit(transaction).await)? {
+        match unless_conflict(job.recorder.context.store.commit(transaction).await)? {
             Some(_) => self.ends.iter_mut().for_each(|end| end.unsaved = None),
             None => self.save_one_by_one(job.recorder, &job.batch.seller_id).await,
         }

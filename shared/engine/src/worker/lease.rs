@@ -4,10 +4,11 @@ use chrono::TimeDelta;
 use crawler_domain::{Run, RunId, Tally, Task, TaskId, TaskStatus, Time};
 use crawler_store::{Reads, RunWarnings, StoreError, Stored, Transaction};
 
-use super::{heartbeat::Leased, interruption::Interruption};
+use super::interruption::Interruption;
 use crate::{
     Context, Deadline,
     error::{Result, unless_conflict},
+    heartbeat::Leased,
     products::note_if_failed,
     recorder::MAX_COMMIT_TRIES,
     runs::load_run,

@@ -1,6 +1,9 @@
 //! A task that walks a seller's listing, page by page, saving its place after each.
 
-use crawler_domain::{ListingContext, ListingKind, ListingWalk, SellerActivity, Sightings, Time};
+use chrono::TimeDelta;
+use crawler_domain::{
+    HoldCounts, ListingContext, ListingKind, ListingWalk, SellerActivity, Sightings, Time, is_in_future,
+};
 use crawler_marketplace::{ListingPage, Paths, parse_listing};
 use crawler_store::ListingPageRecord;
 
@@ -11,7 +14,7 @@ use super::{
     planning::Planner,
     requests::TaskRequests,
 };
-use crate::seller_records::SellerRecords;
+use crate::{error::retrying, products::load_catalogue, seller_records::SellerRecords};
 
 pub(super) struct ListingRead<'a, 'b> {
     requests: &'a TaskRequests,
@@ -50,7 +53,8 @@ impl<'a, 'b> ListingRead<'a, 'b> {
             }
         }
         let catalogue = self.take_catalogue().await?.into_values().collect();
-        let listing = self.context(self.lease.context.now());
+        let listing = self.context(self.lease.context.now(), TimeDelta::zero());
+        self.walk.doubt_outdated_pages(listing.previous_listing_at);
         let paths = self.paths();
         Planner::new(self.lease, self.walk, self.last_page, listing, paths).run(&self.seen, catalogue).await
     }
@@ -78,7 +82,8 @@ impl<'a, 'b> ListingRead<'a, 'b> {
         if let Some(catalogue) = self.catalogue.take() {
             return Ok(catalogue);
         }
-        let entries = self.lease.context.store.products().catalogue(&self.lease.task().seller_id).await?;
+        let context = self.lease.context;
+        let entries = load_catalogue(&context.store, &self.lease.task().seller_id, context.now()).await?;
         Ok(entries.into_iter().map(|entry| (entry.item_no, entry)).collect())
     }
 
@@ -97,12 +102,17 @@ impl<'a, 'b> ListingRead<'a, 'b> {
         }
         let (page, body) = answer.content.unzip();
         let page: ListingPage = page.unwrap_or_default();
-        if let Some(body) = body {
+        // The clock has been put back since the request, so nobody can tell what the page is newer than.
+        if is_in_future(answer.asked_at, self.lease.context.now()) {
+            return Err(Interruption::POSTPONED);
+        }
+        let context = self.context(answer.asked_at, answer.age);
+        if let Some(body) = body.filter(|_| self.walk.note_page_time(context.as_of(), context.previous_listing_at)) {
             let mut catalogue = self.take_catalogue().await?;
-            let context = self.context(answer.asked_at);
             PageUpdate::new(self.lease, &mut catalogue, kind, context)
                 .apply(self.requests, &page.entries, body)
                 .await?;
+            self.report_held_prices(HoldCounts::of(catalogue.values())).await?;
             self.catalogue = Some(catalogue);
         }
         self.walk.record(&page.summary, &mut self.seen);
@@ -120,6 +130,23 @@ impl<'a, 'b> ListingRead<'a, 'b> {
         self.save_place(Some(record)).await
     }
 
+    /// The listing may be held up for hours after this page, or never end. Falls that may yet be let through wait for its end.
+    async fn report_held_prices(&mut self, holds: HoldCounts) -> Result<(), Interruption> {
+        let allowed = self.lease.run().price_guard.map_or(0, |guard| guard.allowed_per_listing());
+        if holds.prices <= allowed.max(self.activity.held_prices) {
+            return Ok(());
+        }
+        let (store, seller) = (&self.lease.context.store, &self.activity.seller_id);
+        retrying(|| async {
+            let mut activity = SellerRecords::load(store, seller).await?.activity;
+            activity.note_holds(holds);
+            Ok(store.save(&mut activity).await?)
+        })
+        .await?;
+        self.activity.note_holds(holds);
+        Ok(())
+    }
+
     /// The mini-shop is not at this path: on to its other spelling, and after that to the search.
     async fn look_elsewhere(&mut self) -> Result<(), Interruption> {
         let path = self.paths().minishop_path;
@@ -135,11 +162,12 @@ impl<'a, 'b> ListingRead<'a, 'b> {
         Paths::minishop_among(first, &self.walk.missing_paths).unwrap_or_else(|| configured.clone())
     }
 
-    fn context(&self, at: Time) -> ListingContext {
+    fn context(&self, at: Time, age: TimeDelta) -> ListingContext {
         ListingContext {
             price_guard: self.lease.run().price_guard,
-            previous_listing_at: self.activity.listing_read_at,
+            previous_listing_at: self.activity.listing_read_at.filter(|&previous| !is_in_future(previous, at)),
             at,
+            age,
         }
     }
 

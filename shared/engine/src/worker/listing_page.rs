@@ -82,6 +82,7 @@ impl<'a, 'b> PageUpdate<'a, 'b> {
             let products = self.lease.context.store.products().load(&self.lease.task().seller_id, &items).await?;
             let mut step = Step::default();
             for (entry, mut stored) in entries.iter().zip(products) {
+                stored.product.distrust_future(self.lease.context.now());
                 let outcome = stored.product.observe_listing(&entry.reading, entry.hash, &self.context);
                 if !outcome.unreadable_fields.is_empty() {
                     self.unreadable_fields.insert(entry.item, outcome.unreadable_fields);

@@ -2,7 +2,7 @@
 
 mod batch;
 mod batch_product;
-mod heartbeat;
+
 mod interruption;
 mod lease;
 mod listing;
@@ -31,7 +31,7 @@ pub struct Worker {
 impl Worker {
     pub fn new(context: Context, fetcher: Fetcher, archive: Arc<dyn Archive>) -> Self {
         let evidence = EvidenceArchive { archive, clock: context.clock.clone() };
-        let recorder = Recorder { store: context.store.clone(), evidence: evidence.clone() };
+        let recorder = Recorder { context: context.clone(), evidence: evidence.clone() };
         Self { requests: TaskRequests { context: context.clone(), fetcher, evidence }, context, recorder }
     }
 

@@ -1,12 +1,12 @@
-//! What a listing task does once its pages are in: note who is missing, judge steep price falls, and
+//! What a listing task does once its pages are in: note who is missing, let allowed price falls through, and
 //! make the product tasks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_domain::{
-    Absence, Absences, Batch, CatalogueEntry, HoldCounts, ItemNo, ListingContext, ListingEnd, ListingKind,
-    ListingReport, ListingWalk, PlannedRead, PriceHold, PriceVerdict, Prompt, ReadPurpose, RunKind, Sightings, Tally,
-    Task, TaskId, plan_adaptive, plan_full, plan_presence, plan_scheduled,
+    Absence, Absences, Batch, CatalogueEntry, HoldCounts, HoldKind, ItemNo, ListingContext, ListingEnd, ListingKind,
+    ListingReport, ListingWalk, PlannedRead, Prompt, ReadPurpose, RunKind, Sightings, Tally, Task, TaskId,
+    plan_adaptive, plan_full, plan_presence, plan_scheduled,
 };
 use crawler_marketplace::Paths;
 use crawler_store::{ListingPageRecord, MAX_ACTIONS, StoredProduct};
@@ -27,7 +27,7 @@ enum Finding {
     Absence(Absence),
     /// Its second absence, which raises an event.
     Unlisting,
-    SteepFall(PriceVerdict),
+    AllowedFall,
 }
 
 /// What is to be written for one product.
@@ -42,7 +42,7 @@ impl ProductPlan {
         match self.finding {
             None => 0,
             Some(Finding::Absence(_)) => StoredProduct::MAX_ACTIONS_WITHOUT_EVENT,
-            Some(Finding::Unlisting | Finding::SteepFall(_)) => StoredProduct::MAX_ACTIONS,
+            Some(Finding::Unlisting | Finding::AllowedFall) => StoredProduct::MAX_ACTIONS,
         }
     }
 }
@@ -82,15 +82,18 @@ impl<'a, 'b> Planner<'a, 'b> {
         for entry in catalogue.iter_mut().filter(|entry| self.is_unplanned(entry.item_no)) {
             let Some(absence) = absences.of(entry) else { continue };
             missing.insert(entry.item_no);
-            let was_listed = entry.listed;
+            let unlisted_before = entry.unlisted_reason();
             if entry.note_absence(absence, &self.listing) {
-                let finding = if was_listed && !entry.listed { Finding::Unlisting } else { Finding::Absence(absence) };
+                let finding = if entry.unlisted_reason() == unlisted_before {
+                    Finding::Absence(absence)
+                } else {
+                    Finding::Unlisting
+                };
                 plans.entry(entry.item_no).or_default().finding = Some(finding);
             }
         }
-        let holds = self.judge_prices(&mut catalogue, seen, &mut plans);
-
-        catalogue.retain(CatalogueEntry::is_read);
+        let holds = self.let_falls_through(&mut catalogue, &mut plans);
+        catalogue.retain(CatalogueEntry::is_followed);
         let tally = load_tally(&self.lease.context.store, self.lease.run().id).await?;
         for mut read in self.choose_reads(&catalogue, tally).await? {
             if missing.contains(&read.item) {
@@ -110,29 +113,30 @@ impl<'a, 'b> Planner<'a, 'b> {
             next_place += self.commit_chunk(&take_chunk(&mut plans), next_place).await?;
         }
         let pages = self.walk.pages - self.walk.wasted_pages;
-        let report = ListingReport { end, pages, items: seen.count(), kind: self.walk.kind() };
+        let report = ListingReport { end, pages, items: seen.count(), kind: self.walk.kind(), as_of: self.walk.as_of };
         self.finish(report, holds).await
     }
 
-    /// Plans the verdict on this listing's steep falls, and returns what will be held once it is written.
-    fn judge_prices(
+    /// Plans to pass this listing's steep falls if the guard allows so many, and returns what will then be held.
+    fn let_falls_through(
         &self,
         catalogue: &mut [CatalogueEntry],
-        seen: &Sightings,
         plans: &mut BTreeMap<ItemNo, ProductPlan>,
     ) -> HoldCounts {
-        let mut holds = HoldCounts::of(catalogue);
-        let mut suspects: Vec<_> = catalogue
+        let mut holds = HoldCounts::of(&*catalogue);
+        let fell_at = |entry: &CatalogueEntry| {
+            entry.open_price_hold().filter(|hold| hold.kind == HoldKind::Fall).map(|hold| hold.since)
+        };
+        let (falls, earlier): (Vec<_>, Vec<_>) = catalogue
             .iter_mut()
-            .filter(|entry| entry.price_hold == Some(PriceHold::Suspected) && seen.contains(entry.item_no))
-            .collect();
-        let verdict = PriceVerdict::judge(self.listing.price_guard, suspects.len(), holds.prices);
-        match verdict {
-            PriceVerdict::Hold => holds.prices += suspects.len() as u32,
-            PriceVerdict::Pass => suspects.iter_mut().for_each(|entry| entry.want_both(Prompt::Price)),
-        }
-        for entry in suspects.into_iter().filter(|entry| self.is_unplanned(entry.item_no)) {
-            plans.entry(entry.item_no).or_default().finding = Some(Finding::SteepFall(verdict));
+            .filter(|entry| fell_at(entry).is_some())
+            .partition(|entry| fell_at(entry) >= Some(self.lease.run().started_at));
+        if self.listing.price_guard.is_some_and(|guard| guard.lets_through(falls.len(), earlier.len())) {
+            for entry in falls.into_iter().filter(|entry| self.is_unplanned(entry.item_no)) {
+                holds.prices -= 1;
+                entry.want_both(Prompt::Price);
+                plans.entry(entry.item_no).or_default().finding = Some(Finding::AllowedFall);
+            }
         }
         holds
     }
@@ -176,10 +180,11 @@ impl<'a, 'b> Planner<'a, 'b> {
             let mut step = self.new_step();
             let products = store.products().load(&run.seller_id, &items).await?;
             for (mut stored, &finding) in products.into_iter().zip(&findings) {
+                stored.product.distrust_future(listing.at);
                 let event = match finding {
                     Finding::Absence(absence) => stored.product.note_absence(absence, &listing),
                     Finding::Unlisting => stored.product.note_absence(Absence::Suspected, &listing),
-                    Finding::SteepFall(verdict) => stored.product.judge_price(verdict, listing.at),
+                    Finding::AllowedFall => stored.product.let_fall_through(listing.at),
                 };
                 stored.write_to(&mut step.transaction, event);
             }
@@ -224,7 +229,7 @@ impl<'a, 'b> Planner<'a, 'b> {
             let SellerRecords { mut seller, mut activity, .. } =
                 SellerRecords::load(&self.lease.context.store, &run.seller_id).await?;
             run.report_listing(report.clone());
-            activity.note_listing(&run, holds);
+            activity.note_listing(&run, holds, self.lease.context.now());
             let mut step = Step { warnings: warnings_about(&report, holds), ..self.new_step() };
             if let Some(missing) = self.walk.missing_paths.first() {
                 let has_worked = report.items > 0;
@@ -268,7 +273,7 @@ fn warnings_about(report: &ListingReport, holds: HoldCounts) -> Vec<String> {
         warnings.push(format!("{} products are missing at once, so their removal is held", holds.removals));
     }
     if holds.prices > 0 {
-        warnings.push(format!("{} prices have fallen steeply, so they are held", holds.prices));
+        warnings.push(format!("{} prices have moved steeply, so they are held", holds.prices));
     }
     warnings
 }

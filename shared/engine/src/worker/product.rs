@@ -7,10 +7,7 @@ use super::{
     lease::{Commit, Lease, Step},
     requests::TaskRequests,
 };
-use crate::{
-    Answer,
-    recorder::{GONE, MAX_COMMIT_TRIES, Observation, ProductRead, ReadNotes, Recorder},
-};
+use crate::recorder::{GONE, MAX_COMMIT_TRIES, Observation, ProductRead, ReadNotes, Recorder};
 
 pub(super) async fn read_product(
     requests: &TaskRequests,
@@ -21,8 +18,8 @@ pub(super) async fn read_product(
     let url = lease.task().request_url.clone();
     let part = lease.task().id.kind();
     let parse = |body: &[u8]| Observation::parse(item, part, body);
-    let Answer { content, asked_at } = requests.fetch(lease, url.as_str(), &GONE, parse).await?;
-    let mut read = ProductRead::new(part, content, lease.run().read_context(lease.task().purpose, asked_at));
+    let answer = requests.fetch(lease, url.as_str(), &GONE, parse).await?;
+    let mut read = ProductRead::of_task(lease.task(), lease.run(), answer);
 
     for _ in 0..MAX_COMMIT_TRIES {
         let mut stored = lease.context.store.products().one(&lease.task().seller_id, item).await?;

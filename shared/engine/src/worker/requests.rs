@@ -5,10 +5,11 @@ use crawler_domain::{Run, SellerId, Tally, Task, TaskId};
 use crawler_marketplace::Unreadable;
 use crawler_store::{Found, Reads, StoreError};
 
-use super::{heartbeat::with_heartbeat, interruption::Interruption, lease::Lease};
+use super::{interruption::Interruption, lease::Lease};
 use crate::{
     Answer, Caller, Context, Deadline, EngineError, FetchError, Fetcher, Guard, TimeLimit,
     evidence::{Evidence, EvidenceArchive},
+    heartbeat::with_heartbeat,
     recorder::ReadNotes,
     runs::{EarlyEnd, end_early, load_run},
 };
@@ -40,7 +41,8 @@ impl TaskRequests {
         lease.renew().await?;
         let (task, run) = (lease.task().clone(), lease.run().clone());
         let asker = Asker { task: &task, run: &run, deadline: lease.deadline, guards_product: true };
-        let (result, notes) = with_heartbeat(&self.context, lease, self.ask(asker, path, absent, parse)).await;
+        let (result, notes) =
+            with_heartbeat(self.context.settings.lease / 4, lease, self.ask(asker, path, absent, parse)).await;
         lease.count(notes.tally);
         notes.warnings.into_iter().for_each(|warning| lease.warn(warning));
         result
@@ -128,6 +130,6 @@ impl Guard for StillNeeded<'_> {
             Some((seller, item)) => found.entry(seller, item)?,
             None => None,
         };
-        Ok(found.require::<Run>(&self.task.run())?.is_open() && entry.is_none_or(|entry| entry.is_counted()))
+        Ok(found.require::<Run>(&self.task.run())?.is_open() && entry.is_none_or(|entry| entry.is_followed()))
     }
 }

@@ -92,10 +92,10 @@ async fn text_of_any_length_comes_back_whole() {
 async fn a_table_of_a_newer_format_is_refused_and_left_as_it_is() {
     let (store, wire) = empty_store().await;
     let marker =
-        json!({"TableName": "crawler", "Item": {"pk": {"S": "SYSTEM"}, "sk": {"S": "FORMAT"}, "format": {"N": "3"}}});
+        json!({"TableName": "crawler", "Item": {"pk": {"S": "SYSTEM"}, "sk": {"S": "FORMAT"}, "format": {"N": "99"}}});
     assert_eq!(wire.0.call("PutItem", marker.to_string().as_bytes()).status, 200);
     for _ in 0..2 {
         let refusal = store.check_format(Time::UNIX_EPOCH).await.unwrap_err().to_string();
-        assert!(refusal.contains("format version 3") && refusal.contains("run a newer release"), "{refusal}");
+        assert!(refusal.contains("format version 99") && refusal.contains("run a newer release"), "{refusal}");
     }
 }

@@ -1,4 +1,7 @@
-use crawler_marketplace::parse_web_url;
+use std::net::SocketAddr;
+
+use crawler_marketplace::{GuardedResolver, parse_web_url};
+use reqwest::dns::Resolve;
 
 #[test]
 fn only_http_and_https_are_addresses() {
@@ -14,4 +17,18 @@ fn a_link_local_address_is_refused_however_it_is_written() {
     {
         assert_eq!(parse_web_url(&format!("http://{host}/")), Err("must not name a link-local address"), "{host}");
     }
+}
+
+/// Nothing is connected to: the resolver is asked directly, and its stub reads the addresses out of the name.
+#[tokio::test]
+async fn a_host_name_that_leads_to_a_link_local_address_is_refused() {
+    let resolver = GuardedResolver::new(|name| {
+        let addresses = name.split('_').map(|address| address.replace('x', ":").parse().unwrap());
+        Ok(addresses.map(|address| SocketAddr::new(address, 0)).collect())
+    });
+    let resolve = async |name: &str| resolver.resolve(name.parse().unwrap()).await.map(Iterator::count);
+    for name in ["169.254.0.7", "127.0.0.1_169.254.0.7", "fe80xx1", "xxffffx169.254.0.7", "fd00xec2xx254"] {
+        assert!(resolve(name).await.unwrap_err().to_string().contains("link-local"), "{name}");
+    }
+    assert_eq!(resolve("127.0.0.1_xx1").await.unwrap(), 2);
 }

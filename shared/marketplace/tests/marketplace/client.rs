@@ -1,7 +1,7 @@
 use std::{io::Write, time::Duration};
 
 use crawler_domain::{AgentId, Token};
-use crawler_marketplace::{Reply, TOKEN_PATH, parse_guest_token};
+use crawler_marketplace::{Freshness, Reply, TOKEN_PATH, parse_guest_token};
 use flate2::{Compression, write::GzEncoder};
 
 use crate::{
@@ -19,7 +19,7 @@ fn summary(reply: &Reply) -> String {
     match reply {
         Reply::Ok(response) => format!("ok, {} bytes", response.body.len()),
         Reply::Redirected { path, .. } => format!("redirected to {path}"),
-        Reply::Gone(status) => format!("gone {status}"),
+        Reply::Gone(status, _) => format!("gone {status}"),
         Reply::Unauthorized(status) => format!("unauthorized {status}"),
         Reply::Forbidden(_) => "forbidden".to_owned(),
         Reply::TooManyRequests(_) => "too many requests".to_owned(),
@@ -33,7 +33,7 @@ fn summary(reply: &Reply) -> String {
 
 /// Makes one call, which must be exactly one request whatever the answer.
 async fn call(server: &Server) -> Reply {
-    let reply = server.client().get("/from/here?key=hunter3", AgentId::FIRST, Some(&a_token())).await;
+    let reply = server.client().get("/from/here?key=hunter3", AgentId::FIRST, Some(&a_token()), Freshness::Any).await;
     assert_eq!(server.requests().len(), 1);
     reply
 }
@@ -60,7 +60,7 @@ async fn check_wait(headers: &[&str], seconds: Option<i64>) {
 
 async fn head_sent(path: &str, agent: AgentId, token: Option<&Token>) -> String {
     let server = Server::start(Script::whole(200, &[], b"")).await;
-    server.client().get(path, agent, token).await;
+    server.client().get(path, agent, token, Freshness::Any).await;
     server.requests().remove(0)
 }
 
@@ -123,7 +123,9 @@ async fn each_agent_asks_for_its_token_without_anothers_cookies() {
     let server = Server::start(Script::whole(200, &["Set-Cookie: token=abc", "Set-Cookie: nid=n1"], b"<html>")).await;
     let client = server.client();
     for agent in AgentId::all().take(2) {
-        let Reply::Ok(response) = client.get(TOKEN_PATH, agent, None).await else { panic!("no home page") };
+        let Reply::Ok(response) = client.get(TOKEN_PATH, agent, None, Freshness::Any).await else {
+            panic!("no home page")
+        };
         assert_eq!(parse_guest_token(&response.headers, at(0)).unwrap().token.expose_cookies(), "nid=n1");
         let head = server.requests().pop().unwrap();
         assert!(head.starts_with("GET / "), "{head}");
@@ -166,7 +168,9 @@ async fn an_absurd_retry_after_is_a_year() {
 async fn a_body_that_trickles_in_times_out() {
     let server = Server::start(Script::endless(200, 1, Duration::from_millis(20))).await;
     let client = server.client_with(Duration::from_millis(500));
-    let reply = tokio::time::timeout(Duration::from_secs(20), client.get("/a", AgentId::FIRST, None)).await.unwrap();
+    let reply = tokio::time::timeout(Duration::from_secs(20), client.get("/a", AgentId::FIRST, None, Freshness::Any))
+        .await
+        .unwrap();
     assert_eq!(summary(&reply), "server trouble");
 }
 
@@ -242,7 +246,7 @@ async fn neither_a_redirect_nor_a_path_leads_to_another_host() {
     let (own, other) = (Server::start(Script::raw(b"")).await, Server::start(Script::whole(200, &[], b"")).await);
     for target in [other.origin.as_str(), other.origin.trim_start_matches("http:")] {
         check(Script::whole(302, &[&format!("Location: {target}/a")], b""), "failed").await;
-        let reply = own.client().get(&format!("{target}/a"), AgentId::FIRST, Some(&a_token())).await;
+        let reply = own.client().get(&format!("{target}/a"), AgentId::FIRST, Some(&a_token()), Freshness::Any).await;
         assert_eq!(summary(&reply), "failed");
     }
     assert!(own.requests().is_empty() && other.requests().is_empty());

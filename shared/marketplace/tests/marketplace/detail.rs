@@ -23,6 +23,7 @@ fn path(levels: &[(&str, &str)]) -> Reading<Vec<Category>> {
 
 fn expected() -> DetailReading {
     DetailReading {
+        is_seller_away: false,
         seller: "shop".to_owned(),
         categories: path(&[("W", "여성"), ("16", "가방"), ("16r01", "토트백")]),
         images: Reading::Value(["a", "b"].map(|name| format!("https://images.example/{name}.jpeg")).to_vec()),
@@ -138,4 +139,23 @@ fn null_and_empty_text_are_no_value() {
 fn a_long_description_is_kept_whole() {
     let html = "<p>설명</p>".repeat(12_000);
     assert_eq!(read_with("/moduleList/3/data/descriptionMarkUp", json!(html)).description, given(&html));
+}
+
+#[test]
+fn a_picture_with_an_active_address_is_unreadable() {
+    let mut body = detail_body();
+    let banners = json!({"type": "ProductBannersModule", "data": {"images": ["javascript:go()"]}});
+    body["moduleList"].as_array_mut().unwrap().insert(0, banners);
+    assert!(matches!(parse(&body).unwrap().images, Reading::Unreadable(_)));
+}
+
+#[test]
+fn a_seller_is_away_only_if_it_is_given_a_status_other_than_active() {
+    for (status, is_away) in [(json!("IDLE"), true), (json!("ACTIVE"), false), (json!(""), false), (json!(null), false)]
+    {
+        let mut body = detail_body();
+        let seller = json!({"type": "SellerModule", "data": {"sellerInfo": {"status": status}}});
+        body["moduleList"].as_array_mut().unwrap().insert(0, seller);
+        assert_eq!(parse(&body).unwrap().is_seller_away, is_away, "{status}");
+    }
 }

@@ -4,6 +4,7 @@
 mod addresses;
 mod any_input;
 mod client;
+mod description;
 mod detail;
 mod fixtures;
 mod guest_token;

@@ -1,5 +1,5 @@
 use crawler_domain::{AgentId, PageCursor, SellerId, TaskType};
-use crawler_marketplace::{DEFAULT_MINISHOP_PATH, OTHER_MINISHOP_PATH, Paths};
+use crawler_marketplace::{DEFAULT_MINISHOP_PATH, Freshness, OTHER_MINISHOP_PATH, Paths};
 use url::form_urlencoded;
 
 use crate::{
@@ -67,7 +67,7 @@ async fn the_search_cursor_reaches_the_server_form_encoded_exactly_once() {
         let server = a_server().await;
         let client = server.client();
         let url = paths().listing_url(&seller(), &PageCursor::Search(Some(cursor.to_owned()))).unwrap();
-        client.get(url.as_str(), AgentId::FIRST, None).await;
+        client.get(url.as_str(), AgentId::FIRST, None, Freshness::Any).await;
 
         let requests = server.requests();
         let target = requests[0].split(' ').nth(1).unwrap();

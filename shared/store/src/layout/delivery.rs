@@ -5,7 +5,7 @@ use crawler_domain::{
     ProductEvent, ProductOutbox, SellerId, Time,
 };
 
-use super::keys::{of_product, padded, sortable};
+use super::keys::{TASK_RETENTION, of_product, padded, sortable};
 use crate::{Backfill, CatalogueEvent, Entity, EventPlace, LastEntry, LogPlace, ToldProblems, item::Key};
 
 pub(crate) const ALL_EVENTS: &str = "FEED";
@@ -206,8 +206,14 @@ impl Entity for ProductOutbox {
         Some(Key::new(entries(self.outbox, self.delivery.status), by_time(time, self.item_no, self.version)))
     }
 
+    /// One that fails is seen to have failed, however old its event is.
+    fn expires_at(&self) -> Option<Time> {
+        (self.delivery.status == DeliveryStatus::Failed).then(|| self.delivery.due_at + TASK_RETENTION)
+    }
+
+    /// One that waits outlasts its event. Its product is then announced afresh, so that the change is not lost.
     fn history_from(&self) -> Option<Time> {
-        Some(self.created_at)
+        self.delivery.has_ended().then_some(self.created_at)
     }
 }
 

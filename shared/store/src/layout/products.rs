@@ -1,6 +1,6 @@
 //! Where products live.
 
-use crawler_domain::{ItemNo, PriceHold, SearchRow, SellerId, Standing, Time};
+use crawler_domain::{ItemNo, SearchRow, SellerId, Time};
 
 use super::keys::*;
 use crate::{
@@ -21,13 +21,13 @@ impl Entity for EntryItem {
     }
 
     fn index_key(&self) -> Option<Key> {
-        if let Some(time) = self.entry.unfollowed_at {
+        if let Some(time) = self.entry.presence.unfollowed_since() {
             return Some(Key::new(UNFOLLOWED_PRODUCTS, sortable(time)));
         }
-        let partition = match (self.entry.standing, self.entry.price_hold) {
-            (Standing::Held, _) => held_products(&self.seller_id),
-            (_, Some(PriceHold::Held)) => held_prices(&self.seller_id),
-            _ => return None,
+        let partition = if self.entry.is_removal_held() {
+            held_products(&self.seller_id)
+        } else {
+            self.entry.open_price_hold().map(|_| held_prices(&self.seller_id))?
         };
         Some(Key::new(partition, padded(self.entry.item_no.get())))
     }

@@ -1,9 +1,11 @@
 //! Where the pool, the relay's work and the system's own records live.
 
-use crawler_domain::{AgentId, ApiKeys, EventId, Pool, SchedulerOutbox, Time, Usage, UserAgent};
+use crawler_domain::{AgentId, ApiKeys, CheckQueue, EventId, Pool, SchedulerOutbox, Time, Usage, UserAgent};
 
 use super::keys::*;
-use crate::{Entity, HistoryTerms, Job, Restoration, RobotsFile, bookkeeping::FormatMarker, item::Key};
+use crate::{
+    DamagedEvents, Entity, HistoryTerms, Job, LogStart, Restoration, RobotsFile, bookkeeping::FormatMarker, item::Key,
+};
 
 impl Entity for HistoryTerms {
     type Id = ();
@@ -46,6 +48,42 @@ impl Entity for Restoration {
 
     fn key_of(_: &Self::Id) -> Key {
         Key::new("SYSTEM", "RESTORED")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
+}
+
+impl Entity for DamagedEvents {
+    type Id = ();
+
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new("SYSTEM", "DAMAGED_EVENTS")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
+}
+
+impl Entity for LogStart {
+    type Id = ();
+
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new("SYSTEM", "LOG_START")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
+}
+
+impl Entity for CheckQueue {
+    type Id = ();
+
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new(POOL, "CHECKS")
     }
 
     fn key(&self) -> Key {

@@ -28,6 +28,12 @@ impl OutboxLists<'_> {
         keys.iter().map(|(key, sort)| Ok((item(sort, key)?, id_after_hash(&key.partition, key)?))).collect()
     }
 
+    /// Every entry that has not ended, a page at a time.
+    pub async fn unended(&self, outbox: OutboxId, request: &PageRequest) -> Result<Entries, StoreError> {
+        let range = Range::index(layout::entries(outbox, DeliveryStatus::Waiting)).skipping_damage();
+        Pager(self.0).page(&range, request, |entry: &ProductOutbox| !entry.delivery.has_ended()).await
+    }
+
     /// How many entries have failed for good, counted up to `max`.
     pub async fn count_failed(&self, outbox: OutboxId, max: usize) -> Result<usize, StoreError> {
         let range = Range::index(layout::entries(outbox, DeliveryStatus::Failed));

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crawler_domain::{CatalogueEntry, Demand, ItemNo, PriceHold, ProductCounts, SellerId, Standing, Time};
+use crawler_domain::{CatalogueEntry, Demand, ItemNo, ProductCounts, SellerId, Time};
 
 use crate::{
     Page, PageRequest, Reads, StoreError, Stored, StoredCounts, StoredProduct, layout,
@@ -54,7 +54,7 @@ impl ProductLists<'_> {
     }
 
     pub async fn held_price_items(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<ItemNo>, StoreError> {
-        let is_held = |row: &EntryItem| row.entry.price_hold == Some(PriceHold::Held);
+        let is_held = |row: &EntryItem| row.entry.open_price_hold().is_some();
         let page = Pager(self.0).page(&Range::index(layout::held_prices(seller)), request, is_held).await?;
         Ok(page.map(|row| row.entry.item_no))
     }
@@ -97,7 +97,7 @@ impl ProductLists<'_> {
 
     /// Some that have not been followed since `time`, longest first.
     pub async fn unfollowed_by(&self, time: Time, limit: usize) -> Result<Vec<(SellerId, ItemNo)>, StoreError> {
-        let is_due = |row: &EntryItem| row.entry.unfollowed_at.is_some_and(|at| at <= time);
+        let is_due = |row: &EntryItem| row.entry.presence.unfollowed_since().is_some_and(|at| at <= time);
         let rows = Pager(self.0).due(layout::UNFOLLOWED_PRODUCTS, time, limit, is_due).await?;
         Ok(rows.into_iter().map(|row| (row.seller_id.clone(), row.entry.item_no)).collect())
     }
@@ -130,7 +130,7 @@ impl ProductLists<'_> {
     }
 
     pub async fn held_items(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<ItemNo>, StoreError> {
-        let is_held = |row: &EntryItem| row.entry.standing == Standing::Held;
+        let is_held = |row: &EntryItem| row.entry.is_removal_held();
         Ok(Pager(self.0)
             .page(&Range::index(layout::held_products(seller)), request, is_held)
             .await?

@@ -33,6 +33,8 @@ pub(crate) struct SellerActivityRecord {
     #[serde(default)]
     never_listed: bool,
     #[serde(default)]
+    is_away: bool,
+    #[serde(default)]
     only_empty_listings: bool,
     #[serde(default)]
     failing: AffectedRecord,
@@ -70,6 +72,7 @@ impl HasRecord for SellerActivity {
             held_prices: self.held_prices,
             short_listings: self.short_listings,
             never_listed: self.never_listed,
+            is_away: self.is_away,
             only_empty_listings: self.only_empty_listings,
             failing: self.failing.to_record(),
             stale: self.stale.to_record(),
@@ -96,6 +99,7 @@ impl HasRecord for SellerActivity {
             held_prices: record.held_prices,
             short_listings: record.short_listings,
             never_listed: record.never_listed,
+            is_away: record.is_away,
             only_empty_listings: record.only_empty_listings,
             failing: Affected::from_record(record.failing)?,
             stale: Affected::from_record(record.stale)?,
@@ -271,6 +275,8 @@ pub(crate) struct ReviewTotalsRecord {
 
 impl HasRecord for ReviewTotals {
     type Record = ReviewTotalsRecord;
+
+    const UPGRADE: Upgrade = upgrade::review_totals;
 
     fn to_record(&self) -> ReviewTotalsRecord {
         ReviewTotalsRecord {

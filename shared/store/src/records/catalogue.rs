@@ -3,12 +3,16 @@
 use std::ops::Not;
 
 use crawler_domain::{
-    CatalogueEntry, CatalogueEntryState, Demand, InvalidValue, ItemNo, Lineage, PriceHold, Prompt, ReadFault,
+    CatalogueEntry, CatalogueEntryState, Demand, DetailNotes, InvalidValue, ItemNo, Lineage, Presence, Prompt,
+    ReadFault, Won,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
     codec::HasRecord,
+    presence::PresenceRecord,
+    prices::PriceHoldRecord,
+    upgrade::{self, Upgrade},
     values::{Micros, parse_optional, text_of, time_of},
 };
 use crate::product_items::{EntryItem, LineageItem};
@@ -23,6 +27,8 @@ pub(crate) struct EntryItemRecord {
 
 impl HasRecord for EntryItem {
     type Record = EntryItemRecord;
+
+    const UPGRADE: Upgrade = upgrade::entry;
 
     fn to_record(&self) -> EntryItemRecord {
         EntryItemRecord { seller_id: self.seller_id.to_string(), entry: self.entry.to_record(), edition: self.edition }
@@ -41,9 +47,8 @@ impl HasRecord for EntryItem {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct CatalogueEntryRecord {
     item_no: u64,
-    standing: String,
-    listed: bool,
-    absences: u8,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    presence: Option<PresenceRecord>,
     listing_digest: Option<String>,
     listing_checked_at: Option<Micros>,
     detail_checked_at: Option<Micros>,
@@ -53,14 +58,12 @@ pub(crate) struct CatalogueEntryRecord {
     has_options: bool,
     stock_moves: f32,
     stock_watched_days: f32,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    unlisted_at: Option<Micros>,
+
     #[serde(default, skip_serializing_if = "Option::is_none")]
     price_frozen_at: Option<Micros>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     price_hold: Option<PriceHoldRecord>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    held_at: Option<Micros>,
+
     #[serde(default, skip_serializing_if = "Not::not")]
     listing_is_stale: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -75,8 +78,10 @@ pub(crate) struct CatalogueEntryRecord {
     wanted_for: Option<PromptRecord>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     demand: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    unfollowed_at: Option<Micros>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    is_seller_away: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    has_other_price: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -92,9 +97,7 @@ impl HasRecord for CatalogueEntry {
     fn to_record(&self) -> CatalogueEntryRecord {
         CatalogueEntryRecord {
             item_no: self.item_no.get(),
-            standing: self.standing.to_string(),
-            listed: self.listed,
-            absences: self.absences,
+            presence: (self.presence != Presence::SHOWN).then(|| self.presence.to_record()),
             listing_digest: text_of(self.listing_digest.as_ref()),
             listing_checked_at: self.listing_checked_at.map(Micros),
             detail_checked_at: self.detail_checked_at.map(Micros),
@@ -104,11 +107,11 @@ impl HasRecord for CatalogueEntry {
             has_options: self.has_options,
             stock_moves: self.stock_moves,
             stock_watched_days: self.stock_watched_days,
-            unlisted_at: self.unlisted_at.map(Micros),
-            unfollowed_at: self.unfollowed_at.map(Micros),
+            is_seller_away: self.last_detail.is_seller_away,
+            has_other_price: self.last_detail.has_other_price,
             price_frozen_at: self.price_frozen_at.map(Micros),
             price_hold: self.price_hold.to_record(),
-            held_at: self.held_at.map(Micros),
+
             listing_is_stale: self.listing_is_stale,
             detail_fault: self.detail_fault.to_record(),
             options_fault: self.options_fault.to_record(),
@@ -126,9 +129,7 @@ impl HasRecord for CatalogueEntry {
     fn from_record(record: CatalogueEntryRecord) -> Result<Self, InvalidValue> {
         Ok(Self::from(CatalogueEntryState {
             item_no: ItemNo::new(record.item_no)?,
-            standing: record.standing.parse()?,
-            listed: record.listed,
-            absences: record.absences,
+            presence: record.presence.map_or(Ok(Presence::SHOWN), Presence::from_record)?,
             listing_digest: parse_optional(record.listing_digest)?,
             listing_checked_at: time_of(record.listing_checked_at),
             detail_checked_at: time_of(record.detail_checked_at),
@@ -138,11 +139,10 @@ impl HasRecord for CatalogueEntry {
             has_options: record.has_options,
             stock_moves: record.stock_moves,
             stock_watched_days: record.stock_watched_days,
-            unlisted_at: time_of(record.unlisted_at),
-            unfollowed_at: time_of(record.unfollowed_at),
+            last_detail: DetailNotes { is_seller_away: record.is_seller_away, has_other_price: record.has_other_price },
             price_frozen_at: time_of(record.price_frozen_at),
             price_hold: Option::from_record(record.price_hold)?,
-            held_at: time_of(record.held_at),
+
             listing_is_stale: record.listing_is_stale,
             detail_fault: Option::from_record(record.detail_fault)?,
             options_fault: Option::from_record(record.options_fault)?,
@@ -185,6 +185,8 @@ pub(crate) struct LineageRecord {
     seller_id: String,
     removed: bool,
     owned_since: Micros,
+    #[serde(default)]
+    settled_price: Option<u64>,
 }
 
 impl HasRecord for Lineage {
@@ -197,6 +199,7 @@ impl HasRecord for Lineage {
             seller_id: self.seller_id.to_string(),
             removed: self.removed,
             owned_since: Micros(self.owned_since),
+            settled_price: self.settled_price.map(Won::get),
         }
     }
 
@@ -207,31 +210,7 @@ impl HasRecord for Lineage {
             seller_id: record.seller_id.parse()?,
             removed: record.removed,
             owned_since: record.owned_since.0,
-        })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum PriceHoldRecord {
-    Suspected,
-    Held,
-}
-
-impl HasRecord for PriceHold {
-    type Record = PriceHoldRecord;
-
-    fn to_record(&self) -> PriceHoldRecord {
-        match self {
-            Self::Suspected => PriceHoldRecord::Suspected,
-            Self::Held => PriceHoldRecord::Held,
-        }
-    }
-
-    fn from_record(record: PriceHoldRecord) -> Result<Self, InvalidValue> {
-        Ok(match record {
-            PriceHoldRecord::Suspected => Self::Suspected,
-            PriceHoldRecord::Held => Self::Held,
+            settled_price: record.settled_price.map(Won::new).transpose()?,
         })
     }
 }

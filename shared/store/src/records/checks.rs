@@ -1,6 +1,6 @@
-//! A product's latest check and its latest refresh.
+//! Checks and their queue, and a product's latest refresh.
 
-use crawler_domain::{CheckResult, InvalidValue, ItemNo, Won};
+use crawler_domain::{CheckQueue, CheckResult, InvalidValue, ItemNo, Won};
 use serde::{Deserialize, Serialize};
 
 use super::{codec::HasRecord, values::Micros};
@@ -74,5 +74,23 @@ impl HasRecord for LastRefresh {
 
     fn from_record(record: LastRefreshRecord) -> Result<Self, InvalidValue> {
         Ok(Self { item: ItemNo::new(record.item)?, run: record.run.parse()?, started_at: record.started_at.0 })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct CheckQueueRecord {
+    booked_until: Micros,
+}
+
+impl HasRecord for CheckQueue {
+    type Record = CheckQueueRecord;
+
+    fn to_record(&self) -> CheckQueueRecord {
+        CheckQueueRecord { booked_until: Micros(self.booked_until) }
+    }
+
+    fn from_record(record: CheckQueueRecord) -> Result<Self, InvalidValue> {
+        Ok(Self { booked_until: record.booked_until.0 })
     }
 }

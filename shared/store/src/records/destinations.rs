@@ -143,6 +143,8 @@ pub(crate) struct DestinationHealthRecord {
     #[serde(default)]
     is_gone: bool,
     #[serde(default)]
+    pauses_all: bool,
+    #[serde(default)]
     vouched_until: Option<Micros>,
     #[serde(default)]
     quiet_until: Option<Micros>,
@@ -159,6 +161,7 @@ impl HasRecord for DestinationHealth {
             last_error: self.last_error.clone(),
             outbox: outbox_text(self.outbox),
             is_gone: self.is_gone,
+            pauses_all: self.pauses_all,
             vouched_until: self.vouched_until.map(Micros),
             quiet_until: self.quiet_until.map(Micros),
         }
@@ -172,6 +175,7 @@ impl HasRecord for DestinationHealth {
             last_error: record.last_error,
             outbox: parse_outbox(record.outbox)?,
             is_gone: record.is_gone,
+            pauses_all: record.pauses_all,
             vouched_until: time_of(record.vouched_until),
             quiet_until: time_of(record.quiet_until),
         }))

@@ -1,6 +1,6 @@
 //! A product's history.
 
-use crawler_domain::{Change, Detail, InvalidValue, ItemNo, Listing, ProductEvent, Snapshot};
+use crawler_domain::{Change, Detail, InvalidValue, ItemNo, Listing, ProductEvent, Snapshot, Won};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::ops::Not;
@@ -24,6 +24,8 @@ pub(crate) struct ProductEventRecord {
     changes: Vec<ChangeRecord>,
     product: SnapshotRecord,
     reason: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    settled_price: Option<u64>,
 }
 
 impl HasRecord for ProductEvent {
@@ -41,6 +43,7 @@ impl HasRecord for ProductEvent {
             changes: self.changes.to_record(),
             product: self.product.to_record(),
             reason: self.reason.to_string(),
+            settled_price: self.settled_price.map(Won::get),
         }
     }
 
@@ -54,6 +57,7 @@ impl HasRecord for ProductEvent {
             changes: Vec::from_record(record.changes)?,
             product: Snapshot::from_record(record.product)?,
             reason: record.reason.parse()?,
+            settled_price: record.settled_price.map(Won::new).transpose()?,
         })
     }
 }
@@ -83,7 +87,8 @@ impl HasRecord for Change {
 pub(crate) struct SnapshotRecord {
     item_no: u64,
     seller_id: String,
-    listed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unlisted: Option<String>,
     listing: ListingRecord,
     detail: DetailRecord,
     options: Vec<ProductOptionRecord>,
@@ -98,7 +103,7 @@ impl HasRecord for Snapshot {
         SnapshotRecord {
             item_no: self.item_no.get(),
             seller_id: self.seller_id.to_string(),
-            listed: self.listed,
+            unlisted: text_of(self.unlisted),
             listing: self.listing.to_record(),
             detail: self.detail.to_record(),
             options: self.options.to_record(),
@@ -110,7 +115,7 @@ impl HasRecord for Snapshot {
         Ok(Self {
             item_no: ItemNo::new(record.item_no)?,
             seller_id: record.seller_id.parse()?,
-            listed: record.listed,
+            unlisted: parse_optional(record.unlisted)?,
             listing: Listing::from_record(record.listing)?,
             detail: Detail::from_record(record.detail)?,
             options: Vec::from_record(record.options)?,
@@ -121,6 +126,8 @@ impl HasRecord for Snapshot {
 
 impl HasRecord for CatalogueEvent {
     type Record = ProductEventRecord;
+
+    const UPGRADE: Upgrade = upgrade::event;
 
     fn to_record(&self) -> ProductEventRecord {
         self.0.to_record()

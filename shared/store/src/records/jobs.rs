@@ -61,6 +61,8 @@ pub(crate) enum JobKindRecord {
     ConfirmPrices(String, Option<Micros>, Option<Vec<u64>>),
     Replay(ReplayFilterRecord),
     Retire(String),
+    ClearOutbox(Option<String>),
+    KeepWaiting(Option<String>),
     Reindex,
 }
 
@@ -80,6 +82,8 @@ impl HasRecord for JobKind {
             ),
             Self::Replay(filter) => JobKindRecord::Replay(filter.to_record()),
             Self::Retire { seller_id } => JobKindRecord::Retire(seller_id.to_string()),
+            Self::ClearOutbox(outbox) => JobKindRecord::ClearOutbox(outbox_text(*outbox)),
+            Self::KeepWaiting(outbox) => JobKindRecord::KeepWaiting(outbox_text(*outbox)),
             Self::Reindex => JobKindRecord::Reindex,
         }
     }
@@ -97,6 +101,8 @@ impl HasRecord for JobKind {
             },
             JobKindRecord::Replay(filter) => Self::Replay(ReplayFilter::from_record(filter)?),
             JobKindRecord::Retire(seller) => Self::Retire { seller_id: seller.parse()? },
+            JobKindRecord::ClearOutbox(outbox) => Self::ClearOutbox(parse_outbox(outbox)?),
+            JobKindRecord::KeepWaiting(outbox) => Self::KeepWaiting(parse_outbox(outbox)?),
             JobKindRecord::Reindex => Self::Reindex,
         })
     }

@@ -3,12 +3,14 @@
 use std::ops::Not;
 
 use crawler_domain::{
-    Category, Detail, HeldPrices, InvalidValue, ItemNo, Listing, Part, Parts, Prices, ProductOption, Shipping, Won,
+    Category, Detail, InvalidValue, ItemNo, Listing, Part, Parts, PriceState, ProductOption, Shipping, Won,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
     codec::HasRecord,
+    prices::PriceStateRecord,
+    upgrade::{self, Upgrade},
     values::{parse_optional, text_of},
 };
 use crate::product_items::PartsItem;
@@ -26,6 +28,8 @@ pub(crate) struct PartsItemRecord {
 
 impl HasRecord for PartsItem {
     type Record = PartsItemRecord;
+
+    const UPGRADE: Upgrade = upgrade::parts;
 
     fn to_record(&self) -> PartsItemRecord {
         PartsItemRecord {
@@ -54,8 +58,7 @@ pub(crate) struct PartsRecord {
     listing: Option<PartRecord<ListingRecord>>,
     detail: Option<PartRecord<DetailRecord>>,
     options: Option<PartRecord<Vec<ProductOptionRecord>>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    held_prices: Option<HeldPricesRecord>,
+    price: PriceStateRecord,
 }
 
 impl HasRecord for Parts {
@@ -66,7 +69,7 @@ impl HasRecord for Parts {
             listing: self.listing.to_record(),
             detail: self.detail.to_record(),
             options: self.options.to_record(),
-            held_prices: self.held_prices.to_record(),
+            price: self.price.to_record(),
         }
     }
 
@@ -75,7 +78,7 @@ impl HasRecord for Parts {
             listing: Option::from_record(record.listing)?,
             detail: Option::from_record(record.detail)?,
             options: Option::from_record(record.options)?,
-            held_prices: Option::from_record(record.held_prices)?,
+            price: PriceState::from_record(record.price)?,
         })
     }
 }
@@ -283,56 +286,6 @@ impl HasRecord for ProductOption {
             size: record.size,
             stock: record.stock,
             size_guide: record.size_guide,
-        })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct HeldPricesRecord {
-    listing: PricesRecord,
-    selling_price: Option<u64>,
-}
-
-impl HasRecord for HeldPrices {
-    type Record = HeldPricesRecord;
-
-    fn to_record(&self) -> HeldPricesRecord {
-        HeldPricesRecord { listing: self.listing.to_record(), selling_price: self.selling_price.map(Won::get) }
-    }
-
-    fn from_record(record: HeldPricesRecord) -> Result<Self, InvalidValue> {
-        Ok(Self {
-            listing: Prices::from_record(record.listing)?,
-            selling_price: record.selling_price.map(Won::new).transpose()?,
-        })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct PricesRecord {
-    price: u64,
-    original_price: Option<u64>,
-    discount_rate: Option<u8>,
-}
-
-impl HasRecord for Prices {
-    type Record = PricesRecord;
-
-    fn to_record(&self) -> PricesRecord {
-        PricesRecord {
-            price: self.price.get(),
-            original_price: self.original_price.map(Won::get),
-            discount_rate: self.discount_rate,
-        }
-    }
-
-    fn from_record(record: PricesRecord) -> Result<Self, InvalidValue> {
-        Ok(Self {
-            price: Won::new(record.price)?,
-            original_price: record.original_price.map(Won::new).transpose()?,
-            discount_rate: record.discount_rate,
         })
     }
 }

@@ -79,6 +79,8 @@ pub(crate) struct ListingReportRecord {
     pages: u32,
     items: u32,
     kind: String,
+    #[serde(default)]
+    as_of: Option<Micros>,
 }
 
 impl HasRecord for ListingReport {
@@ -89,6 +91,7 @@ impl HasRecord for ListingReport {
             end: self.end.to_record(),
             pages: self.pages,
             items: self.items,
+            as_of: self.as_of.map(Micros),
             kind: self.kind.to_string(),
         }
     }
@@ -98,6 +101,7 @@ impl HasRecord for ListingReport {
             end: ListingEnd::from_record(record.end)?,
             pages: record.pages,
             items: record.items,
+            as_of: time_of(record.as_of),
             kind: record.kind.parse()?,
         })
     }

@@ -5,7 +5,7 @@ use crawler_domain::{ApiKey, ApiKeys, InvalidValue};
 use serde::{Deserialize, Serialize};
 
 use super::{codec::HasRecord, values::Micros};
-use crate::{HistoryTerms, Restoration, bookkeeping::FormatMarker};
+use crate::{HistoryTerms, bookkeeping::FormatMarker};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,24 +25,6 @@ impl HasRecord for FormatMarker {
 
     fn from_record(record: FormatMarkerRecord) -> Result<Self, InvalidValue> {
         Ok(Self { version: record.version, table: record.table })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct RestorationRecord {
-    at: Micros,
-}
-
-impl HasRecord for Restoration {
-    type Record = RestorationRecord;
-
-    fn to_record(&self) -> RestorationRecord {
-        RestorationRecord { at: Micros(self.at) }
-    }
-
-    fn from_record(record: RestorationRecord) -> Result<Self, InvalidValue> {
-        Ok(Self { at: record.at.0 })
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     codec::HasRecord,
     runs::ListingEndRecord,
-    values::{Micros, parse_optional, text_of},
+    values::{Micros, parse_optional, text_of, time_of},
 };
 use crate::ListingPageRecord;
 
@@ -93,6 +93,8 @@ pub(crate) struct ListingWalkRecord {
     missing_paths: Vec<String>,
     #[serde(default)]
     wasted_pages: u32,
+    #[serde(default)]
+    as_of: Option<Micros>,
 }
 
 impl HasRecord for ListingWalk {
@@ -110,6 +112,7 @@ impl HasRecord for ListingWalk {
             reopened: self.reopened,
             missing_paths: self.missing_paths.clone(),
             wasted_pages: self.wasted_pages,
+            as_of: self.as_of.map(Micros),
         }
     }
 
@@ -125,6 +128,7 @@ impl HasRecord for ListingWalk {
             reopened: record.reopened,
             missing_paths: record.missing_paths,
             wasted_pages: record.wasted_pages,
+            as_of: time_of(record.as_of),
         }))
     }
 }

@@ -20,11 +20,17 @@ pub(super) fn run(format: u32, run: &mut Fields) {
             report.insert("kind".to_owned(), kind);
         }
     }
+    if format < 3 {
+        make_default_guard_safe(run);
+    }
 }
 
 pub(super) fn seller(format: u32, seller: &mut Fields) {
     if format < 2 {
         add_default_price_guard(seller);
+    }
+    if format < 3 {
+        make_default_guard_safe(seller);
     }
 }
 
@@ -47,6 +53,63 @@ pub(super) fn event(format: u32, event: &mut Fields) {
         };
         event.insert("reason".to_owned(), reason.into());
     }
+    if format < 3
+        && let Some(Value::Object(product)) = event.get_mut("product")
+        && product.get("listed") == Some(&Value::Bool(false))
+    {
+        product.insert("unlisted".to_owned(), "missing".into());
+    }
+}
+
+/// Formats 1 and 2 kept a product's presence in separate fields, and could hold only a fall in price.
+pub(super) fn entry(format: u32, item: &mut Fields) {
+    let Some(Value::Object(entry)) = item.get_mut("entry").filter(|_| format < 3) else { return };
+    let field = |name: &str| entry.get(name).cloned().unwrap_or_default();
+    let time = |name: &str| entry.get(name).and_then(Value::as_i64).unwrap_or(0);
+    let is_listed = field("listed") == true;
+    let presence = match field("standing").as_str() {
+        Some("REMOVED") => {
+            json!({"removed": {"since": field("unfollowedAt"), "unlisted": (!is_listed).then_some("missing")}})
+        }
+        Some("FOREIGN") => json!({"foreign": {"since": field("unfollowedAt")}}),
+        Some("HELD") => {
+            let unlisting = (!is_listed).then(|| json!(["missing", time("heldAt")]));
+            json!({"removalHeld": {"since": time("heldAt"), "unlisting": unlisting}})
+        }
+        // Format 1 did not rest an unlisted product, and kept no time for it.
+        _ if !is_listed => json!({"missing": {"since": time("unlistedAt").max(time("listingCheckedAt"))}}),
+        _ if field("absences") != 0 => json!({"missed": {}}),
+        _ => Value::Null,
+    };
+    let hold = json!({"kind": "fall", "since": time("heldAt"), "readAt": time("heldAt")});
+    let hold = if field("priceHold").is_null() { Value::Null } else { hold };
+    entry.extend([("presence".to_owned(), presence), ("priceHold".to_owned(), hold)]);
+}
+
+/// The stored price becomes the settled one. A hold counts as older than any admin's look at it.
+pub(super) fn parts(format: u32, item: &mut Fields) {
+    let Some(Value::Object(parts)) = item.get_mut("parts").filter(|_| format < 3) else { return };
+    let stored = parts.get("listing").and_then(|listing| listing.pointer("/value/price"));
+    let settled = stored.map(|price| json!([price, 0]));
+    let mut held = parts.remove("heldPrices");
+    if let Some(Value::Object(held)) = &mut held {
+        held.extend(["since", "readAt"].map(|name| (name.to_owned(), 0.into())));
+    }
+    parts.insert("price".to_owned(), json!({"settled": settled, "held": held}));
+}
+
+pub(super) fn restoration(format: u32, restoration: &mut Fields) {
+    if format < 3 {
+        let seconds = restoration.get("at").and_then(Value::as_u64).unwrap_or(0) / 1_000_000;
+        restoration.insert("versionFloor".to_owned(), seconds.into());
+    }
+}
+
+/// Format 3 knows problems that earlier reviews did not look for, so every seller is reviewed again.
+pub(super) fn review_totals(format: u32, totals: &mut Fields) {
+    if format < 3 {
+        totals.remove("allReviewedAt");
+    }
 }
 
 pub(super) fn activity(format: u32, activity: &mut Fields) {
@@ -63,7 +126,15 @@ pub(super) fn activity(format: u32, activity: &mut Fields) {
 
 /// Format 1 had no guard on prices. In later formats `null` means that an admin turned it off.
 fn add_default_price_guard(fields: &mut Fields) {
-    fields.insert("priceGuard".to_owned(), json!({"dropPercent": 50, "allowedPerListing": 5}));
+    fields.insert("priceGuard".to_owned(), json!({"dropPercent": 50, "allowedPerListing": 0}));
+}
+
+/// The default of format 2 let five steep falls of each listing through.
+fn make_default_guard_safe(fields: &mut Fields) {
+    let old_default = json!({"dropPercent": 50, "allowedPerListing": 5});
+    if let Some(guard) = fields.get_mut("priceGuard").filter(|guard| **guard == old_default) {
+        guard["allowedPerListing"] = 0.into();
+    }
 }
 
 /// Format 1 said only in its error that a run was cancelled.

@@ -5,6 +5,7 @@ mod demand;
 pub(crate) mod destinations;
 pub(crate) mod events;
 mod feed;
+mod holds;
 mod import;
 pub(crate) mod keys;
 pub(crate) mod products;

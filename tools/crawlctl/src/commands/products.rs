@@ -39,7 +39,10 @@ fn product_record(stored: &StoredProduct) -> Cells {
         ("Original price", optional_number(stored.product.original_price)),
         ("Sold out", yes_no(stored.product.sold_out)),
         ("Total stock", optional_number(stored.product.total_stock)),
-        ("Listed", yes_no(stored.product.listed)),
+        (
+            "Listed",
+            stored.product.unlisted_reason.map_or_else(|| yes_no(true), |reason| text(format!("no ({reason})"))),
+        ),
         ("Removed", yes_no(stored.removed)),
         ("Held price", optional_number(stored.held_price)),
         ("Removal held", yes_no(stored.removal_held)),

@@ -1,11 +1,8 @@
 use anyhow::Result;
-use crawler_contract::{
-    ConfirmPrices, ConfirmRemovals, Handle, HeldPrice, HeldRemoval, NewSeller, PriceGuard, Resync, Retirement, Seller,
-    SellerPatch,
-};
+use crawler_contract::{Handle, NewSeller, PriceGuard, Resync, Retirement, Seller, SellerPatch};
 use crawler_domain::{CrawlMode, ItemNo, ListingKind, SellerId, SellerStatus};
 
-use super::{Session, demand::weight_row, import, runs::shown_status};
+use super::{Session, demand::weight_row, holds, import, runs::shown_status};
 use crate::cell::{Cells, number, optional, optional_number, text, time};
 
 fn seller_row(seller: &Seller) -> Cells {
@@ -49,14 +46,6 @@ fn describe_guard(guard: PriceGuard) -> Option<String> {
         "holds more than {} falls of over {}% in one listing",
         guard.allowed_per_listing?, guard.drop_percent?
     ))
-}
-
-fn held_price_row(held: &HeldPrice) -> Cells {
-    vec![("ITEM", text(held.item_no)), ("NAME", text(&held.name)), ("FROM", number(held.from)), ("TO", number(held.to))]
-}
-
-fn held_row(held: &HeldRemoval) -> Cells {
-    vec![("ITEM", text(held.item_no)), ("NAME", optional(held.name.as_ref())), ("PRICE", optional_number(held.price))]
 }
 
 #[derive(clap::Args)]
@@ -115,25 +104,12 @@ enum Command {
     Import(import::Args),
     /// List the weights that the shop has given to a seller's products
     Demand { seller: SellerId },
-    /// List the removals that are held for an admin
-    Removals {
-        seller: SellerId,
-        /// Remove them all
-        #[arg(long)]
-        confirm: bool,
-        /// Do nothing unless exactly this many are held
-        #[arg(long, requires = "confirm", value_name = "N")]
-        expected: Option<u32>,
-    },
-    /// List the steep price falls that are held for an admin
+    /// List the removals that are held for an admin, or confirm them
+    Removals(holds::Args),
+    /// List the steep prices that are held for an admin, or confirm them
     HeldPrices {
-        seller: SellerId,
-        /// Apply and announce them
-        #[arg(long)]
-        confirm: bool,
-        /// Do nothing unless exactly this many are held
-        #[arg(long, requires = "confirm", value_name = "N")]
-        expected: Option<u32>,
+        #[command(flatten)]
+        args: holds::Args,
         /// Confirm only this product; it may be given several times
         #[arg(long, requires = "confirm")]
         item: Vec<ItemNo>,
@@ -255,26 +231,8 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
         Command::Demand { seller } => {
             out.rows(&api.all(&format!("/v1/sellers/{seller}/demand")).await?, weight_row, "Every weight is 1.")
         }
-        Command::Removals { seller, confirm: false, .. } => {
-            out.rows(&api.all(&format!("/v1/sellers/{seller}/removals")).await?, held_row, "No removal is held.")
-        }
-        Command::Removals { seller, confirm: true, expected } => {
-            session
-                .start_job(
-                    &format!("/v1/sellers/{seller}/removals/confirm"),
-                    &ConfirmRemovals { expected },
-                    "Products removed",
-                )
-                .await
-        }
-        Command::HeldPrices { seller, confirm: false, .. } => {
-            out.rows(&api.all(&format!("/v1/sellers/{seller}/held-prices")).await?, held_price_row, "No price is held.")
-        }
-        Command::HeldPrices { seller, confirm: true, expected, item } => {
-            let item_nos = (!item.is_empty()).then(|| item.into_iter().map(ItemNo::get).collect());
-            let path = format!("/v1/sellers/{seller}/held-prices/confirm");
-            session.start_job(&path, &ConfirmPrices { expected, item_nos }, "Prices announced").await
-        }
+        Command::Removals(args) => holds::removals(session, args).await,
+        Command::HeldPrices { args, item } => holds::prices(session, args, item).await,
         Command::Resync { seller, min_version } => {
             session
                 .start_job(&format!("/v1/sellers/{seller}/resync"), &Resync { min_version }, "Products announced")

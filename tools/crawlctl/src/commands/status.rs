@@ -35,7 +35,7 @@ pub(crate) struct Switches {
     /// Only requests to the marketplace
     #[arg(long)]
     crawl: bool,
-    /// Only events to the destination in the settings; `destinations pause` stops an added one
+    /// Only product events, to every destination; `destinations pause` stops one
     #[arg(long)]
     delivery: bool,
 }

@@ -9,7 +9,7 @@ use chrono::Utc;
 use crawler_domain::{AgentId, ListingKind, ListingWalk, PageCursor, SellerId, TaskType, Token};
 use crawler_engine::{Environment, Settings};
 use crawler_marketplace::{
-    DEFAULT_MINISHOP_PATH, GuestToken, HttpTransport, ListingPage, MAX_ROBOTS_REDIRECTS, Marketplace,
+    DEFAULT_MINISHOP_PATH, Freshness, GuestToken, HttpTransport, ListingPage, MAX_ROBOTS_REDIRECTS, Marketplace,
     OTHER_MINISHOP_PATH, Reply, Response, Robots, RobotsReply, TOKEN_PATH, parse_detail, parse_guest_token,
     parse_listing, parse_options,
 };
@@ -281,7 +281,7 @@ impl<'a> Probe<'a> {
         let mut path = path.to_owned();
         for _ in 0..=MAX_REDIRECTS {
             self.wait_for_turn().await?;
-            match self.marketplace.get(&path, AgentId::FIRST, self.token.as_ref()).await {
+            match self.marketplace.get(&path, AgentId::FIRST, self.token.as_ref(), Freshness::Any).await {
                 Reply::Redirected { path: next, response }
                     if parse_guest_token(&response.headers, Utc::now()).is_err() =>
                 {
