@@ -1,6 +1,9 @@
+use std::sync::Arc;
+
 use chrono::{SubsecRound, TimeDelta};
 use crawler_domain::Time;
 use crawler_engine::Clock;
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 /// 2026-01-05 00:00 UTC.
@@ -19,6 +22,18 @@ impl VirtualClock {
 impl Clock for VirtualClock {
     fn now(&self) -> Time {
         (START + TimeDelta::from_std(self.0.elapsed()).unwrap_or_default()).trunc_subsecs(3)
+    }
+}
+
+/// The crawler's own clock, which may run ahead of the marketplace's and the receivers'.
+pub(crate) struct MachineClock {
+    pub(crate) true_clock: VirtualClock,
+    pub(crate) ahead: Arc<Mutex<TimeDelta>>,
+}
+
+impl Clock for MachineClock {
+    fn now(&self) -> Time {
+        self.true_clock.now() + *self.ahead.lock()
     }
 }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crawler_domain::Time;
 use crawler_engine::{
-    Admin, Archive, Checker, Context, Deliverer, Fetcher, Janitor, JobRunner, Limiter, Outlets, Queries, Queue, Relay,
-    Rules, Scheduler, Vault, Worker,
+    Admin, Archive, Checker, Context, Deliverer, Feed, Fetcher, Janitor, JobRunner, Limiter, Outlets, Queries, Queue,
+    Relay, Rules, Scheduler, Vault, Worker,
 };
 use crawler_marketplace::Transport;
 use crawler_store::Store;
@@ -13,6 +13,7 @@ use crawler_store::Store;
 pub struct Crawler {
     pub admin: Admin,
     pub checker: Arc<Checker>,
+    pub feed: Feed,
     pub queries: Queries,
     pub relay: Relay,
     pub worker: Worker,
@@ -29,6 +30,7 @@ impl Crawler {
         Self {
             admin: Admin::new(context.clone(), cloud.clone(), outlets.clone()),
             queries: queries(),
+            feed: Feed::new(context.clone()),
             relay: Relay {
                 scheduler: Scheduler::new(context.clone(), cloud.clone(), cloud.clone(), cloud.clone()),
                 deliverer: Deliverer::new(context.clone(), outlets.clone(), queries()),

@@ -3,11 +3,11 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use async_trait::async_trait;
 use crawler_contract::{Event, EventType, ProblemNotice, Product};
 use crawler_domain::Time;
-use crawler_engine::{Connector, DeliveryError, Message, Outlet, Sent};
+use crawler_engine::{Clock, Connector, DeliveryError, Message, Outlet, Sent};
 use parking_lot::Mutex;
 use url::Url;
 
-use crate::Faults;
+use crate::{Faults, clock::VirtualClock};
 
 type Answer = Box<dyn FnMut(&Event) -> Result<(), DeliveryError> + Send>;
 
@@ -25,16 +25,18 @@ pub struct Receiver {
     chat: Mutex<Vec<(Time, String)>>,
     answer: Mutex<Answer>,
     faults: Arc<Mutex<Faults>>,
+    clock: VirtualClock,
 }
 
 impl Receiver {
-    pub(crate) fn new(faults: Arc<Mutex<Faults>>) -> Self {
+    pub(crate) fn new(faults: Arc<Mutex<Faults>>, clock: VirtualClock) -> Self {
         Self {
             attempts: Mutex::default(),
             notices: Mutex::default(),
             chat: Mutex::default(),
             answer: Mutex::new(Box::new(|_| Ok(()))),
             faults,
+            clock,
         }
     }
 
@@ -84,7 +86,8 @@ impl Receiver {
 
 #[async_trait]
 impl Outlet for Receiver {
-    async fn send(&self, message: Message<'_>, now: Time) -> Sent {
+    async fn send(&self, message: Message<'_>, _: Time) -> Sent {
+        let now = self.clock.now();
         let mut answer = Ok(());
         match message {
             Message::Event(event) => {
@@ -105,15 +108,16 @@ impl Outlet for Receiver {
 pub(crate) struct Receivers {
     by_path: Mutex<BTreeMap<String, Arc<Receiver>>>,
     faults: Arc<Mutex<Faults>>,
+    clock: VirtualClock,
 }
 
 impl Receivers {
-    pub(crate) fn new(faults: Arc<Mutex<Faults>>) -> Self {
-        Self { by_path: Mutex::default(), faults }
+    pub(crate) fn new(faults: Arc<Mutex<Faults>>, clock: VirtualClock) -> Self {
+        Self { by_path: Mutex::default(), faults, clock }
     }
 
     pub(crate) fn at(&self, path: &str) -> Arc<Receiver> {
-        let new = || Arc::new(Receiver::new(self.faults.clone()));
+        let new = || Arc::new(Receiver::new(self.faults.clone(), self.clock));
         self.by_path.lock().entry(path.to_owned()).or_insert_with(new).clone()
     }
 }

@@ -16,6 +16,8 @@ pub enum Sabotage {
     Ownership,
     /// Numbering passes over some events, as it would if it went by their times while the index lags.
     Numbering,
+    /// A price is measured against the one before it.
+    SettledPrice,
 }
 
 impl Sabotage {
@@ -36,6 +38,7 @@ impl Sabotage {
                     put["Item"].as_object_mut()?.retain(|name, _| name != "ipk" && name != "isk");
                 }
                 Self::Unlisting => edit_catalogue_entry(put, forget_absence),
+                Self::SettledPrice => edit_record(put, settle_at_once),
                 Self::Ownership => {
                     edit_catalogue_entry(put, believe_failed_detail);
                     edit_record(put, keep_contradicted_detail);
@@ -56,8 +59,15 @@ fn split_off_outbox_entries(request: &mut Value) -> Option<Value> {
 }
 
 fn forget_absence(entry: &mut Value) {
-    if entry["absences"] == 1 && entry["detailFault"].is_object() {
-        entry["absences"] = 0.into();
+    if entry["presence"]["missed"].is_object() && entry["detailFault"].is_object() {
+        entry["presence"] = Value::Null;
+    }
+}
+
+fn settle_at_once(record: &mut Value) {
+    let stored = record.pointer("/parts/listing/value/price").cloned();
+    if let Some((stored, settled)) = stored.zip(record.pointer_mut("/parts/price/settled/0")) {
+        *settled = stored;
     }
 }
 

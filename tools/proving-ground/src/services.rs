@@ -9,7 +9,7 @@ use std::{
 use async_trait::async_trait;
 use bytes::Bytes;
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, Health, Meter, RuleName, RulePayload, Schedule, Time, UrgentUse, WorkId};
+use crawler_domain::{AgentId, ClockChange, Health, Meter, RuleName, RulePayload, Schedule, Time, UrgentUse, WorkId};
 use crawler_engine::{
     Acquired, Archive, Ask, Clock, Deadline, Grant, Limiter, Limits, Queue, QueuedWork, Receipt, RuleError, Rules,
     ServiceError,
@@ -151,6 +151,10 @@ impl Limiter for Cloud {
 
     async fn bar(&self, agent: AgentId, until: Time, health: Health) -> Result<(), ServiceError> {
         self.limiter().await?.1.bar(agent, until, health).await
+    }
+
+    async fn follow_clock(&self, change: ClockChange) -> Result<(), ServiceError> {
+        self.limiter().await?.1.follow_clock(change).await
     }
 
     async fn urgent_use(&self, now: Time) -> Result<UrgentUse, ServiceError> {

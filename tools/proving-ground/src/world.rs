@@ -8,15 +8,16 @@ use crawler_api::AppState;
 use crawler_contract::DestinationLag;
 use crawler_domain::{DestinationKind, Filter, RunId, SellerId, Time};
 use crawler_engine::{
-    Address, Admin, Context, Environment, Fetcher, NewDestination, Outlets, Queries, RunReport, SellerChanges,
-    Settings, Start, Vault,
+    Address, Admin, Clock, Context, Environment, Feed, Fetcher, NewDestination, Outlets, Queries, RunReport,
+    SellerChanges, Settings, Start, Vault,
 };
 use crawler_simulator::Market;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::{Instant, sleep};
 
 use crate::{
-    Crawler, Faults, Receiver, Units, faults::invocation, receiver::Receivers, services::Cloud, wire::FaultyWire,
+    Crawler, Faults, Receiver, Units, clock::MachineClock, faults::invocation, receiver::Receivers, services::Cloud,
+    wire::FaultyWire,
 };
 
 const RELAY_TIME: TimeDelta = TimeDelta::seconds(50);
@@ -30,6 +31,7 @@ pub struct World {
     pub(crate) wire: Arc<FaultyWire>,
     receivers: Arc<Receivers>,
     outlets: Outlets,
+    clock_ahead: Arc<Mutex<TimeDelta>>,
 }
 
 impl World {
@@ -39,8 +41,9 @@ impl World {
         let settings = Settings::read(&settings.iter().fold(env, |env, (name, value)| env.with(name, value)))?;
         let calm = Arc::new(Mutex::new(Faults { index_lag: faults.index_lag, ..Faults::default() }));
         let (wire, limits) = (Arc::new(FaultyWire::new(calm.clone())?), settings.limits);
-        let (cloud, receiver) = (Arc::new(Cloud::new(calm.clone(), limits)), Arc::new(Receiver::new(calm.clone())));
-        let receivers = Arc::new(Receivers::new(calm));
+        let cloud = Arc::new(Cloud::new(calm.clone(), limits));
+        let receiver = Arc::new(Receiver::new(calm.clone(), cloud.clock));
+        let receivers = Arc::new(Receivers::new(calm, cloud.clock));
         let outlets = Outlets::new(
             Some((DestinationKind::Webhook, receiver.clone())),
             receivers.clone(),
@@ -48,10 +51,12 @@ impl World {
         );
         let store = crawler_local::connect(wire.clone(), SDK_ATTEMPTS);
         store.create_table().await?;
-        let context = Context::new(store, Arc::new(settings), Arc::new(cloud.clock));
+        let clock_ahead = Arc::<Mutex<TimeDelta>>::default();
+        let clock = MachineClock { true_clock: cloud.clock, ahead: clock_ahead.clone() };
+        let context = Context::new(store, Arc::new(settings), Arc::new(clock));
         let crawler = Arc::new(Crawler::new(context, &cloud, &outlets));
         cloud.crawler.get_or_init(|| Arc::downgrade(&crawler));
-        let world = Self { crawler, receiver, cloud, wire, receivers, outlets };
+        let world = Self { crawler, receiver, cloud, wire, receivers, outlets, clock_ahead };
         world.market().quirks.full_size = false;
         world.market().quirks.limits = Some(crawler_simulator::Limits {
             agent_per_hour: limits.agent_per_hour as usize,
@@ -71,6 +76,7 @@ impl World {
         AppState {
             admin: Admin::new(context.clone(), self.cloud.clone(), self.outlets.clone()),
             checker: self.crawler.checker.clone(),
+            feed: Feed::new(context.clone()),
             queries: Queries::new(context, self.cloud.clone(), self.outlets.default_kind()),
         }
     }
@@ -86,6 +92,15 @@ impl World {
 
     pub(crate) fn set_latency(&self, latency: Duration) {
         *self.cloud.latency.lock() = Some(latency);
+    }
+
+    /// The marketplace's and the receivers' time.
+    pub fn true_time(&self) -> Time {
+        self.cloud.clock.now()
+    }
+
+    pub fn set_clock_ahead(&self, by: TimeDelta) {
+        *self.clock_ahead.lock() = by;
     }
 
     pub fn lose_limiter(&self) {

@@ -41,7 +41,9 @@ impl Bodies<'_> {
                     "shippingType": "DOMESTIC", "shippingFee": 0, "shippingFeeType": "FREE", "isCustomsDuty": false,
                 }},
             ]}}),
-            json!({"type": "SellerModule", "data": {"sellerReviewSummary": {"reviewCount": 14_000 + self.noise}}}),
+            json!({"type": "SellerModule", "data": {
+                "sellerInfo": {"status": self.quirks.seller_status}, "sellerReviewSummary": {"reviewCount": 14_000 + self.noise},
+            }}),
             json!({"type": "PromotionBannerModule", "data": self.ballast(140)}),
             json!({"type": "ProductDetailInfoModule", "data": {
                 "itemNo": item.item_no, "itemStatus": "새상품", "originCountry": "이탈리아",

@@ -24,13 +24,15 @@ pub struct Item {
     pub description: String,
     /// An unlisted item still has a detail and options.
     pub listed: bool,
+    /// Its detail says sold out, whatever its sizes say.
+    pub marked_sold_out: bool,
     /// A former seller whose mini-shop has not caught up, and still shows it.
     pub also_listed_by: Option<String>,
 }
 
 impl Item {
     pub fn is_sold_out(&self) -> bool {
-        !self.stock.is_empty() && self.stock.values().all(|&stock| stock == 0)
+        self.marked_sold_out || (!self.stock.is_empty() && self.stock.values().all(|&stock| stock == 0))
     }
 
     pub fn brand_code(&self) -> u64 {
@@ -82,6 +84,7 @@ impl Catalogue {
             stock: (0..3).map(|size| (item_no * 40 + size, ((item_no + size) % 4 + 1) as u32)).collect(),
             description: format!("<p align=\"center\">{} 정품, 상품 번호 {item_no}</p>", pick(&BRANDS)),
             listed: true,
+            marked_sold_out: false,
             also_listed_by: None,
         };
         self.items.insert(item_no, item);

@@ -20,12 +20,13 @@ struct NewItems {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Edit {
     name: Option<String>,
     price: Option<u64>,
-    #[serde(rename = "sellingPrice")]
+
     selling_price: Option<u64>,
+    original_price: Option<u64>,
     stock: Option<BTreeMap<u64, u32>>,
     description: Option<String>,
     listed: Option<bool>,
@@ -60,6 +61,7 @@ async fn edit(State(simulator): State<Simulator>, Path(item): Path<u64>, Json(ed
     set(&mut item.name, edit.name);
     set(&mut item.price, edit.price);
     set(&mut item.selling_price, edit.selling_price);
+    set(&mut item.original_price, edit.original_price);
     set(&mut item.stock, edit.stock);
     set(&mut item.description, edit.description);
     set(&mut item.listed, edit.listed);

@@ -25,6 +25,8 @@ pub enum Trouble {
     /// The ordinary answer, late.
     Slow(Duration),
     Redirect(String),
+    /// The answer that the cache has kept, with its `Age`, if that is over a minute. It ignores `no-cache`.
+    OldCopy,
 }
 
 pub struct Answer {
@@ -62,6 +64,7 @@ impl Answer {
             }
             Trouble::Slow(delay) => Self { delay, ..self },
             Trouble::Redirect(location) => Self::refusal(302).with("location", location),
+            Trouble::OldCopy => self,
         }
     }
 }
@@ -75,6 +78,8 @@ pub struct Logged {
     pub route: Route,
     pub status: u16,
     pub broken_limit: Option<&'static str>,
+    /// It asked caches not to answer.
+    pub no_cache: bool,
 }
 
 type Troublemaker = Box<dyn FnMut(&Route, Time) -> Option<Trouble> + Send>;
@@ -87,6 +92,8 @@ pub struct Market {
     /// Each token's agent and end.
     tokens: BTreeMap<String, (String, Time)>,
     tokens_issued: u64,
+    /// By path and query.
+    cache: BTreeMap<String, (Time, String)>,
     police: Police,
     troublemaker: Option<Troublemaker>,
 }
@@ -121,10 +128,29 @@ impl Market {
             route => self.ordinary_answer(route),
         };
         if let Some(trouble) = self.troublemaker.as_mut().and_then(|troublemaker| troublemaker(&route, now)) {
-            answer = answer.spoiled_by(trouble);
+            let is_old_copy = trouble == Trouble::OldCopy && answer.status != 429 && is_known;
+            answer = self.old_copy(target, now).filter(|_| is_old_copy).unwrap_or_else(|| answer.spoiled_by(trouble));
+        } else if self.quirks.has_cache && route.is_data() && answer.status == 200 {
+            self.cache.entry(target.to_owned()).or_insert_with(|| (now, answer.body.clone()));
         }
-        self.log.push(Logged { at: now, agent: agent.to_owned(), route, status: answer.status, broken_limit });
+        self.log.push(Logged {
+            at: now,
+            agent: agent.to_owned(),
+            route,
+            status: answer.status,
+            broken_limit,
+            no_cache: header("cache-control") == "no-cache",
+        });
         answer
+    }
+
+    pub fn empty_cache(&mut self) {
+        self.cache.clear();
+    }
+
+    fn old_copy(&self, target: &str, now: Time) -> Option<Answer> {
+        let (kept_at, body) = self.cache.get(target).filter(|(at, _)| now - *at > TimeDelta::minutes(1))?;
+        Some(Answer::new(200, body).with("age", (now - *kept_at).num_seconds()))
     }
 
     fn issue_token(&mut self, agent: &str, now: Time) -> Answer {

@@ -24,6 +24,10 @@ pub struct Quirks {
     pub oversells: bool,
     /// Decomposed Hangul, prices with their unit, and images without a scheme.
     pub respelt: bool,
+    /// A cache keeps the first answer to each request, for [`crate::Trouble::OldCopy`].
+    pub has_cache: bool,
+    /// What every detail gives as its seller's status.
+    pub seller_status: String,
     pub price_key: String,
     pub prices_as_numbers: bool,
     pub reordered: bool,
@@ -49,6 +53,8 @@ impl Default for Quirks {
             lists_sold_out: true,
             oversells: false,
             respelt: false,
+            has_cache: false,
+            seller_status: "ACTIVE".to_owned(),
             price_key: "price".to_owned(),
             prices_as_numbers: false,
             reordered: false,

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use chrono::TimeDelta;
 use crawler_domain::{
     Absence, Allowance, CatalogueEntry, CatalogueEntryState, Credit, Demand, Interval, ItemNo, ListingContext,
-    PlannedRead, Prompt, Standing, StockRead, SweepInterval, TaskType, Time, Workload, plan_adaptive, plan_full,
+    PlannedRead, Presence, Prompt, StockRead, SweepInterval, TaskType, Time, Workload, plan_adaptive, plan_full,
 };
 use serde::Serialize;
 
@@ -163,13 +163,13 @@ impl<'a> Shop<'a> {
         self.free_at = from + TICK;
         for read in reads {
             let Ok(place) = self.catalogue.binary_search_by_key(&read.item, |entry| entry.item_no) else { continue };
-            if self.catalogue[place].is_read() {
+            if self.catalogue[place].is_followed() {
                 requests += 1;
                 self.free_at += self.pace;
                 self.read_one(place, read.kind, self.free_at);
             }
         }
-        self.catalogue.retain(CatalogueEntry::is_read);
+        self.catalogue.retain(CatalogueEntry::is_followed);
         self.delays.spend(requests.into(), from);
         requests
     }
@@ -178,10 +178,14 @@ impl<'a> Shop<'a> {
         let entry = &mut self.catalogue[place];
         let life = &mut self.lives[entry.item_no.get() as usize - 1];
         let orders = &mut self.orders[entry.item_no.get() as usize - 1];
-        if part == TaskType::ProductDetail && entry.absences > 0 {
+        if part == TaskType::ProductDetail && entry.presence.is_absent() {
             let moves: Vec<_> = life.stock.take_until(life.leaves).collect();
             orders.until_read(day, &moves, life.leaves, |time, order| self.delays.count_order(time, order));
-            *entry = CatalogueEntryState { standing: Standing::Removed, ..CatalogueEntryState::clone(entry) }.into();
+            *entry = CatalogueEntryState {
+                presence: Presence::Removed { since: None, unlisted: None },
+                ..CatalogueEntryState::clone(entry)
+            }
+            .into();
             return self.delays.notice(Kind::Removal, life.leaves, day);
         }
         let is_stock = part == TaskType::ProductOption;

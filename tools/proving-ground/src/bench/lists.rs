@@ -71,6 +71,7 @@ async fn store_products(world: &World, seller: &SellerId, items: &[ItemNo]) -> R
         discount_rate: Missing,
     };
     let detail = DetailReading {
+        is_seller_away: false,
         seller: seller.to_string(),
         sold_out: Value(false),
         categories: Missing,
@@ -91,6 +92,7 @@ async fn store_products(world: &World, seller: &SellerId, items: &[ItemNo]) -> R
     let (store, hash, now, mut transaction) =
         (world.crawler.store(), DataHash::of(b""), world.crawler.now(), Transaction::default());
     let read = ReadContext {
+        age: chrono::TimeDelta::zero(),
         run: RunId::derive("run"),
         found_by: ListingKind::Minishop,
         purpose: ReadPurpose::Update,

@@ -1,14 +1,22 @@
 //! What rules and admins do while the faults last.
 
-use crawler_domain::{Interval, ItemNo, ScheduleStatus, SellerId};
-use crawler_engine::{EngineError, SellerChanges};
-use crawler_store::ReplayFilter;
+use std::time::Duration;
 
+use crawler_domain::{Interval, ItemNo, ScheduleStatus, SellerId};
+use crawler_engine::{EngineError, Seen, SellerChanges};
+use crawler_store::{PageRequest, ReplayFilter};
+
+use super::prices::Confirmed;
 use crate::{Crawler, faults::happens};
 
 /// One thing that a rule or an admin does.
-pub(super) async fn act_as_admin(crawler: &Crawler, seller: &SellerId, item: u64) -> Result<(), EngineError> {
-    match fastrand::u8(..20) {
+pub(super) async fn act_as_admin(
+    crawler: &Crawler,
+    seller: &SellerId,
+    item: u64,
+    confirmed: &Confirmed,
+) -> Result<(), EngineError> {
+    match fastrand::u8(..22) {
         0..2 => crawler.admin.runs.start_listing(seller).await.map(drop),
         2..6 => crawler.admin.runs.start(seller).await.map(drop),
         6..11 => {
@@ -36,6 +44,15 @@ pub(super) async fn act_as_admin(crawler: &Crawler, seller: &SellerId, item: u64
             let interval = Some(Interval::of_days(fastrand::i64(1..4))?);
             crawler.admin.sellers.update(seller, &SellerChanges { interval, ..SellerChanges::default() }).await
         }
+        19 | 20 => confirm_prices_late(crawler, seller, confirmed).await,
         _ => crawler.admin.switches.set_paused(Some(happens(0.2)), Some(happens(0.2))).await,
     }
+}
+
+/// Prices may move again between the look and the confirmation.
+async fn confirm_prices_late(crawler: &Crawler, seller: &SellerId, confirmed: &Confirmed) -> Result<(), EngineError> {
+    let shown = crawler.queries.holds.prices(seller, &PageRequest::first(1_000)).await?;
+    confirmed.lock().extend(shown.items.iter().map(|held| (held.item_no, held.to)));
+    tokio::time::sleep(Duration::from_mins(fastrand::u64(..10))).await;
+    crawler.admin.holds.confirm_prices(seller, Seen { count: None, as_of: Some(shown.as_of) }, None).await.map(drop)
 }

@@ -15,6 +15,9 @@ pub(super) fn check(before: &Product, update: &EventData) -> Result<()> {
     if !update.product.options.is_empty() {
         expected.remove("totalStock");
     }
+    if expected.contains_key("listed") {
+        expected.remove("unlistedReason");
+    }
     ensure!(!expected.is_empty(), "it changes nothing");
     let stated = update.changes.iter().map(|change| (change.field.clone(), (change.from.clone(), change.to.clone())));
     let is_exact = stated.len() == expected.len() && stated.collect::<Differences>() == expected;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use crawler_contract::{ProblemKind, Product};
-use crawler_domain::{CatalogueEntry, PriceHold, SellerId, Standing};
+use crawler_domain::{CatalogueEntry, SellerId};
 use crawler_simulator::Market;
 
 use super::{STRANGER, history::as_product};
@@ -47,11 +47,11 @@ fn is_harmful(shown: &Product, market: &Market) -> bool {
     is_on_sale(shown) && !real.is_some_and(is_right)
 }
 
-/// A deleted product must be unlisted or held: that its reads fail is not enough.
+/// A deleted product must be unlisted: that its reads fail, or that its removal is held, is not enough.
 fn counts(problem: ProblemKind, entry: &CatalogueEntry, exists: bool) -> bool {
     match problem {
-        ProblemKind::HeldRemovals => entry.standing == Standing::Held,
-        ProblemKind::HeldPrices => entry.price_hold == Some(PriceHold::Held),
+        ProblemKind::HeldRemovals => exists && entry.is_removal_held(),
+        ProblemKind::HeldPrices => entry.open_price_hold().is_some(),
         ProblemKind::FailingProducts => exists && entry.is_failing(),
         ProblemKind::UnreadableData => exists && entry.has_stale_value(),
         _ => false,

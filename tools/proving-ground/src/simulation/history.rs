@@ -2,11 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use chrono::TimeDelta;
 use crawler_contract::{Category, Product, ProductOption, Shipping};
 use crawler_domain::Time;
 use crawler_simulator::{Item, Quirks};
 
 use crate::World;
+
+/// How far the crawler's clock runs ahead at first, in the seeds where it does.
+pub(super) const CLOCK_ERROR: TimeDelta = TimeDelta::hours(9);
+
+/// A time that the crawler gave, which was seen at the true time `seen_at`.
+pub(super) fn true_time(given: Time, seen_at: Time) -> Time {
+    if given > seen_at { given - CLOCK_ERROR } else { given }
+}
 
 pub(super) struct State {
     pub(super) since: Time,
@@ -25,7 +34,7 @@ pub(super) struct History {
 
 impl History {
     pub(super) fn record(&mut self, world: &World) {
-        let (market, since) = (world.market(), world.crawler.now());
+        let (market, since) = (world.market(), world.true_time());
         for item in market.catalogue.items.keys() {
             self.states.entry(*item).or_default();
         }
@@ -78,6 +87,7 @@ pub(super) fn as_product(item: &Item, quirks: &Quirks) -> Product {
         sold_out: item.is_sold_out(),
         total_stock: Some(item.stock.values().copied().map(u64::from).sum()),
         listed: quirks.lists(item),
+        unlisted_reason: None,
         categories: [("W", "여성"), ("16", "의류")].map(category).into(),
         images: (1..=3).map(|number| item.image(number)).collect(),
         description: text(&item.description),

@@ -7,6 +7,7 @@ mod checks;
 mod copy;
 mod deliveries;
 mod history;
+mod prices;
 mod story;
 mod subscribers;
 mod trade;
@@ -15,13 +16,16 @@ mod weather;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
+use chrono::TimeDelta;
 use crawler_domain::{CrawlMode, DeliveryStatus, ListingKind, SellerId};
-use crawler_engine::SellerChanges;
+use crawler_engine::{Seen, SellerChanges};
 use crawler_store::ReplayFilter;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
-use self::{checks::Checks, subscribers::Subscribers, trade::Trade, weather::Defects};
+use self::{
+    checks::Checks, history::CLOCK_ERROR, prices::Confirmed, subscribers::Subscribers, trade::Trade, weather::Defects,
+};
 use crate::{
     Faults, Sabotage, World,
     faults::{happens, invocation, pick},
@@ -41,7 +45,11 @@ const STRANGER: &str = "stranger";
 pub fn simulate(seed: u64, sabotage: Option<Sabotage>) -> Result<String> {
     in_virtual_time(seed, async {
         let mut simulation = Simulation::new(sabotage).await?;
-        for _ in 0..STORMY_MINUTES {
+        let clock_is_mended_in = fastrand::u32(..STORMY_MINUTES);
+        for minute in 0..STORMY_MINUTES {
+            if minute == clock_is_mended_in {
+                simulation.world.set_clock_ahead(TimeDelta::zero());
+            }
             simulation.stormy_minute().await;
         }
         simulation.calm_down(sabotage).await?;
@@ -57,6 +65,7 @@ struct Simulation {
     subscribers: Subscribers,
     trade: Trade,
     checks: Checks,
+    confirmed: Confirmed,
     defects: Arc<Mutex<Defects>>,
 }
 
@@ -68,6 +77,9 @@ impl Simulation {
         let settings = [("CRAWLER_AGENT_PER_HOUR", per_hour), ("CRAWLER_POOL_PER_SECOND", pick(&["0.5", "2", "2"]))];
         let world = World::new(&settings, Faults { index_lag: faults.index_lag, ..Faults::default() }).await?;
         weather::draw_unknowns(&mut world.market().quirks);
+        if happens(0.25) {
+            world.set_clock_ahead(CLOCK_ERROR);
+        }
         let defects = Arc::<Mutex<Defects>>::default();
         let trade = Trade::open(&world, large_seller, defects.clone());
         let searched = SellerChanges { listing: Some(ListingKind::Search), ..SellerChanges::default() };
@@ -82,7 +94,15 @@ impl Simulation {
         }
         let subscribers = Subscribers::new(&world).await?;
         world.set_faults(faults);
-        Ok(Self { world, sellers, subscribers, trade, checks: Checks::default(), defects })
+        Ok(Self {
+            world,
+            sellers,
+            subscribers,
+            trade,
+            checks: Checks::default(),
+            confirmed: Confirmed::default(),
+            defects,
+        })
     }
 
     async fn stormy_minute(&mut self) {
@@ -104,8 +124,11 @@ impl Simulation {
         if happens(0.25) {
             let (crawler, seller) = (self.world.crawler.clone(), pick(&self.sellers));
             let item = fastrand::choice(&self.world.market().catalogue.items).map_or(1, |(&item, _)| item);
+            let confirmed = self.confirmed.clone();
             // An admin's call may fail or die like any other.
-            tokio::spawn(async move { invocation(admin::act_as_admin(&crawler, &seller, item)).await.map(drop) });
+            tokio::spawn(async move {
+                invocation(admin::act_as_admin(&crawler, &seller, item, &confirmed)).await.map(drop)
+            });
         }
         if happens(0.4) {
             let item = fastrand::choice(&self.world.market().catalogue.items).map_or(1, |(&item, _)| item);
@@ -151,8 +174,8 @@ impl Simulation {
         for _ in 0..2 {
             self.run_each_seller().await?;
             for seller in &self.sellers {
-                self.world.crawler.admin.holds.confirm_removals(seller, None).await?;
-                self.world.crawler.admin.holds.confirm_prices(seller, None, None).await?;
+                self.world.crawler.admin.holds.confirm_removals(seller, Seen::default()).await?;
+                self.world.crawler.admin.holds.confirm_prices(seller, Seen::default(), None).await?;
             }
         }
         self.world.come_to_rest().await
@@ -169,6 +192,7 @@ impl Simulation {
         let (world, attempts) = (&self.world, self.world.receiver.attempts());
         deliveries::check_order(&attempts)?;
         let events = deliveries::check_events(&attempts, &self.trade.history)?;
+        prices::check(&attempts, &self.trade.history, &self.confirmed)?;
         copy::check_is_exact(world)?;
         let checks = self.checks.verify(&self.trade.history)?;
         self.subscribers.check(world).await?;

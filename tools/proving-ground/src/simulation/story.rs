@@ -4,22 +4,25 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use crawler_contract::{Event, EventType, Product};
+use crawler_domain::{Time, UnlistedReason};
 use serde_json::{Value, json};
 
 use super::{
     changes,
-    history::{History, State},
+    history::{History, State, true_time},
 };
 use crate::Attempt;
 
 /// These have checks of their own. Every other field must show a value that it had, and never go back in time.
-const SPECIAL_FIELDS: [&str; 4] = ["productId", "listed", "soldOut", "totalStock"];
+const SPECIAL_FIELDS: [&str; 5] = ["productId", "listed", "unlistedReason", "soldOut", "totalStock"];
 
 /// `first_attempts` has the first attempt at each version, in order. What it says must have been true by then.
 pub(super) fn check<'a>(first_attempts: impl Iterator<Item = &'a Attempt>, item: u64, history: &History) -> Result<()> {
     let mut story = Story { history, places: BTreeMap::new(), previous: None };
     for Attempt { event, at, .. } in first_attempts {
-        story.add(event, history.until(item, *at)).with_context(|| format!("version {}", event.data.version))?;
+        story
+            .add(event, true_time(event.timestamp, *at), history.until(item, *at))
+            .with_context(|| format!("version {}", event.data.version))?;
     }
     Ok(())
 }
@@ -32,18 +35,17 @@ struct Story<'a> {
 }
 
 impl<'a> Story<'a> {
-    fn add(&mut self, event: &'a Event, states: &[State]) -> Result<()> {
+    fn add(&mut self, event: &'a Event, made_at: Time, states: &[State]) -> Result<()> {
         let shown = &event.data.product;
-        self.check_kind(event, states)?;
+        self.check_kind(event, made_at, states)?;
         self.check_fields(shown, states)?;
         self.check_stock(shown, states)?;
-        let is_right = |state: &State| agrees_on_listing(state, shown);
-        ensure!(self.advance("listed", states, is_right), "listed: {} is invented or out of date", shown.listed);
+        self.check_listed(shown, states)?;
         self.previous = Some(event);
         Ok(())
     }
 
-    fn check_kind(&self, event: &Event, states: &[State]) -> Result<()> {
+    fn check_kind(&self, event: &Event, made_at: Time, states: &[State]) -> Result<()> {
         let shown = &event.data.product;
         let id = self.previous.map_or(&shown.product_id, |previous| &previous.data.product.product_id);
         let keeps_seller = self.previous.is_some_and(|previous| previous.data.product.seller_id == shown.seller_id);
@@ -51,7 +53,7 @@ impl<'a> Story<'a> {
         let held = self.previous.filter(|previous| keeps_seller && previous.kind != EventType::ProductRemoved);
         match (event.kind, held) {
             (EventType::ProductUpdated, Some(held)) => return changes::check(&held.data.product, &event.data),
-            (EventType::ProductRemoved, Some(_)) => self.check_removal(event, states)?,
+            (EventType::ProductRemoved, Some(_)) => self.check_removal(event, made_at, states)?,
             // A resync repeats a removal.
             (EventType::ProductRemoved, None) if keeps_seller => {}
             (EventType::ProductCreated, _) => {}
@@ -62,14 +64,25 @@ impl<'a> Story<'a> {
     }
 
     /// It must have been gone when its detail was asked for, not merely at some time before.
-    fn check_removal(&self, event: &Event, states: &[State]) -> Result<()> {
+    fn check_removal(&self, event: &Event, made_at: Time, states: &[State]) -> Result<()> {
         let seller = &event.data.product.seller_id;
-        let recent = &states[states.partition_point(|state| state.since <= event.timestamp).saturating_sub(1)..];
-        let is_confirmed = self.history.confirmed_at.is_some_and(|at| at <= event.timestamp);
+        let recent = &states[states.partition_point(|state| state.since <= made_at).saturating_sub(1)..];
+        let is_confirmed = self.history.confirmed_at.is_some_and(|at| at <= made_at);
         let is_gone = |state: &State| {
             state.product.as_ref().is_none_or(|real| real.seller_id != *seller || (is_confirmed && !real.listed))
         };
         ensure!(recent.iter().any(is_gone), "it was announced as removed while its seller had it");
+        Ok(())
+    }
+
+    fn check_listed(&mut self, shown: &Product, states: &[State]) -> Result<()> {
+        ensure!(shown.listed == shown.unlisted_reason.is_none(), "its unlistedReason does not agree with listed");
+        let is_right = if shown.unlisted_reason == Some(UnlistedReason::PriceHeld) {
+            states.iter().filter_map(|state| state.product.as_ref()).any(|real| real.price > shown.price)
+        } else {
+            self.advance("listed", states, |state| agrees_on_listing(state, shown))
+        };
+        ensure!(is_right, "listed: {} is invented or out of date", shown.listed);
         Ok(())
     }
 

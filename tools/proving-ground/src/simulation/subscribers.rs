@@ -55,7 +55,7 @@ impl Subscribers {
     /// Reads one page, and says whether there is more.
     pub(super) async fn pull(&mut self, world: &World, limit: usize) -> Result<bool> {
         let start = self.cursor.parse().map_err(anyhow::Error::msg)?;
-        let page = world.crawler.queries.feed.read(start, limit).await?;
+        let page = world.crawler.feed.read(start, limit).await?;
         self.pulled.extend(page.items);
         self.cursor = page.cursor;
         Ok(page.more)

@@ -11,6 +11,8 @@ use crate::{
     faults::{happens, pick},
 };
 
+const PLACEHOLDER: u64 = 999_999_999;
+
 pub(super) struct Trade {
     pub(super) history: History,
     /// Products that left and may return.
@@ -80,7 +82,12 @@ impl Trade {
             (49, _) => reprice(catalogue, seller, |price| price * 10),
             (50..54, _) => catalogue.items.extend(self.departed.drain(..).map(|item| (item.item_no, item))),
             (54, _) => catalogue.items.values_mut().for_each(|item| item.also_listed_by = None),
-            _ => drop(catalogue.add(seller, 1)),
+            _ => {
+                let new = catalogue.add(seller, 1)[0];
+                if let Some(item) = catalogue.items.get_mut(&new).filter(|_| happens(0.3)) {
+                    set_price(item, item.price / 10);
+                }
+            }
         }
     }
 
@@ -98,10 +105,10 @@ impl Trade {
 }
 
 fn edit(item: &mut Item) {
-    match fastrand::u8(..36) {
+    match fastrand::u8(..46) {
         0..9 => item.price += 1_000,
         9 => item.selling_price += 1_000,
-        10 => (item.price, item.selling_price) = ((item.price / 3).max(10), (item.selling_price / 3).max(10)),
+        10 => set_price(item, item.price / 3),
         11 => item.original_price = pick(&[0, item.price * 2]),
         12..22 => item.stock.values_mut().take(1).for_each(|stock| *stock = fastrand::u32(..9)),
         22..27 => item.stock.values_mut().for_each(|stock| *stock = 0),
@@ -109,8 +116,18 @@ fn edit(item: &mut Item) {
         30 => item.name += " 새",
         31 | 32 => drop(item.stock.pop_last()),
         33 => item.stock.clear(),
+        34 => set_price(item, item.price / 10),
+        // No step is steep, but two are.
+        35..40 => set_price(item, item.price * 6 / 10),
+        40 => set_price(item, PLACEHOLDER),
+        41..43 => set_price(item, item.original_price / 2),
+        43 => item.marked_sold_out = !item.marked_sold_out,
         _ => item.listed = !item.listed,
     }
+}
+
+fn set_price(item: &mut Item, price: u64) {
+    (item.price, item.selling_price) = (price.max(10), price.max(10));
 }
 
 /// A slip of the seller's, or its correction.

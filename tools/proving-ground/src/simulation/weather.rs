@@ -23,6 +23,7 @@ pub(super) fn draw_unknowns(quirks: &mut Quirks) {
     quirks.missing_page_status = pick(&[None, None, Some(404)]);
     quirks.lists_sold_out = fastrand::bool();
     quirks.oversells = fastrand::bool();
+    quirks.has_cache = happens(0.4);
     match fastrand::u8(..7) {
         0 | 1 => quirks.gone_status = 404,
         2 => quirks.gone_status = 410,
@@ -63,10 +64,15 @@ pub(super) fn change(world: &World, defects: Arc<Mutex<Defects>>) {
         market.expire_tokens();
     }
     let (trouble, refusal) = (pick(&[0.0, 0.0, 0.03, 0.15, 1.0]), pick(&[0.0, 0.0, 0.3, 0.6, 1.0]));
+    if happens(0.3) {
+        market.empty_cache();
+    }
+    let old_copies = pick(&[0.0, 0.1, 0.6]);
     market.make_trouble(move |route, now| {
         let mut defects = defects.lock();
         let passing = happens(trouble).then(|| bad_answer(route, now));
-        passing.or_else(|| defects.answer(route)).or_else(|| defects.flicker(route))
+        let passing = passing.or_else(|| defects.answer(route));
+        passing.or_else(|| happens(old_copies).then_some(Trouble::OldCopy)).or_else(|| defects.flicker(route))
     });
     let is_unreachable = happens(0.2);
     world.receiver.answer_with(move |_| match happens(refusal) {

@@ -26,7 +26,7 @@ fn prices_arrivals_and_removals_are_noticed_within_a_sweep() {
     crawled_shop(30, async |shop| {
         watch(shop, 1_000).await;
         shop.pass_minutes(40).await;
-        shop.edit(0, |item| item.price = 1);
+        shop.edit(0, |item| item.price = 900_000);
         shop.take_off_sale([1]);
         shop.market().catalogue.add("shop", 1);
         shop.pass_minutes(33).await;
@@ -34,7 +34,7 @@ fn prices_arrivals_and_removals_are_noticed_within_a_sweep() {
         let mut kinds: Vec<_> = events.iter().map(|event| event.kind.as_ref()).collect();
         kinds.sort_unstable();
         assert_eq!(kinds, ["PRODUCT_CREATED", "PRODUCT_REMOVED", "PRODUCT_UPDATED"]);
-        assert_eq!(changes(&events)[0].2, json!(1));
+        assert_eq!(changes(&events)[0].2, json!(900_000));
     });
 }
 

@@ -187,3 +187,16 @@ fn a_503_with_retry_after_is_waited_out_and_costs_nothing() {
         assert_eq!((report.run.status, cost), (RunStatus::Completed, (0, 0)));
     });
 }
+
+#[test]
+fn a_challenge_page_pauses_the_pool_and_fails_no_task() {
+    crawled_shop(40, async |shop| {
+        let run = shop.crawler.admin.runs.start(&shop.id).await.unwrap().id;
+        shop.pass_minutes(1).await;
+        shop.trouble(usize::MAX, Trouble::Body("<html><title>보안 확인</title></html>".to_owned()), |_| true);
+        shop.pass_minutes(20).await;
+        assert!(shop.crawler.queries.status.get().await.unwrap().pool_pause.is_some());
+        shop.market().calm_down();
+        assert_eq!((shop.finish(run).await.unwrap().tally.failed, shop.events()), (0, vec![]));
+    });
+}

@@ -30,7 +30,7 @@ fn reordered_keys_and_options_are_no_change() {
 #[test]
 fn a_price_as_text_and_then_as_a_number_is_no_change() {
     new_shop(1, async |shop| {
-        shop.edit(0, |item| item.price = 39_000);
+        shop.edit(0, |item| (item.price, item.original_price) = (39_000, 78_000));
         assert_eq!(shop.news().await[0].data.product.price, 39_000);
         shop.market().quirks.prices_as_numbers = true;
         assert_eq!(shop.news().await, []);
@@ -77,8 +77,8 @@ fn a_price_of_zero_keeps_the_stored_price_and_the_product_listed() {
             assert!(shop.warnings(&report).await.contains(&format!("item {}: price", shop.items[0])));
         }
         assert_eq!(shop.events(), []);
-        shop.edit(0, |item| item.price = 50_000);
-        assert_eq!(changes(&shop.news().await), [("price", json!(before), json!(50_000))]);
+        shop.edit(0, |item| item.price = 500_000);
+        assert_eq!(changes(&shop.news().await), [("price", json!(before), json!(500_000))]);
     });
 }
 
@@ -110,5 +110,17 @@ fn selling_the_last_piece_changes_the_stock_and_sold_out() {
         shop.edit(0, |item| item.stock = [(7, 0)].into());
         let expected = [("soldOut", json!(false), json!(true)), ("options.7.stock", json!(1), json!(0))];
         assert_eq!(changes(&shop.news().await), expected);
+    });
+}
+
+#[test]
+fn a_description_is_sent_inert_and_a_change_to_its_script_alone_is_none() {
+    crawled_shop(1, async |shop| {
+        shop.edit(0, |item| item.description = "<p onclick='go()'>울</p><script>go(1)</script>".to_owned());
+        assert_eq!(changes(&shop.news().await)[0].2, "<p>울</p>");
+        shop.edit(0, |item| item.description = "<p>울</p><script>go(2)</script>".to_owned());
+        assert_eq!(shop.news().await, []);
+        shop.edit(0, |item| item.description = "<div>".repeat(100_000));
+        assert_eq!((shop.news().await, shop.problems().await), (vec![], vec![ProblemKind::UnreadableData]));
     });
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use crawler_contract::Check;
 use crawler_domain::{Availability, CheckReason};
-use crawler_engine::CheckTerms;
+use crawler_engine::{CheckTerms, Seen};
 use crawler_simulator::{Route, Trouble};
 use futures::future::join_all;
 
@@ -110,7 +110,7 @@ fn a_product_that_is_not_found_is_gone_but_only_a_listing_removes_it() {
         let answer = check(shop).await;
         assert_eq!((answer.availability, answer.reason), (Availability::Gone, Some(CheckReason::NotFound)));
         shop.pass_minutes(2).await;
-        assert_eq!(shop.events(), []);
+        assert_eq!(changes(&shop.events()), [("listed", true.into(), false.into())]);
         assert_eq!(shop.news().await.len(), 1);
         assert_eq!(check(shop).await.reason, Some(CheckReason::Removed));
     });
@@ -124,7 +124,49 @@ fn a_steep_fall_is_not_quoted_until_it_has_been_believed() {
         let answer = check(shop).await;
         assert_eq!((answer.price, answer.price_held, answer.market_price), (price, true, Some(price / 10)));
         shop.run().await;
+        assert!(check(shop).await.price_held);
+        shop.crawler.admin.holds.confirm_prices(&shop.id, Seen::default(), None).await.unwrap();
         let answer = check(shop).await;
         assert_eq!((answer.price, answer.price_held), (price / 10, false));
+    });
+}
+
+#[test]
+fn a_price_that_a_failed_check_has_seen_is_not_followed_by_the_older_one() {
+    crawled_shop(1, async |shop| {
+        shop.edit(0, |item| item.price += 500);
+        shop.trouble(1, Trouble::Slow(Duration::from_secs(9)), is_options);
+        assert_eq!(check(shop).await.reason, Some(CheckReason::Timeout));
+        let price = shop.market().catalogue.items[&shop.items[0]].price;
+        assert_eq!(check_with(shop, 3_600.0, 5.0).await.price, price);
+    });
+}
+
+#[test]
+fn a_check_that_dies_does_not_hold_up_the_next() {
+    crawled_shop(1, async |shop| {
+        shop.trouble(2, Trouble::Slow(Duration::from_secs(15)), |route| is_detail(route) || is_options(route));
+        tokio::time::timeout(Duration::from_secs(3), check_with(shop, 0.0, 25.0)).await.unwrap_err();
+        assert_eq!(check(shop).await.availability, Availability::InStock);
+    });
+}
+
+#[test]
+fn of_sixty_checks_at_once_those_that_fit_are_answered_and_the_rest_are_told_at_once() {
+    crawled_shop(60, async |shop| {
+        let mut answered = 0;
+        for _ in 0..3 {
+            let began_at = shop.crawler.now();
+            let timed = async |place| (shop.check(place, 0.0).await, shop.crawler.now() - began_at);
+            for (answer, took) in join_all((0..60).map(timed)).await {
+                if answer.availability == Availability::InStock {
+                    answered += 1;
+                } else {
+                    assert_eq!((answer.reason, took.num_seconds()), (Some(CheckReason::NoBudget), 0));
+                }
+            }
+        }
+        assert!(answered >= 9, "{answered}");
+        assert_eq!(shop.requests(Route::is_data), answered * 2);
     });
 }

@@ -160,3 +160,23 @@ fn a_product_that_moves_to_a_seller_outside_the_filter_is_removed_for_that_desti
         assert_eq!(events[0].data.product.seller_id, "shop");
     });
 }
+
+#[test]
+fn pausing_deliveries_stops_every_destination_and_is_a_problem_after_fifteen_minutes() {
+    crawled_shop(1, async |shop| {
+        let everything = Filter::new(None, Some([Topic::Price, Topic::Problem].into()), None).unwrap();
+        let other = shop.add_destination("other", DestinationKind::Webhook, everything, Start::Now).await.unwrap();
+        let chat = shop.add_destination("chat", DestinationKind::Slack, Filter::default(), Start::Now).await.unwrap();
+        shop.crawler.admin.switches.set_paused(None, Some(true)).await.unwrap();
+        shop.edit(0, |item| item.price += 1);
+        assert_eq!((shop.news().await, shop.problems().await), (vec![], vec![]));
+        shop.pass_minutes(16).await;
+        assert_eq!(shop.problems().await, [ProblemKind::FailingDeliveries; 3]);
+        assert_eq!((other.attempts().len(), chat.chat().len(), other.notices().len()), (0, 0, 2));
+
+        shop.crawler.admin.switches.set_paused(None, Some(false)).await.unwrap();
+        shop.come_to_rest().await.unwrap();
+        assert_eq!((shop.events().len(), other.take_accepted().len(), chat.chat().len()), (1, 1, 1));
+        assert_eq!(shop.problems().await, []);
+    });
+}

@@ -61,3 +61,8 @@ fn a_moved_item_taken_back_by_its_former_seller_is_caught() {
 fn numbering_that_skips_an_event_is_caught() {
     check_is_caught(Sabotage::Numbering, &["the feed"]);
 }
+
+#[test]
+fn a_fall_in_steps_is_caught_without_the_settled_price() {
+    check_is_caught(Sabotage::SettledPrice, &["steep price"]);
+}

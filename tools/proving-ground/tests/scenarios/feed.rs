@@ -1,13 +1,13 @@
 use std::time::Duration;
 
-use crawler_contract::FeedPage;
+use crawler_contract::{FeedPage, ProblemKind};
 use crawler_domain::EventReason;
 use crawler_engine::EngineError;
 
 use crate::shop::{Shop, crawled_shop, outline};
 
 async fn read(shop: &Shop, after: &str) -> Result<FeedPage, EngineError> {
-    shop.crawler.queries.feed.read(after.parse().unwrap(), 100).await
+    shop.crawler.feed.read(after.parse().unwrap(), 100).await
 }
 
 #[test]
@@ -53,5 +53,52 @@ fn a_cursor_from_before_a_restore_is_gone() {
         shop.crawler.store().mark_restored(shop.crawler.now()).await.unwrap();
         assert!(matches!(read(shop, &cursor).await, Err(EngineError::CursorGone(_))));
         assert_eq!(read(shop, "").await.unwrap().items.len(), 2);
+    });
+}
+
+#[test]
+fn a_cursor_that_names_another_event_gives_away_a_restore_once() {
+    crawled_shop(2, async |shop| {
+        let first = shop.crawler.feed.read("".parse().unwrap(), 1).await.unwrap().cursor;
+        let of_lost_history = first.replacen("-1-", "-2-", 1);
+        assert!(matches!(read(shop, &of_lost_history).await, Err(EngineError::CursorGone(_))));
+        assert_eq!(shop.problems().await, [ProblemKind::Restored]);
+        assert_eq!(read(shop, &first).await.unwrap().items.len(), 1, "other readers go on");
+
+        shop.crawler.admin.events.resync(&shop.id, 0).await.unwrap();
+        shop.come_to_rest().await.unwrap();
+        assert!(shop.events().iter().all(|event| event.data.version > 1_700_000_000));
+        assert!(read(shop, &of_lost_history).await.is_err());
+        assert_eq!(shop.problems().await, []);
+    });
+}
+
+#[test]
+fn a_cursor_of_format_2_goes_on() {
+    crawled_shop(2, async |shop| assert_eq!(read(shop, "0-1").await.unwrap().items.len(), 1));
+}
+
+#[test]
+fn every_event_after_a_restore_is_above_the_lost_versions() {
+    crawled_shop(2, async |shop| {
+        shop.crawler.store().mark_restored(shop.crawler.now()).await.unwrap();
+        shop.edit(0, |item| item.price += 1);
+        let mut events = shop.news().await;
+        shop.crawler.admin.departures.retire(&shop.id, None).await.unwrap();
+        shop.come_to_rest().await.unwrap();
+        events.extend(shop.events());
+        assert_eq!(events.iter().filter(|event| event.data.version > 1_700_000_000).count(), 3);
+    });
+}
+
+#[test]
+fn an_event_that_the_feed_cannot_decode_is_a_problem_and_is_made_up_for_once() {
+    crawled_shop(2, async |shop| {
+        shop.damage(&format!("PRODUCT#{}", shop.items[0]), "EVENT#0000000000000001");
+        let page = read(shop, "").await.unwrap();
+        assert_eq!((page.items.len(), read(shop, "").await.unwrap().items.len()), (1, 1));
+        assert_eq!(shop.problems().await, [ProblemKind::StorageTrouble]);
+        shop.come_to_rest().await.unwrap();
+        assert_eq!(outline(&read(shop, &page.cursor).await.unwrap().items), [("CREATED", shop.items[0], 2)]);
     });
 }

@@ -1,6 +1,6 @@
 use crawler_contract::ProblemKind;
-use crawler_engine::SellerChanges;
-use crawler_store::PageRequest;
+use crawler_engine::{GuardChanges, Seen, SellerChanges};
+
 use serde_json::json;
 
 use crate::shop::{Shop, changes, crawled_shop};
@@ -12,11 +12,17 @@ fn scale_prices(shop: &Shop, places: impl IntoIterator<Item = usize>, scale: fn(
 }
 
 async fn held(shop: &Shop) -> usize {
-    shop.crawler.queries.products.held_prices(&shop.id, &PageRequest::first(1_000)).await.unwrap().items.len()
+    shop.held_prices().await.items.len()
 }
 
 async fn confirm(shop: &Shop, expected: u32) -> bool {
-    let is_accepted = shop.crawler.admin.holds.confirm_prices(&shop.id, Some(expected), None).await.is_ok();
+    let is_accepted = shop
+        .crawler
+        .admin
+        .holds
+        .confirm_prices(&shop.id, Seen { count: Some(expected), as_of: None }, None)
+        .await
+        .is_ok();
     shop.come_to_rest().await.unwrap();
     is_accepted
 }
@@ -41,12 +47,16 @@ fn three_hundred_prices_divided_by_ten_are_held_while_a_sell_out_passes() {
 }
 
 #[test]
-fn five_steep_falls_pass_and_so_does_any_number_of_halvings() {
+fn the_falls_that_a_guard_allows_pass_and_so_does_any_number_of_halvings() {
     crawled_shop(12, async |shop| {
+        let guard = GuardChanges { drop_percent: None, allowed_per_listing: Some(5) };
+        shop.change(SellerChanges { price_guard: Some(Some(guard)), ..SellerChanges::default() }).await;
         scale_prices(shop, 0..5, |price| price / 10);
         scale_prices(shop, 5..12, |price| price / 2);
         let falls = changes(&shop.news().await).iter().filter(|(field, ..)| *field == "price").count();
         assert_eq!((falls, shop.problems().await), (12, vec![]));
+        scale_prices(shop, 6..12, |price| price / 10);
+        assert_eq!((shop.news().await, held(shop).await), (vec![], 6));
     });
 }
 
@@ -66,9 +76,9 @@ fn a_further_steep_fall_joins_an_open_hold_and_spoils_an_older_confirmation() {
         scale_prices(shop, 0..6, |price| price / 10);
         shop.news().await;
         scale_prices(shop, [6], |price| price / 10);
-        shop.edit(7, |item| item.price = 5_000_000);
+        shop.edit(7, |item| item.price = 500_000);
         let news = shop.news().await;
-        assert_eq!((news.len(), &changes(&news)[0].2, held(shop).await), (1, &json!(5_000_000), 7));
+        assert_eq!((news.len(), &changes(&news)[0].2, held(shop).await), (1, &json!(500_000), 7));
         assert!(!confirm(shop, 6).await);
         assert_eq!((shop.events(), held(shop).await), (vec![], 7));
     });

@@ -21,7 +21,11 @@ fn the_minishop_is_read_whole_however_its_pages_work() {
                     shop.take_off_sale([3]);
                     assert_eq!(outline(&shop.news().await), [("REMOVED", shop.items[3], 2)]);
                     shop.market().catalogue.items.clear();
-                    assert_eq!((shop.news().await, shop.problems().await), (vec![], vec![ProblemKind::HeldRemovals]));
+                    let kinds: Vec<_> = outline(&shop.news().await).iter().map(|(kind, ..)| kind.to_string()).collect();
+                    assert_eq!(
+                        (kinds, shop.problems().await),
+                        (vec!["UPDATED".to_owned(); 9], vec![ProblemKind::HeldRemovals])
+                    );
                 });
             }
         }

@@ -89,7 +89,11 @@ fn an_event_that_cannot_be_decoded_fails_alone() {
         shop.damage(&format!("PRODUCT#{}", shop.items[3]), "EVENT#0000000000000001");
         set_paused(shop, false).await;
         shop.pass_minutes(1).await;
-        assert_eq!((shop.events().len(), deliveries(shop).await.failed), (49, 1));
-        assert_eq!(shop.crawler.queries.feed.read("".parse().unwrap(), 100).await.unwrap().items.len(), 49);
+        shop.pass_minutes(1).await;
+        let events = shop.events();
+        assert_eq!((events.len(), deliveries(shop).await.failed), (50, 1));
+        let afresh = events.iter().find(|event| event.data.product.item_no == shop.items[3]).unwrap();
+        assert_eq!((afresh.data.version, afresh.data.reason), (2, crawler_domain::EventReason::Resync));
+        assert_eq!(shop.crawler.feed.read("".parse().unwrap(), 100).await.unwrap().items.len(), 50);
     });
 }

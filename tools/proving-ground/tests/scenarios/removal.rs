@@ -1,5 +1,6 @@
 use crawler_contract::{EventType, ProblemKind};
 use crawler_domain::{RunStatus, Seller};
+use crawler_engine::Seen;
 use crawler_simulator::{Route, Trouble};
 use serde_json::json;
 
@@ -67,11 +68,11 @@ fn mass_removals_are_held_until_an_admin_confirms_them() {
     for (before, after) in [(500, 0), (27, 1)] {
         crawled_shop(before, async |shop| {
             shop.take_off_sale(after..before);
-            assert_eq!((shop.news().await, shop.news().await), (vec![], vec![]));
+            let unlisted = vec![("listed", json!(true), json!(false)); before - after];
+            assert_eq!((changes(&shop.news().await), shop.news().await), (unlisted, vec![]));
             assert_eq!(shop.problems().await, [ProblemKind::HeldRemovals]);
-            assert_eq!(shop.requests(is_detail), 2 * after);
 
-            shop.crawler.admin.holds.confirm_removals(&shop.id, None).await.unwrap();
+            shop.crawler.admin.holds.confirm_removals(&shop.id, Seen::default()).await.unwrap();
             shop.come_to_rest().await.unwrap();
             let events = shop.events();
             assert_eq!((events.len(), shop.problems().await), (before - after, vec![]));
@@ -86,8 +87,9 @@ fn held_removals_lapse_when_the_products_return() {
         let gone = shop.take_off_sale(0..12);
         shop.news().await;
         shop.put_back(gone);
-        assert_eq!((shop.news().await, shop.problems().await), (vec![], vec![]));
-        assert_eq!(shop.crawler.admin.holds.confirm_removals(&shop.id, None).await.unwrap().count, 0);
+        let relisted = vec![("listed", json!(false), json!(true)); 12];
+        assert_eq!((changes(&shop.news().await), shop.problems().await), (relisted, vec![]));
+        assert_eq!(shop.crawler.admin.holds.confirm_removals(&shop.id, Seen::default()).await.unwrap().count, 0);
     });
 }
 
@@ -138,7 +140,13 @@ fn removals_are_not_confirmed_once_more_are_held_than_the_admin_saw() {
         shop.news().await;
         shop.take_off_sale(22..40);
         shop.news().await;
-        let refusal = shop.crawler.admin.holds.confirm_removals(&shop.id, Some(22)).await.unwrap_err();
+        let refusal = shop
+            .crawler
+            .admin
+            .holds
+            .confirm_removals(&shop.id, Seen { count: Some(22), as_of: None })
+            .await
+            .unwrap_err();
         assert!(refusal.to_string().contains("40 are held now"), "{refusal}");
         shop.come_to_rest().await.unwrap();
         assert_eq!(shop.events(), []);

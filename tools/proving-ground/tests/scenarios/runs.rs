@@ -51,7 +51,7 @@ fn a_backlog_waits_for_the_next_hour_at_no_cost() {
 #[test]
 fn a_refresh_and_a_changed_product_go_ahead_of_the_backlog() {
     crawled_shop(150, async |shop| {
-        shop.edit(148, |item| (item.price, item.description) = (1, "changed".into()));
+        shop.edit(148, |item| (item.price, item.description) = (item.price + 1, "changed".into()));
         shop.edit(149, |item| item.description = "refreshed".into());
         let run = shop.crawler.admin.runs.start(&shop.id).await.unwrap().id;
         shop.crawler.admin.runs.refresh_product(shop.item(149)).await.unwrap();

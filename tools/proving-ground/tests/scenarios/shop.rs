@@ -2,9 +2,9 @@
 
 use std::ops::Deref;
 
-use crawler_contract::{Event, ProblemKind};
+use crawler_contract::{Check, Event, HeldList, HeldPrice, ProblemKind};
 use crawler_domain::{ItemNo, ListingKind, RunStatus, SellerId, Task, TaskStatus};
-use crawler_engine::{RunReport, SellerChanges};
+use crawler_engine::{CheckTerms, RunReport, SellerChanges};
 use crawler_proving_ground::{Faults, World, in_virtual_time};
 use crawler_simulator::{Item, Route, Trouble};
 use crawler_store::PageRequest;
@@ -69,6 +69,19 @@ impl Shop {
 
     pub(crate) fn edit(&self, place: usize, change: impl FnOnce(&mut Item)) {
         change(self.market().catalogue.items.get_mut(&self.items[place]).unwrap());
+    }
+
+    /// Before and after coupons alike.
+    pub(crate) fn set_price(&self, place: usize, price: u64) {
+        self.edit(place, |item| (item.price, item.selling_price) = (price, price));
+    }
+
+    pub(crate) async fn held_prices(&self) -> HeldList<HeldPrice> {
+        self.crawler.queries.holds.prices(&self.id, &PageRequest::first(1_000)).await.unwrap()
+    }
+
+    pub(crate) async fn check(&self, place: usize, max_age: f64) -> Check {
+        self.crawler.checker.check(self.item(place), CheckTerms::new(Some(max_age), None).unwrap()).await.unwrap()
     }
 
     pub(crate) fn sell_out(&self, place: usize) {
