@@ -3,6 +3,7 @@
 import socket
 import sys
 import threading
+from collections import deque
 from collections.abc import Mapping
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -10,6 +11,10 @@ from rig.running import Running
 
 HOST = "127.0.0.1"
 SHUTDOWN_POLL_SECONDS = 0.05
+# Each costs a descriptor. Other systems let no server share a port with its holder.
+MAX_HELD_PORTS = 128 if sys.platform == "linux" else 0
+
+_holders: deque[socket.socket] = deque()
 
 
 def url_of(port: int) -> str:
@@ -17,9 +22,18 @@ def url_of(port: int) -> str:
 
 
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind((HOST, 0))
-        return int(probe.getsockname()[1])
+    """A port that refuses connections until a server with `SO_REUSEADDR` takes it, and again when that one stops.
+
+    It stays bound here, so that Linux gives it to no other process, for a server or for the near end of a connection.
+    """
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind((HOST, 0))
+    port = int(holder.getsockname()[1])
+    _holders.append(holder)
+    if len(_holders) > MAX_HELD_PORTS:
+        _holders.popleft().close()
+    return port
 
 
 def is_listening(port: int) -> bool:
