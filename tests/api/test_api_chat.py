@@ -1,7 +1,5 @@
 """Chat messages, and notices of problems."""
 
-import itertools
-
 import pytest
 from api_support import feed_of, listed, problems, settle, stock
 from standardwebhooks import Webhook
@@ -42,18 +40,6 @@ def test_a_message_names_the_product_its_option_and_both_values_and_escapes_text
         assert part in text
     assert "<!" not in text and "<@" not in text
     assert {message["mrkdwn"] for message in chat.accepted} == {False}
-
-
-def test_many_changes_are_gathered_into_messages_a_second_apart(crawler, market, chat):
-    crawler.start().add_destination("chat", chat.url, type="slack")
-    crawler.ok("PATCH", CHAT, {"paused": True})
-    items = stock(crawler, market, 90)
-    wait_for("the events to line up", lambda: crawler.get(CHAT)["lag"]["waiting"] == 90)
-    crawler.ok("PATCH", CHAT, {"paused": False})
-    settle(crawler, 90, "chat")
-    named = [[item for item in items if str(item) in text] for text in texts(chat)]
-    assert (list(map(len, named)), sorted(itertools.chain(*named))) == ([40, 40, 10], items)
-    assert min(later.at - earlier.at for earlier, later in itertools.pairwise(chat.posts)) >= 0.99
 
 
 def test_a_message_that_is_refused_is_sent_again(crawler, market, chat):

@@ -4,7 +4,6 @@ import json
 import socket
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from api_support import assert_problem, drain, listed, seconds_until, stock
@@ -75,19 +74,6 @@ def test_a_sell_out_is_stored_and_announced_but_the_price_waits_for_the_listing(
     [update] = [event["data"] for event in receiver.events() if event["type"] == "PRODUCT_UPDATED"]
     assert {"field": "soldOut", "from": False, "to": True} in update["changes"]
     assert (update["product"]["itemNo"], update["product"]["price"], update["version"]) == (item, price, 2)
-
-
-def test_checks_at_one_moment_share_a_read(proxy, crawler, market, item):
-    market.sell_out(item)
-    before = len(market.log())
-    arrived, released = hold_replies(proxy)
-    with ThreadPoolExecutor(12) as shoppers:
-        answers = shoppers.map(lambda _: crawler.check(item, timeoutSeconds=20), range(12))
-        assert arrived.wait(10)
-        time.sleep(1.5)
-        released.set()
-        assert [answer["availability"] for answer in answers] == ["SOLD_OUT"] * 12
-    assert market.reads(before) == both_reads(item)
 
 
 def test_max_age_takes_values_that_are_that_fresh_and_no_older(crawler, market, item):

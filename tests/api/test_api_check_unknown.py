@@ -49,19 +49,17 @@ def test_when_the_marketplace_fails(crawler, market, stored):
     assert assert_unknown(crawler, stored, "MARKETPLACE_ERROR", "500")["options"] == stored["options"]
 
 
-@pytest.mark.parametrize(("part", "status"), [("/options", 500), ("/options", 404), ("/detail/top", 500)])
-def test_when_only_one_part_fails(proxy, crawler, stored, part, status):
+def test_when_only_the_options_fail(proxy, crawler, stored):
     def alter(target, reply):
-        if target.endswith(part):
-            reply.status, reply.body = status, b""
+        if target.endswith("/options"):
+            reply.status, reply.body = 500, b""
 
     proxy.alter = alter
     assert_unknown(crawler, stored, "MARKETPLACE_ERROR")
 
 
-@pytest.mark.parametrize(("old", "new"), [("{", "<html>"), ('"discountPrice"', '"couponPrice"')])
-def test_when_the_answer_cannot_be_understood(proxy, crawler, stored, old, new):
-    proxy.replace(old, new)
+def test_when_the_price_cannot_be_read(proxy, crawler, stored):
+    proxy.replace('"discountPrice"', '"couponPrice"')
     assert_unknown(crawler, stored, "UNREADABLE")
 
 

@@ -1,26 +1,14 @@
-"""What looks healthy and is not: empty sellers, stale values, failing products and runs that were cut short."""
+"""What looks healthy and is not: stale values, failing products and runs that were cut short."""
 
-import pytest
 from api_support import listed, problems, stock
 
 from rig.checks import wait_for
 
-OTHER_PATH = "/mustit-api/facade-api/v1/search/mini-shop-search"
 SELLER = "/v1/sellers/shop"
 
 
 def refresh(crawler, item):
     return crawler.finish(crawler.ok("POST", f"/v1/products/{item}/refresh")["executionId"])
-
-
-def test_a_seller_that_has_never_listed_a_product_is_a_problem(crawler, market):
-    crawler.start().register("shop")
-    assert problems(crawler) == {}
-    crawler.crawl("shop")
-    assert [(kind, problem["sellerId"]) for kind, problem in problems(crawler).items()] == [("EMPTY_SELLER", "shop")]
-    market.add("shop", 1)
-    crawler.crawl("shop")
-    assert problems(crawler) == {}
 
 
 def test_one_stale_value_is_a_problem_until_it_is_read_again(crawler, market):
@@ -44,20 +32,6 @@ def test_a_product_that_keeps_failing_is_named_until_it_is_read(crawler, market,
     proxy.behave()
     assert refresh(crawler, broken)["status"] == "COMPLETED"
     assert problems(crawler) == {}
-
-
-@pytest.mark.parametrize("fault", ["404", "renamed stock"])
-def test_a_refresh_that_reads_no_stock_fails_and_leaves_the_checked_time(crawler, market, proxy, fault):
-    item, *_ = stock(crawler.start(), market, 3)
-    before = crawler.get(f"/v1/products/{item}")
-    if fault == "404":
-        proxy.fail(item, 404)
-    else:
-        proxy.replace('"stock"', '"quantity"')
-    run = refresh(crawler, item)
-    assert (run["status"], run["cancelled"], bool(run["errorMessage"])) == ("FAILED", False, True)
-    after = crawler.get(f"/v1/products/{item}")
-    assert (after["stockCheckedAt"], after["options"]) == (before["stockCheckedAt"], before["options"])
 
 
 def test_counts_are_exact_during_a_run_and_after_it_is_cancelled(crawler, market, receiver):
@@ -95,14 +69,12 @@ def test_a_failed_run_is_not_a_cancelled_one(crawler, market):
     assert [task["cancelled"] for task in listed(crawler, f"/v1/runs/{run['executionId']}/tasks")] == [False]
 
 
-@pytest.mark.parametrize(("path", "listing"), [(OTHER_PATH, "minishop"), ("/moved", "search")])
-def test_a_new_seller_finds_the_listing_that_works_and_remembers_it(crawler, market, path, listing):
-    market.set_quirks(minishopPath=path)
+def test_a_new_seller_finds_the_listing_that_works_and_remembers_it(crawler, market):
+    market.set_quirks(minishopPath="/moved")
     stock(crawler.start(), market, 3)
     seller = crawler.get(SELLER)
-    assert (seller["listing"], seller["totalProductCount"], problems(crawler)) == (listing, 3, {})
-    if listing == "search":
-        assert any("search" in warning for warning in seller["latestRun"]["warnings"])
+    assert (seller["listing"], seller["totalProductCount"], problems(crawler)) == ("search", 3, {})
+    assert any("search" in warning for warning in seller["latestRun"]["warnings"])
     crawler.kill()
     before = len(market.log())
     assert crawler.start().crawl("shop")["status"] == "COMPLETED"

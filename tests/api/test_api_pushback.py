@@ -1,4 +1,4 @@
-"""Deliveries that are refused, put off or damaged, to the default destination and to an added one."""
+"""Deliveries that are refused, put off or damaged."""
 
 import sqlite3
 import time
@@ -11,10 +11,15 @@ from api_support import destination, feed, feed_of, item_of, listed, problems, s
 from rig.checks import wait_for
 
 
-@pytest.fixture(params=["default", "added"])
-def target(request, crawler, receiver):
+@pytest.fixture
+def name():
+    """The proving ground's scenarios put the default destination through most of this."""
+    return "added"
+
+
+@pytest.fixture
+def target(name, crawler, receiver):
     """The only destination, which `receiver` is behind. Call `start` first."""
-    name = request.param
     path = f"/v1/destinations/{name}"
 
     def start(**settings):
@@ -100,6 +105,7 @@ def test_retry_after_is_waited_out_and_spends_no_attempt(crawler, market, receiv
     assert [(one["status"], one["retryCount"]) for one in target.deliveries()] == [("COMPLETED", 0)] * 2
 
 
+@pytest.mark.parametrize("name", ["default", "added"])
 def test_a_410_pauses_the_destination_until_it_is_resumed(crawler, market, receiver, target):
     receiver.answer = lambda _event: 410
     target.start()
