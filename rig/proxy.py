@@ -2,8 +2,9 @@
 
 import http.client
 import json
-from collections.abc import Callable
-from contextlib import closing
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from rig.client import TIMEOUT_SECONDS
@@ -64,6 +65,22 @@ class MarketProxy(Running):
                 reply.status, reply.body = status, b""
 
         self.alter = alter
+
+    @contextmanager
+    def holding(self) -> Iterator[threading.Event]:
+        """No reply leaves until the block ends. The event says that one is being held."""
+        arrived, released = threading.Event(), threading.Event()
+
+        def alter(_target: str, _reply: Reply) -> None:
+            arrived.set()
+            released.wait()
+
+        self.alter = alter
+        try:
+            yield arrived
+        finally:
+            self.behave()
+            released.set()
 
     def behave(self) -> None:
         self.alter = lambda _target, _reply: None

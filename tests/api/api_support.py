@@ -1,7 +1,7 @@
 """Steps and checks that the API tests share."""
 
 import http.client
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 from rig.checks import wait_for
@@ -115,6 +115,15 @@ def stock(crawler, market, count, seller="shop"):
 
 def seconds_until(time):
     return (datetime.fromisoformat(time) - datetime.now(UTC)).total_seconds()
+
+
+def has_passed_since(start, time):
+    """Whether `time`, which the API gives in whole milliseconds, lies between `start` and now."""
+    return start - timedelta(milliseconds=1) <= time <= datetime.now(UTC)
+
+
+def wait_until_older(time, seconds):
+    wait_for(f"{time} to be {seconds} s ago", lambda: seconds_until(time) < -seconds - 0.001)
 
 
 def search(crawler, **query):

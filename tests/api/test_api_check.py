@@ -2,11 +2,10 @@
 
 import json
 import socket
-import threading
-import time
+from datetime import UTC, datetime
 
 import pytest
-from api_support import assert_problem, drain, listed, seconds_until, stock
+from api_support import assert_problem, drain, has_passed_since, listed, stock, wait_until_older
 
 from rig.checks import wait_for
 from rig.loopback import HOST
@@ -36,28 +35,16 @@ def both_reads(item):
     return [("detail", item), ("options", item)]
 
 
-def hold_replies(proxy):
-    """Returns two events: one that says a reply is being held, and one that lets it go."""
-    arrived, released = threading.Event(), threading.Event()
-
-    def alter(_target, _reply):
-        arrived.set()
-        released.wait(20)
-
-    proxy.alter = alter
-    return arrived, released
-
-
 def test_it_answers_live_price_and_stock_from_two_requests_and_no_run(crawler, market, item):
     sizes = dict(zip(market.items()[item]["stock"], (0, 7, 2), strict=True))
     market.edit(item, price=991_300, sellingPrice=999_000, stock=sizes)
-    before = len(market.log())
+    before, asked = len(market.log()), datetime.now(UTC)
     answer = crawler.check(item)
     expected = {"itemNo": item, "availability": "IN_STOCK", "reason": None, "message": None, "totalStock": 9}
     expected |= {"price": 991_300, "marketPrice": 991_300, "sellingPrice": 999_000, "priceHeld": False}
     assert_says(answer, expected)
     assert stock_of(answer) == sizes
-    assert -5 < seconds_until(answer["checkedAt"]) <= 0
+    assert has_passed_since(asked, datetime.fromisoformat(answer["checkedAt"]))
     assert (market.reads(before), len(crawler.runs("shop"))) == (both_reads(item), 1)
 
 
@@ -79,8 +66,9 @@ def test_a_sell_out_is_stored_and_announced_but_the_price_waits_for_the_listing(
 def test_max_age_takes_values_that_are_that_fresh_and_no_older(crawler, market, item):
     market.sell_out(item)
     before = len(market.log())
-    assert (crawler.check(item, maxAgeSeconds=600)["availability"], market.reads(before)) == ("IN_STOCK", [])
-    time.sleep(1.1)
+    stored = crawler.check(item, maxAgeSeconds=600)
+    assert (stored["availability"], market.reads(before)) == ("IN_STOCK", [])
+    wait_until_older(stored["checkedAt"], 1)
     assert crawler.check(item, maxAgeSeconds=1)["availability"] == "SOLD_OUT"
     assert market.reads(before) == both_reads(item)
 
@@ -135,15 +123,15 @@ def test_a_product_that_another_seller_now_has_is_gone(proxy, crawler, item):
 
 def test_a_shop_that_hangs_up_holds_up_no_later_check(proxy, crawler, market, item):
     market.sell_out(item)
-    arrived, released = hold_replies(proxy)
     body = json.dumps({"timeoutSeconds": 25})
     head = f"POST /v1/products/{item}/check HTTP/1.1\r\nHost: {HOST}\r\nAuthorization: Bearer {API_KEY}\r\n"
-    with socket.create_connection((HOST, crawler.port)) as shop:
+    with proxy.holding() as arrived, socket.create_connection((HOST, crawler.port), timeout=60) as shop:
         shop.sendall(f"{head}Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
-        assert arrived.wait(10)
-    time.sleep(0.3)
-    released.set()
-    wait_for("what was read to be stored", lambda: crawler.get(f"/v1/products/{item}")["soldOut"], 10)
+        assert arrived.wait(60)
+        shop.shutdown(socket.SHUT_WR)
+        # `serve` has seen the shop go once it closes its own end, with no answer.
+        assert shop.recv(1) == b""
+    wait_for("what was read to be stored", lambda: crawler.get(f"/v1/products/{item}")["soldOut"])
     assert crawler.check(item)["availability"] == "SOLD_OUT"
     assert len(listed(crawler, f"/v1/products/{item}/events")) == 2
 

@@ -1,9 +1,10 @@
 """Whatever keeps a check from an answer gives `UNKNOWN`, with its reason and the stored values."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from api_support import stock
+from api_support import seconds_until, stock, wait_until_older
 
 
 @pytest.fixture
@@ -26,11 +27,13 @@ def assert_unknown(crawler, stored, reason, named="", **terms):
 def test_while_an_admin_has_paused_crawling(crawler, market, stored):
     crawler.pause_crawling()
     before = len(market.log())
-    time.sleep(1)
+    checked_at = min(stored["priceCheckedAt"], stored["stockCheckedAt"])
+    wait_until_older(checked_at, 1)
+    youngest = int(-seconds_until(checked_at))
     answer = assert_unknown(crawler, stored, "PAUSED")
     assert (answer["options"], answer["totalStock"]) == (stored["options"], stored["totalStock"])
-    assert answer["checkedAt"] == min(stored["priceCheckedAt"], stored["stockCheckedAt"])
-    assert (1 <= answer["ageSeconds"] < 60, len(market.log())) == (True, before)
+    assert answer["checkedAt"] == checked_at
+    assert (youngest <= answer["ageSeconds"] <= -seconds_until(checked_at), len(market.log())) == (True, before)
     crawler.pause_crawling(False)
     assert crawler.check(stored["itemNo"])["availability"] == "SOLD_OUT"
 
@@ -70,11 +73,14 @@ def test_when_the_stock_cannot_be_read(proxy, crawler, market, stored):
 
 
 def test_when_the_marketplace_is_too_slow(proxy, crawler, stored):
-    proxy.alter = lambda _target, _reply: time.sleep(6)
-    began = time.monotonic()
-    assert_unknown(crawler, stored, "TIMEOUT", timeoutSeconds=1)
-    assert 0.9 < time.monotonic() - began < 4
-    proxy.behave()
+    with ThreadPoolExecutor() as shop, proxy.holding() as arrived:
+        # It began first, so it would end first if both had the same time.
+        patient = shop.submit(crawler.check, stored["itemNo"] + 1, timeoutSeconds=25)
+        assert arrived.wait(60)
+        began = time.monotonic()
+        assert_unknown(crawler, stored, "TIMEOUT", timeoutSeconds=1)
+        assert time.monotonic() - began > 0.9
+    assert patient.result()["availability"] == "IN_STOCK"
     assert crawler.check(stored["itemNo"])["availability"] == "SOLD_OUT"
 
 
