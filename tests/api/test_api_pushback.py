@@ -1,12 +1,14 @@
 """Deliveries that are refused, put off or damaged."""
 
+import json
 import sqlite3
-import time
+from collections import Counter
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
-from api_support import destination, feed, feed_of, item_of, listed, problems, settle, stock
+from api_support import destination, feed, feed_of, has_passed_since, item_of, listed, problems, settle, stock
 
 from rig.checks import wait_for
 
@@ -49,8 +51,13 @@ def test_one_sellers_refused_events_hold_up_no_others_and_fail(crawler, market, 
     stock(crawler, market, 0, "refused")
     taken = stock(crawler, market, 5)
     crawler.ok("PATCH", target.path, {"paused": False})
-    wait_for("the other seller's events", lambda: len(receiver.events()) == 5, 15)
+    # A round at a time, since all five may outlast one wait on a busy machine.
+    for posts in range(320, 5 * 320 + 1, 320):
+        wait_for(f"{posts} attempts", lambda posts=posts: len(receiver.posts) >= posts)
     settle(crawler, 325, target.name)
+    sent = [item_of(json.loads(post.body)) for post in receiver.posts]
+    # They waited for no refused event to use up its attempts.
+    assert max(Counter(sent[: max(map(sent.index, taken))]).values()) < 5
     failed = sorted((delivery["itemNo"], delivery["retryCount"]) for delivery in target.deliveries(status="FAILED"))
     assert failed == [(item, 5) for item in refused]
     assert (sorted(map(item_of, receiver.events())), target.health()["status"]) == (taken, "UP")
@@ -97,16 +104,23 @@ def test_retry_after_is_waited_out_and_spends_no_attempt(crawler, market, receiv
     receiver.answer = lambda _event: (status, {"Retry-After": "4"}) if len(receiver.posts) == 1 else 204
     target.start()
     stock(crawler, market, 1)
-    wait_for("the answer to be noted", lambda: target.health()["lastError"])
+    wait_for("the answer to be noted", lambda: any(one["attempts"] for one in target.deliveries()))
     stock(crawler, market, 1, "other")
     settle(crawler, 2, target.name)
     asked, *later = (post.at for post in receiver.posts)
-    assert [3.9 < at - asked < 10 for at in later] == [True, True]
+    assert [at - asked > 3.9 for at in later] == [True, True]
     assert [(one["status"], one["retryCount"]) for one in target.deliveries()] == [("COMPLETED", 0)] * 2
+
+    # Nor is it waited out for longer than was asked.
+    receiver.answer = lambda _event: (status, {"Retry-After": "600"})
+    before = datetime.now(UTC)
+    stock(crawler, market, 1, "third")
+    [put_off] = wait_for("the answer", lambda: [one for one in target.deliveries(status="WAITING") if one["attempts"]])
+    assert has_passed_since(before, datetime.fromisoformat(put_off["nextAttemptAt"]) - timedelta(seconds=600))
 
 
 @pytest.mark.parametrize("name", ["default", "added"])
-def test_a_410_pauses_the_destination_until_it_is_resumed(crawler, market, receiver, target):
+def test_a_410_pauses_the_destination_until_it_is_resumed(crawler, market, receiver, new_receiver, target):
     receiver.answer = lambda _event: 410
     target.start()
     stock(crawler, market, 1)
@@ -116,10 +130,12 @@ def test_a_410_pauses_the_destination_until_it_is_resumed(crawler, market, recei
     assert destination(crawler, target.name)["paused"] is True
     receiver.answer = lambda _event: 204
     crawler.kill()
-    stock(crawler.start(), market, 1, "other")
-    # Time for many retries, at the tests' backoff.
-    time.sleep(2)
+    crawler.start().add_destination("witness", new_receiver(422).url)
+    stock(crawler, market, 1, "other")
+    witness = "/v1/destinations/witness"
+    wait_for("another destination to use up its retries", lambda: crawler.get(witness)["lag"]["failed"])
     assert len(receiver.posts) == 1
+    crawler.ok("DELETE", witness)
 
     assert crawler.ok("PATCH", target.path, {"paused": False})["health"]["status"] == "UP"
     settle(crawler, 2, target.name)

@@ -71,9 +71,10 @@ def test_an_outage_is_reported_spends_no_attempt_and_ends_by_itself(crawler, mar
 
 def test_a_receiver_that_hangs_is_given_up_on_and_tried_again(crawler, market, receiver):
     mended = threading.Event()
-    receiver.answer = lambda _event: 204 if mended.is_set() or not mended.wait(60) else 500
+    # A sender that waited for the default of ten seconds would get its 204, and never time out.
+    receiver.answer = lambda _event: 204 if mended.is_set() or not mended.wait(8) else 500
     stock(crawler.start(CRAWLER_WEBHOOK_TIMEOUT_SECONDS="1"), market, 1)
-    assert "time" in wait_for("a time-out", lambda: deliveries(crawler)["lastError"], 8)
+    assert "time" in wait_for("a time-out", lambda: deliveries(crawler)["lastError"])
     mended.set()
     drain(crawler)
     [event] = listed(crawler, "/v1/events")
