@@ -5,8 +5,8 @@ import os
 import pty
 import subprocess
 import termios
-import time
 import unicodedata
+import uuid
 from contextlib import suppress
 
 from rig.checks import wait_for
@@ -79,13 +79,20 @@ def contents(folder):
     }
 
 
-def requests_once_quiet(market):
-    """The marketplace's log, once it has stood still for longer than `serve` takes to start what is due."""
-    while True:
-        log = market.log()
-        time.sleep(1.5)
-        if len(market.log()) == len(log):
-            return log
+def requests_once_quiet(crawler, market):
+    """The marketplace's log, once `serve` has released what it can of `shop`'s latest run, and that has been done."""
+    # The scheduler ends the tasks of a cancelled run after it has released what is due, in the same round.
+    witness = crawler.register(f"witness-{uuid.uuid4().hex}")["sellerId"]
+    cancelled = f"/v1/runs/{crawler.start_run(witness)}"
+    crawler.ok("POST", f"{cancelled}/cancel")
+    wait_for("a round of the scheduler", lambda: crawler.get(cancelled)["cancelledTasks"])
+    tasks = f"/v1/runs/{crawler.runs('shop')[0]['executionId']}/tasks?limit=1000"
+
+    def is_idle():
+        return not {task["status"] for task in crawler.get(tasks)["items"]} & {"PUBLISHED", "IN_PROGRESS"}
+
+    wait_for("the released tasks to be done", is_idle)
+    return market.log()
 
 
 def serve_once(crawler, **settings):

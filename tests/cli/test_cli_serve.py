@@ -106,16 +106,18 @@ def test_a_crawl_that_is_stopped_loses_and_repeats_nothing(crawler, market, rece
         assert (set(reads.values()), len(receiver.accepted)) == ({1}, 100)
 
 
-def test_a_pause_survives_a_restart_and_keeps_the_backlog(crawler, market, receiver):
+def test_a_pause_survives_a_restart_and_keeps_the_backlog(crawler, market, receiver, new_receiver):
     market.add("shop", 3)
     text_of(crawler.start(), "pause")
     run = json_of(crawler, "sellers", "add", "shop", "--schedule")["latestRun"]["executionId"]
     crawler.kill()
     assert text_of(crawler.start(), "status").count("paused by an admin") == 2
-    assert requests_once_quiet(market) == []
+    assert requests_once_quiet(crawler, market) == []
     text_of(crawler, "resume", "--crawl")
     crawler.finish(run)
-    requests_once_quiet(market)
+    witness = new_receiver()
+    crawler.add_destination("witness", witness.url, start="catalogue")
+    witness.wait_for(3)
     assert (receiver.accepted, json_of(crawler, "status")["deliveries"]["waiting"]) == ([], 3)
     text_of(crawler, "resume", "--delivery")
     assert_crawl_finishes(crawler, market, receiver, run)
@@ -128,7 +130,7 @@ def test_the_hourly_limit_survives_a_kill(crawler, market):
     wait_for("the hour's budget to be spent", lambda: len(market.log()) >= 100)
     crawler.kill()
     assert crawler.start().get("/v1/status")["budget"]["usedLastHour"] == 100
-    assert set(Counter(request["agent"] for request in requests_once_quiet(market)).values()) == {2}
+    assert set(Counter(request["agent"] for request in requests_once_quiet(crawler, market)).values()) == {2}
     # It was the limit that held the crawl back.
     crawler.kill()
     crawler.start(CRAWLER_AGENT_PER_HOUR="3")

@@ -5,7 +5,6 @@ import re
 import resource
 import sqlite3
 import subprocess
-import time
 from collections import Counter
 from contextlib import closing, contextmanager
 
@@ -30,12 +29,25 @@ def most_repeats(requests):
     return max(asked.values(), default=0)
 
 
+def stop(crawler):
+    """The work in hand is finished first."""
+    crawler.child.process.terminate()
+    assert crawler.child.process.wait(60) == 0
+
+
+def has_outlasted_the_leases(crawler):
+    """Whether `serve` has had more chances to repeat a task than a task has attempts."""
+    log = crawler.log.read_text()
+    # If the disk had room to take the leases back, releasing their tasks fails instead, at most four times a second.
+    rounds_in_a_lease = 4 * int(crawler.env["CRAWLER_LEASE_SECONDS"])
+    return max(log.count("recovering leases failed"), log.count("advancing runs failed") - rounds_in_a_lease) > ATTEMPTS
+
+
 def crawl_and_stop(crawler, market, count):
     market.add("shop", count)
     crawler.start(CRAWLER_WEBHOOK_URL="").register("shop")
     assert crawler.crawl("shop")["status"] == "COMPLETED"
-    crawler.child.process.terminate()
-    assert crawler.child.process.wait(20) == 0
+    stop(crawler)
 
 
 def damage_catalogue_page(file):
@@ -64,10 +76,10 @@ def full_disk(crawler, tmp_path):
 
     @contextmanager
     def filled():
-        with pytest.raises(OSError) as stop, open(disk / "ballast", "wb", buffering=0) as ballast:
+        with pytest.raises(OSError) as error, open(disk / "ballast", "wb", buffering=0) as ballast:
             while True:
                 ballast.write(bytes(2**16))
-        assert stop.value.errno == errno.ENOSPC
+        assert error.value.errno == errno.ENOSPC
         yield
         (disk / "ballast").unlink()
 
@@ -95,9 +107,12 @@ def test_a_damaged_page_spends_attempts_and_is_a_problem(crawler, market):
     run = crawler.start().start_run("shop")
     ended = wait_for("the run to end", lambda: crawler.ended_run(run), 30)
     assert ended["status"] == "FAILED"
-    assert most_repeats(requests_once_quiet(market)[before:]) <= ATTEMPTS
+    path = f"/v1/runs/{run}"
+    wait_for("every task to end", lambda: crawler.get(path)["completedTasks"] == ended["totalTasksCreated"])
     assert "STORAGE_TROUBLE" in kinds(crawler)
     assert crawler.run("status", "--check").returncode == 3
+    stop(crawler)
+    assert most_repeats(market.log()[before:]) <= ATTEMPTS
 
 
 def test_a_full_disk_is_a_problem_repeats_no_request_without_end_and_loses_nothing(
@@ -107,8 +122,7 @@ def test_a_full_disk_is_a_problem_repeats_no_request_without_end_and_loses_nothi
     with full_disk():
         wait_for("the problem", lambda: "STORAGE_TROUBLE" in kinds(crawler), 30)
         assert crawler.run("status", "--check").returncode == 3
-        # Time for many repeats, at the tests' backoff.
-        time.sleep(3)
+        wait_for("the leases to run out", lambda: has_outlasted_the_leases(crawler))
         assert most_repeats(market.log()) <= ATTEMPTS
     crawler.finish(run)
     assert crawler.crawl("shop")["status"] == "COMPLETED"
@@ -116,10 +130,10 @@ def test_a_full_disk_is_a_problem_repeats_no_request_without_end_and_loses_nothi
 
 
 @pytest.mark.parametrize("harm", ["emptied", "missing"])
-@pytest.mark.parametrize("stop", ["stopped", "killed"])
-def test_a_lost_database_is_refused_and_the_folder_left_untouched(crawler, market, harm, stop):
+@pytest.mark.parametrize("end", ["stopped", "killed"])
+def test_a_lost_database_is_refused_and_the_folder_left_untouched(crawler, market, harm, end):
     crawl_and_stop(crawler, market, 1)
-    if stop == "killed":
+    if end == "killed":
         # This leaves a write-ahead log, which SQLite would discard.
         crawler.start().register("other")
         crawler.kill()
@@ -147,7 +161,7 @@ def test_without_its_record_of_requests_the_hour_is_assumed_spent(crawler, marke
         crawler.start().start_run("shop")
         budget = json_of(crawler, "status")["budget"]
         assert budget["usedLastHour"] == budget["perHour"] == 4_000
-        assert requests_once_quiet(market) == before
+        assert requests_once_quiet(crawler, market) == before
         crawler.kill()
 
 
