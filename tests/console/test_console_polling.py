@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from rig.checks import wait_for
+
 # Notes the delay of each timer, since a test cannot wait minutes to see one fire.
 NOTE_DELAYS = """() => {
     const setTimer = window.setTimeout;
@@ -11,6 +13,26 @@ NOTE_DELAYS = """() => {
 SET_HIDDEN = """(hidden) => {
     Object.defineProperty(document, "hidden", {value: hidden, configurable: true});
     document.dispatchEvent(new Event("visibilitychange"));
+}"""
+# Notes requests and refresh timers in the page itself, which knows of them before Playwright does.
+NOTE_STEPS = """() => {
+    const [send, setTimer] = [window.fetch, window.setTimeout];
+    window.steps = [];
+    window.fetch = (url, options) => (steps.push("request"), send(url, options));
+    window.setTimeout = (action, delay) => (delay >= 2000 && steps.push("timer"), setTimer(action, delay));
+}"""
+# A refresh sends its next request, or draws, in the same task that reads the last answer.
+COUNT_UNREAD = """() => {
+    const send = window.fetch;
+    window.unread = new Set();
+    window.fetch = async (url, options) => {
+        const request = {};
+        unread.add(request);
+        const response = await send(url, options);
+        const read = response.json.bind(response);
+        response.json = () => read().finally(() => unread.delete(request));
+        return response;
+    };
 }"""
 HOLD_STATUS = """() => {
     const send = window.fetch;
@@ -37,7 +59,7 @@ def test_a_page_that_nobody_touches_asks_less_and_wakes_at_a_touch(console, craw
         expect(page.get_by_role("banner")).to_contain_text(note)
         assert page.evaluate("delays.at(-1)") == delay
 
-    with page.expect_request(is_status, timeout=10_000):
+    with page.expect_request(is_status):
         page.keyboard.press("Shift")
     expect(page.get_by_role("banner")).not_to_contain_text("Updates every")
     assert page.evaluate("delays.at(-1)") == 5_000
@@ -48,12 +70,12 @@ def test_a_hidden_tab_asks_nothing_until_it_is_shown(console, crawler):
     page = console.page
     page.clock.install()
     console.sign_in("keys")
-    page.evaluate(SET_HIDDEN, True)
-    asked = len(console.requests)
+    # Showing it starts a refresh, so it is hidden with one timer to come and none set.
+    page.evaluate(f"() => {{ ({NOTE_STEPS})(); ({SET_HIDDEN})(false); ({SET_HIDDEN})(true); }}")
+    wait_for("the refresh to end", lambda: "timer" in page.evaluate("steps"))
     page.clock.run_for("10:00")
-    page.wait_for_timeout(500)
-    assert len(console.requests) == asked
-    with page.expect_request(is_status, timeout=10_000):
+    assert page.evaluate("steps.slice(steps.indexOf('timer'))") == ["timer"]
+    with page.expect_request(is_status):
         page.evaluate(SET_HIDDEN, False)
 
 
@@ -86,6 +108,7 @@ def test_a_refresh_does_not_move_a_button_that_is_being_pressed(console, crawler
 
     # The refresh after a delivered sample takes away that notice, which stands above the button.
     page.evaluate(HOLD_STATUS)
+    page.evaluate(COUNT_UNREAD)
     receiver.answer = lambda _event: 204
     console.press("Test webhook")
     expect(console.toast).to_contain_text("The sample was delivered")
@@ -93,7 +116,7 @@ def test_a_refresh_does_not_move_a_button_that_is_being_pressed(console, crawler
     page.mouse.down()
     with page.expect_response(lambda response: "status=SENDING" in response.url):
         page.evaluate("releaseStatus()")
-    page.wait_for_timeout(500)
+    wait_for("the refresh to have all that it draws", lambda: page.evaluate("unread.size") == 0)
     page.mouse.up()
 
     expect(failed).to_contain_text("No failed deliveries")
