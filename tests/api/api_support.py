@@ -65,7 +65,7 @@ def feed(crawler, after=None, limit=1000):
 
 def feed_of(crawler, count):
     """The same, once there are that many. An event is numbered a moment after it is recorded."""
-    wait_for(f"{count} events in the feed", lambda: len(feed(crawler)[0]) >= count, 30)
+    wait_for(f"{count} events in the feed", lambda: len(feed(crawler)[0]) >= count)
     return feed(crawler)
 
 

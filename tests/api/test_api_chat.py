@@ -58,10 +58,10 @@ def test_a_problem_is_told_once_when_it_begins_and_once_when_it_ends(crawler, ma
     secret = crawler.add_destination("pager", pager.url, filter=only_problems)["secret"]
     stock(crawler, market, 0)
     problem = problems(crawler)["EMPTY_SELLER"]
-    wait_for("the notices", lambda: chat.accepted and pager.accepted, 20)
+    wait_for("the notices", lambda: chat.accepted and pager.accepted)
     market.add("shop", 1)
     crawler.crawl("shop")
-    wait_for("the second notices", lambda: len(chat.accepted) > 1 and len(pager.accepted) > 1, 20)
+    wait_for("the second notices", lambda: len(chat.accepted) > 1 and len(pager.accepted) > 1)
     settle(crawler, 1, "default", "chat", "pager")
 
     raised, ended = texts(chat)

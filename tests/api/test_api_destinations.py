@@ -159,7 +159,7 @@ def test_a_pause_holds_back_only_its_own_destination(crawler, market, receiver, 
         market.edit(item, name=name)
         crawler.crawl("shop")
     settle(crawler, 4, "default")
-    wait_for("the lag to show", lambda: destination(crawler, "shop")["lag"]["waiting"] == 3, 10)
+    wait_for("the lag to show", lambda: destination(crawler, "shop")["lag"]["waiting"] == 3)
     assert len(shop.posts) == 1
     crawler.kill()
     crawler.start().ok("PATCH", SHOP, {"paused": False})

@@ -197,4 +197,4 @@ def test_the_example_mirror_starts_over_after_a_restore(crawler, market, mirror,
     restore(crawler, tmp_path / "crawler.tar", tmp_path / "restored")
     assert mirror.prices() == backed_up
     crawler.crawl("shop")
-    wait_for("the mirror to catch up", lambda: mirror.prices() == prices_at(market), 20)
+    wait_for("the mirror to catch up", lambda: mirror.prices() == prices_at(market))

@@ -46,7 +46,7 @@ def test_counts_are_exact_during_a_run_and_after_it_is_cancelled(crawler, market
 
     # Requests that are under way may still complete a product between the two reads.
     crawler.ok("PATCH", "/v1/status", {"crawlPaused": True})
-    wait_for("the counts of an open run", counts_agree, 10)
+    wait_for("the counts of an open run", counts_agree)
     assert (crawler.get(path)["cancelled"], crawler.get(path)["completedAt"]) == (False, None)
     assert crawler.ok("POST", f"{path}/cancel")["cancelled"] is True
     crawler.ok("PATCH", "/v1/status", {"crawlPaused": False})

@@ -75,7 +75,7 @@ def test_six_products_that_are_refused_for_good_fail_and_the_destination_stays_u
         statuses.add(target.health()["status"])
         return len(target.deliveries(status="FAILED")) == 6
 
-    wait_for("six events to fail", have_failed, 60, 0.02)
+    wait_for("six events to fail", have_failed, every=0.02)
     assert (statuses, target.health()["status"]) == ({"UP"}, "UP")
     assert {attempt["status"] for one in target.deliveries(status="FAILED") for attempt in one["attempts"]} == {422}
     assert "replay" in problems(crawler)["FAILING_DELIVERIES"]["action"]
@@ -93,7 +93,7 @@ def test_a_receiver_that_refuses_everything_is_down_and_fails_nothing(crawler, m
     receiver.answer = lambda _event: 500
     market.add("shop", 8)
     crawler.crawl("shop")
-    wait_for("the outage to be noticed", lambda: target.health()["status"] == "DOWN", 20)
+    wait_for("the outage to be noticed", lambda: target.health()["status"] == "DOWN")
     receiver.answer = lambda _event: 204
     settle(crawler, 10, target.name)
     assert ([one["status"] for one in target.deliveries()], target.health()["status"]) == (["COMPLETED"] * 10, "UP")
@@ -124,7 +124,7 @@ def test_a_410_pauses_the_destination_until_it_is_resumed(crawler, market, recei
     receiver.answer = lambda _event: 410
     target.start()
     stock(crawler, market, 1)
-    wait_for("the pause", lambda: target.health()["status"] == "GONE", 20)
+    wait_for("the pause", lambda: target.health()["status"] == "GONE")
     problem = problems(crawler)["FAILING_DELIVERIES"]
     assert (problem["destination"], "resume" in problem["action"]) == (target.name, True)
     assert destination(crawler, target.name)["paused"] is True

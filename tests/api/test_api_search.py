@@ -143,7 +143,7 @@ def test_products_of_the_first_stored_format_are_found_with_no_crawl(crawler, ma
     backup = tmp_path / "backup.tar"
     backup.write_bytes(gzip.decompress((ROOT / "shared/local/tests/fixtures/format-1.tar.gz").read_bytes()))
     restore(crawler, backup, tmp_path / "upgraded")
-    wait_for("the index", lambda: crawler.call("GET", "/v1/products")[0] != 503, 30)
+    wait_for("the index", lambda: crawler.call("GET", "/v1/products")[0] != 503)
     assert search(crawler, sellerId="shop") == [117_000_001, 117_000_003, 117_000_004]
     assert search(crawler, q="니트 stone", maxPrice=39_000) == [117_000_001]
     assert (search(crawler, removed="true"), len(search(crawler))) == ([117_000_002], 9)

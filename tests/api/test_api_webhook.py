@@ -27,7 +27,7 @@ def example(tmp_path):
         command = [sys.executable, ROOT / "examples" / "receiver.py", str(port)]
         with output.open("wb") as file:
             processes.append(subprocess.Popen(command, env={"CRAWLER_WEBHOOK_SECRET": secret}, stdout=file))
-        wait_for("the example receiver", lambda: "Listening" in output.read_text(), 30)
+        wait_for("the example receiver", lambda: "Listening" in output.read_text())
 
     start.url, start.lines = f"http://127.0.0.1:{port}/", lambda: output.read_text().splitlines()[1:]
     yield start

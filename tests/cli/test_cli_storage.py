@@ -105,7 +105,7 @@ def test_a_damaged_page_spends_attempts_and_is_a_problem(crawler, market):
     damage_catalogue_page(crawler.data / "crawler.db")
     before = len(market.log())
     run = crawler.start().start_run("shop")
-    ended = wait_for("the run to end", lambda: crawler.ended_run(run), 30)
+    ended = wait_for("the run to end", lambda: crawler.ended_run(run))
     assert ended["status"] == "FAILED"
     path = f"/v1/runs/{run}"
     wait_for("every task to end", lambda: crawler.get(path)["completedTasks"] == ended["totalTasksCreated"])
@@ -120,7 +120,7 @@ def test_a_full_disk_is_a_problem_repeats_no_request_without_end_and_loses_nothi
 ):
     run = start_long_crawl(crawler, market, receiver, 150)
     with full_disk():
-        wait_for("the problem", lambda: "STORAGE_TROUBLE" in kinds(crawler), 30)
+        wait_for("the problem", lambda: "STORAGE_TROUBLE" in kinds(crawler))
         assert crawler.run("status", "--check").returncode == 3
         wait_for("the leases to run out", lambda: has_outlasted_the_leases(crawler))
         assert most_repeats(market.log()) <= ATTEMPTS

@@ -14,7 +14,7 @@ def test_a_pause_is_named_with_its_mend_and_the_wait_goes_on(crawler, market, tm
     crawler.pause_crawling()
     log = tmp_path / "wait.log"
     with wait_on_crawl(crawler, log) as command:
-        command.wait_until("name the pause", lambda: "`crawlctl resume`" in log.read_text(), 20)
+        command.wait_until("name the pause", lambda: "`crawlctl resume`" in log.read_text())
         assert "left" not in log.read_text()
         crawler.pause_crawling(False)
         assert command.process.wait(30) == 0
@@ -25,7 +25,7 @@ def test_what_the_marketplace_answered_is_shown_with_the_next_try(crawler, marke
     crawler.start(CRAWLER_TASK_BACKOFF_SECONDS="600").register("shop")
     log = tmp_path / "wait.log"
     with wait_on_crawl(crawler, log) as command:
-        command.wait_until("name the answer", lambda: "next try" in log.read_text(), 20)
+        command.wait_until("name the answer", lambda: "next try" in log.read_text())
     for shown in (log.read_text(), crawler.run("status").stdout):
         assert "503" in shown and "next try" in shown
 
@@ -35,7 +35,7 @@ def test_the_time_left_allows_for_a_spent_budget(crawler, market, tmp_path):
     crawler.start(CRAWLER_AGENT_PER_HOUR="2").register("shop")
     log = tmp_path / "wait.log"
     with wait_on_crawl(crawler, log) as command:
-        command.wait_until("name the budget", lambda: "is spent" in log.read_text(), 30)
+        command.wait_until("name the budget", lambda: "is spent" in log.read_text())
     assert "hours left" in next(line for line in log.read_text().splitlines() if "is spent" in line)
 
 
