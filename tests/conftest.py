@@ -8,6 +8,13 @@ from rig.receiver import Receiver
 from rig.serve import Crawler
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A group runs on one worker, so that each module's fixtures, and the AWS emulator, start once."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("emulator" if "emulator" in item.fixturenames else item.path.stem))
+
+
 @pytest.fixture
 def market():
     with Market() as market:
