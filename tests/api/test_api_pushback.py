@@ -1,20 +1,27 @@
-"""Deliveries that are refused, put off or damaged, to the default destination and to an added one."""
+"""Deliveries that are refused, put off or damaged."""
 
+import json
 import sqlite3
-import time
+from collections import Counter
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
-from api_support import destination, feed, feed_of, item_of, listed, problems, settle, stock
+from api_support import destination, feed, feed_of, has_passed_since, item_of, listed, problems, settle, stock
 
 from rig.checks import wait_for
 
 
-@pytest.fixture(params=["default", "added"])
-def target(request, crawler, receiver):
+@pytest.fixture
+def name():
+    """The proving ground's scenarios put the default destination through most of this."""
+    return "added"
+
+
+@pytest.fixture
+def target(name, crawler, receiver):
     """The only destination, which `receiver` is behind. Call `start` first."""
-    name = request.param
     path = f"/v1/destinations/{name}"
 
     def start(**settings):
@@ -44,8 +51,13 @@ def test_one_sellers_refused_events_hold_up_no_others_and_fail(crawler, market, 
     stock(crawler, market, 0, "refused")
     taken = stock(crawler, market, 5)
     crawler.ok("PATCH", target.path, {"paused": False})
-    wait_for("the other seller's events", lambda: len(receiver.events()) == 5, 15)
+    # A round at a time, since all five may outlast one wait on a busy machine.
+    for posts in range(320, 5 * 320 + 1, 320):
+        wait_for(f"{posts} attempts", lambda posts=posts: len(receiver.posts) >= posts)
     settle(crawler, 325, target.name)
+    sent = [item_of(json.loads(post.body)) for post in receiver.posts]
+    # They waited for no refused event to use up its attempts.
+    assert max(Counter(sent[: max(map(sent.index, taken))]).values()) < 5
     failed = sorted((delivery["itemNo"], delivery["retryCount"]) for delivery in target.deliveries(status="FAILED"))
     assert failed == [(item, 5) for item in refused]
     assert (sorted(map(item_of, receiver.events())), target.health()["status"]) == (taken, "UP")
@@ -63,7 +75,7 @@ def test_six_products_that_are_refused_for_good_fail_and_the_destination_stays_u
         statuses.add(target.health()["status"])
         return len(target.deliveries(status="FAILED")) == 6
 
-    wait_for("six events to fail", have_failed, 60, 0.02)
+    wait_for("six events to fail", have_failed, every=0.02)
     assert (statuses, target.health()["status"]) == ({"UP"}, "UP")
     assert {attempt["status"] for one in target.deliveries(status="FAILED") for attempt in one["attempts"]} == {422}
     assert "replay" in problems(crawler)["FAILING_DELIVERIES"]["action"]
@@ -81,7 +93,7 @@ def test_a_receiver_that_refuses_everything_is_down_and_fails_nothing(crawler, m
     receiver.answer = lambda _event: 500
     market.add("shop", 8)
     crawler.crawl("shop")
-    wait_for("the outage to be noticed", lambda: target.health()["status"] == "DOWN", 20)
+    wait_for("the outage to be noticed", lambda: target.health()["status"] == "DOWN")
     receiver.answer = lambda _event: 204
     settle(crawler, 10, target.name)
     assert ([one["status"] for one in target.deliveries()], target.health()["status"]) == (["COMPLETED"] * 10, "UP")
@@ -92,28 +104,38 @@ def test_retry_after_is_waited_out_and_spends_no_attempt(crawler, market, receiv
     receiver.answer = lambda _event: (status, {"Retry-After": "4"}) if len(receiver.posts) == 1 else 204
     target.start()
     stock(crawler, market, 1)
-    wait_for("the answer to be noted", lambda: target.health()["lastError"])
+    wait_for("the answer to be noted", lambda: any(one["attempts"] for one in target.deliveries()))
     stock(crawler, market, 1, "other")
     settle(crawler, 2, target.name)
     asked, *later = (post.at for post in receiver.posts)
-    assert [3.9 < at - asked < 10 for at in later] == [True, True]
+    assert [at - asked > 3.9 for at in later] == [True, True]
     assert [(one["status"], one["retryCount"]) for one in target.deliveries()] == [("COMPLETED", 0)] * 2
 
+    # Nor is it waited out for longer than was asked.
+    receiver.answer = lambda _event: (status, {"Retry-After": "600"})
+    before = datetime.now(UTC)
+    stock(crawler, market, 1, "third")
+    [put_off] = wait_for("the answer", lambda: [one for one in target.deliveries(status="WAITING") if one["attempts"]])
+    assert has_passed_since(before, datetime.fromisoformat(put_off["nextAttemptAt"]) - timedelta(seconds=600))
 
-def test_a_410_pauses_the_destination_until_it_is_resumed(crawler, market, receiver, target):
+
+@pytest.mark.parametrize("name", ["default", "added"])
+def test_a_410_pauses_the_destination_until_it_is_resumed(crawler, market, receiver, new_receiver, target):
     receiver.answer = lambda _event: 410
     target.start()
     stock(crawler, market, 1)
-    wait_for("the pause", lambda: target.health()["status"] == "GONE", 20)
+    wait_for("the pause", lambda: target.health()["status"] == "GONE")
     problem = problems(crawler)["FAILING_DELIVERIES"]
     assert (problem["destination"], "resume" in problem["action"]) == (target.name, True)
     assert destination(crawler, target.name)["paused"] is True
     receiver.answer = lambda _event: 204
     crawler.kill()
-    stock(crawler.start(), market, 1, "other")
-    # Time for many retries, at the tests' backoff.
-    time.sleep(2)
+    crawler.start().add_destination("witness", new_receiver(422).url)
+    stock(crawler, market, 1, "other")
+    witness = "/v1/destinations/witness"
+    wait_for("another destination to use up its retries", lambda: crawler.get(witness)["lag"]["failed"])
     assert len(receiver.posts) == 1
+    crawler.ok("DELETE", witness)
 
     assert crawler.ok("PATCH", target.path, {"paused": False})["health"]["status"] == "UP"
     settle(crawler, 2, target.name)
