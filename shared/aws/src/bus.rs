@@ -1,7 +1,7 @@
 //! An EventBridge bus as the destination.
 
 use async_trait::async_trait;
-use aws_sdk_eventbridge::{Client, types::PutEventsRequestEntry};
+use aws_sdk_eventbridge::{Client, error::ProvideErrorMetadata, types::PutEventsRequestEntry};
 use chrono::TimeDelta;
 use crawler_domain::Time;
 use crawler_engine::{DeliveryError, Message, Outlet, Sent};
@@ -13,6 +13,8 @@ use crate::describe;
 const SOURCE: &str = "mustit.crawler";
 /// Under EventBridge's 256 KB, with room for the entry's other fields.
 const MAX_DETAIL_BYTES: usize = 250_000;
+/// The bus is busy or out of order, whatever the event.
+const PASSING_CODES: [&str; 4] = ["InternalException", "InternalFailure", "ServiceUnavailable", "ThrottlingException"];
 const TRUSTED_FOR: TimeDelta = TimeDelta::seconds(10);
 
 pub struct EventBus {
@@ -57,15 +59,20 @@ impl EventBus {
         let (_, kind) = message.id_and_type().unwrap_or_default();
         let entry = PutEventsRequestEntry::builder().event_bus_name(&self.name).source(SOURCE).detail_type(kind);
         let reply = self.client.put_events().entries(entry.detail(self.detail(message)).build()).send().await;
-        let reply = reply.map_err(|error| match error.as_service_error() {
-            Some(_) => DeliveryError::Refused(describe(&error)),
-            None => DeliveryError::Unreachable(describe(&error)),
-        })?;
+        let reply = reply.map_err(|error| failure(error.code(), describe(&error)))?;
         if reply.failed_entry_count > 0 {
             let code = reply.entries().first().and_then(|entry| entry.error_code());
-            return Err(DeliveryError::Refused(format!("PutEvents failed: {}", code.unwrap_or_default())));
+            return Err(failure(code, format!("PutEvents failed: {}", code.unwrap_or_default())));
         }
         Ok(format!("accepted by the bus {}", self.name))
+    }
+}
+
+fn failure(code: Option<&str>, cause: String) -> DeliveryError {
+    if code.is_none_or(|code| PASSING_CODES.contains(&code)) {
+        DeliveryError::Unreachable(cause)
+    } else {
+        DeliveryError::Refused(cause)
     }
 }
 

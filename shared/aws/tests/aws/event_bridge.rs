@@ -113,10 +113,17 @@ async fn nothing_is_put_on_a_bus_that_does_not_exist() {
 }
 
 #[tokio::test]
-async fn an_event_that_fails_inside_a_200_is_refused() {
-    let aws = Scripted::replying([
-        json!({}),
-        json!({"FailedEntryCount": 1, "Entries": [{"ErrorCode": "ThrottlingException"}]}),
-    ]);
-    assert!(matches!(publish(&aws, "").await, Err(DeliveryError::Refused(cause)) if cause.contains("Throttling")));
+async fn a_busy_bus_is_down_and_only_a_faulty_event_is_refused() {
+    for (code, is_down) in [
+        ("ThrottlingException", true),
+        ("InternalFailure", true),
+        ("InternalException", true),
+        ("MalformedDetail", false),
+    ] {
+        for reply in [json!({"FailedEntryCount": 1, "Entries": [{"ErrorCode": code}]}), error(code)] {
+            let failure = publish(&Scripted::replying([json!({}), reply]), "").await.unwrap_err();
+            assert_eq!(matches!(failure, DeliveryError::Unreachable(_)), is_down, "{failure}");
+            assert!(failure.to_string().contains(code), "{failure}");
+        }
+    }
 }
