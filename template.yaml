@@ -748,6 +748,7 @@ Resources:
       Description: The admin API, its checks and the console.
       CodeUri: .
       Timeout: 29 # A check may take 25 seconds, and the gateway gives up at 30.
+      MemorySize: 512 # Memory buys CPU: a check may have to make a TLS handshake first.
       Role: !GetAtt AdminApiRole.Arn
       LoggingConfig: {LogGroup: !Ref AdminApiLogs}
       VpcConfig: !If

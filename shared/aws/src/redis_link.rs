@@ -4,8 +4,8 @@ use std::time::{Duration, SystemTime};
 
 use crawler_engine::{BadSetting, ServiceError};
 use redis::{
-    AsyncConnectionConfig, Client, Cmd, ConnectionInfo, IntoConnectionInfo, RedisError, RedisResult,
-    aio::MultiplexedConnection, cluster::ClusterClient, cluster_async::ClusterConnection,
+    AsyncConnectionConfig, Client, Cmd, ConnectionInfo, FromRedisValue, IntoConnectionInfo, RedisError, RedisResult,
+    Value, aio::MultiplexedConnection, cluster::ClusterClient, cluster_async::ClusterConnection,
 };
 use tokio::{sync::Mutex, time::timeout};
 
@@ -14,6 +14,10 @@ use crate::IamLogin;
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
 /// After start-up, a small function makes its TLS handshake on a fraction of a CPU.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(6);
+
+/// A socket can die without a word while a function is frozen. A ping finds that out sooner than a call would.
+const PING_AFTER_IDLE: Duration = Duration::from_secs(5);
+const PING_TIMEOUT: Duration = Duration::from_millis(400);
 
 #[derive(Clone)]
 enum Connection {
@@ -25,7 +29,8 @@ pub struct RedisLink {
     address: ConnectionInfo,
     is_cluster: bool,
     login: Option<IamLogin>,
-    connection: Mutex<Option<Connection>>,
+    /// With when it was last handed out.
+    connection: Mutex<Option<(Connection, SystemTime)>>,
 }
 
 impl RedisLink {
@@ -46,8 +51,8 @@ impl RedisLink {
 
     /// `in_full` is sent if the server has forgotten the script, as it does at a failover.
     ///
-    /// A connection dies while a function is frozen, and is closed after twelve hours, so a call that fails on an old
-    /// one is made once more. At worst the first call had its effect, and an agent stays lent until its lease ends.
+    /// A connection is closed after twelve hours, so a call that fails on an old one is made once more.
+    /// At worst the first call had its effect, and an agent stays lent until its lease ends.
     pub(crate) async fn run_script(
         &self,
         by_hash: &Cmd,
@@ -80,11 +85,18 @@ impl RedisLink {
     async fn connection(&self) -> Result<Connection, ServiceError> {
         let connect = async {
             let mut cached = self.connection.lock().await;
-            let connection = match &*cached {
-                Some(connection) => connection.clone(),
+            if let Some((connection, used_at)) = &mut *cached
+                && used_at.elapsed().is_ok_and(|idle| idle > PING_AFTER_IDLE)
+                && within(PING_TIMEOUT, connection.query::<Value>(&redis::cmd("PING"))).await.is_err()
+            {
+                *cached = None;
+            }
+            let connection = match cached.take() {
+                Some((connection, _)) => connection,
                 None => self.connect().await?,
             };
-            Ok::<_, Box<dyn std::error::Error + Send + Sync>>(cached.insert(connection).clone())
+            *cached = Some((connection.clone(), SystemTime::now()));
+            Ok::<_, Box<dyn std::error::Error + Send + Sync>>(connection)
         };
         within(CONNECT_TIMEOUT, connect).await
     }
@@ -108,7 +120,7 @@ impl RedisLink {
 }
 
 impl Connection {
-    async fn query(&mut self, command: &Cmd) -> RedisResult<Option<Vec<i64>>> {
+    async fn query<T: FromRedisValue>(&mut self, command: &Cmd) -> RedisResult<T> {
         match self {
             Self::Single(connection) => command.query_async(connection).await,
             Self::Cluster(connection) => command.query_async(connection).await,

@@ -321,3 +321,30 @@ async fn redis_grants_nothing_while_it_is_down_or_has_come_back_empty() {
     let _server = RedisServer::plain_on(port);
     assert_eq!(redis.acquire(ROUTINE, at(0)).await.unwrap(), Acquired::Unloaded);
 }
+
+#[tokio::test]
+async fn a_connection_that_died_in_silence_while_idle_is_replaced_before_a_call_waits_on_it() {
+    let redis = RedisServer::plain();
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let limiter = limiter_at(&format!("redis://{}", listener.local_addr().unwrap()), false, LIMITS);
+    let forward = async |socket: &mut tokio::net::TcpStream| {
+        let mut server = tokio::net::TcpStream::connect(("127.0.0.1", redis.port())).await.unwrap();
+        tokio::io::copy_bidirectional(socket, &mut server).await.unwrap();
+        panic!("the connection was closed")
+    };
+    let subject = Subject(&limiter);
+    let mut first = None;
+    tokio::select! {
+        () = subject.load() => {}
+        () = async { forward(first.insert(listener.accept().await.unwrap().0)).await } => {}
+    }
+    tokio::time::sleep(std::time::Duration::from_millis(5_100)).await;
+
+    tokio::select! {
+        _ = subject.send(None, 0) => {}
+        () = async { forward(&mut listener.accept().await.unwrap().0).await } => {}
+    }
+    let mut unanswered = String::new();
+    tokio::io::AsyncReadExt::read_to_string(&mut first.unwrap(), &mut unanswered).await.unwrap();
+    assert_eq!(unanswered.split_whitespace().last(), Some("PING"));
+}
