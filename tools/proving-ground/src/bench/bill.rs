@@ -15,15 +15,19 @@ const SQS_CALLS_A_MESSAGE: f64 = 3.0;
 /// An allowance for headers and a TLS handshake on every request.
 const OVERHEAD_BYTES: f64 = 8_000.0;
 /// What is assumed, and not measured: the bytes that leave with a request, the log of an invocation and of
-/// a tick's metrics, the processing units of a limiter call, and the use of the API and the console.
+/// a tick's metrics, and the use of the API and the console.
 const BYTES_OUT_A_REQUEST: f64 = 2_000.0;
 const LOG_BYTES_AN_INVOCATION: f64 = 600.0;
 const LOG_BYTES_A_TICK: f64 = 1_000.0;
-const ECPUS_A_LIMITER_CALL: f64 = 50.0;
+
 const API_CALLS: f64 = 100_000.0;
 const READ_UNITS_AN_API_CALL: f64 = 20.0;
 const BYTES_OUT_AN_API_CALL: f64 = 10_000.0;
 const SECONDS_AN_API_CALL: f64 = 0.3;
+/// ElastiCache bills a script by its CPU time, which is known only on AWS. These are a likely least and most.
+const ECPUS_A_LIMITER_CALL: [f64; 2] = [110.0, 620.0];
+const PRICE_OF_A_MILLION_ECPUS: f64 = 0.0023;
+const API_FUNCTION_GB: f64 = 0.5;
 /// The simulated clock stands still while the CPU works, and 128 MB get about 7% of one.
 const CPU_SECONDS_A_REQUEST: f64 = 0.002 / 0.07;
 const CPU_SECONDS_A_TICK: f64 = 0.05 / 0.07;
@@ -55,19 +59,17 @@ pub(super) fn monthly_bill(idle_day: Usage, busy: Usage, days: f64, products: u3
     let invocations = messages + ticks + API_CALLS;
     let seconds = month(|usage| usage.traffic.function_time.as_secs_f64())
         + requests * CPU_SECONDS_A_REQUEST
-        + ticks * CPU_SECONDS_A_TICK
-        + API_CALLS * SECONDS_AN_API_CALL;
+        + ticks * CPU_SECONDS_A_TICK;
+    let gb_seconds = seconds * FUNCTION_GB + API_CALLS * SECONDS_AN_API_CALL * API_FUNCTION_GB;
+    let [least_ecpus, most_ecpus] =
+        ECPUS_A_LIMITER_CALL.map(|ecpus| month(|usage| usage.traffic.limiter_calls as f64) * ecpus / 1e6);
     let bytes_out = (requests + month(|usage| usage.traffic.deliveries as f64)) * BYTES_OUT_A_REQUEST
         + month(|usage| usage.traffic.delivered_bytes as f64)
         + API_CALLS * BYTES_OUT_AN_API_CALL;
     let table_gb = table_bytes * PRODUCTS / f64::from(products) / 1e9;
     let public = [
         ("ElastiCache Serverless, months at its minimum", 1.0, 6.13),
-        (
-            "ElastiCache, million ECPUs",
-            month(|usage| usage.traffic.limiter_calls as f64) * ECPUS_A_LIMITER_CALL / 1e6,
-            0.0023,
-        ),
+        ("ElastiCache, million ECPUs at the least", least_ecpus, PRICE_OF_A_MILLION_ECPUS),
         ("Metrics", 15.0, 0.30),
         ("Alarms", 10.0, 0.10),
         ("Dashboard", 1.0, 3.0),
@@ -79,7 +81,7 @@ pub(super) fn monthly_bill(idle_day: Usage, busy: Usage, days: f64, products: u3
             0.125,
         ),
         ("DynamoDB storage and point-in-time recovery, GB", table_gb, 0.25 + 0.20),
-        ("Lambda time, GB-seconds", seconds * FUNCTION_GB, 0.000_013_333_4),
+        ("Lambda time, GB-seconds", gb_seconds, 0.000_013_333_4),
         ("Lambda calls, millions", invocations / 1e6, 0.20),
         ("HTTP API calls, millions", API_CALLS / 1e6, 1.0),
         ("SQS calls, millions", (messages * SQS_CALLS_A_MESSAGE + IDLE_RECEIVES_A_DAY * DAYS_A_MONTH) / 1e6, 0.40),
@@ -96,6 +98,8 @@ pub(super) fn monthly_bill(idle_day: Usage, busy: Usage, days: f64, products: u3
     let shown = |&(item, amount, price): &Line| json!({"item": item, "amount": cents(amount), "dollars": cents(amount * price)});
     json!({
         "lines": public.iter().chain(&private).map(shown).collect::<Vec<_>>(),
+        "region": "us-east-1",
+        "cacheDollarsMoreAtMost": cents((most_ecpus - least_ecpus) * PRICE_OF_A_MILLION_ECPUS),
         "publicDollars": cents(total(&public)),
         "dollars": cents(total(&public) + total(&private)),
     })
