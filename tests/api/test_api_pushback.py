@@ -154,8 +154,8 @@ def test_an_event_that_cannot_be_decoded_fails_alone(crawler, market, receiver, 
     damaged, *whole = stock(crawler, market, 40)
     feed_of(crawler, 40)
     crawler.kill()
-    damage = "UPDATE crawler SET item_json = json_set(item_json, '$.data.S', '{}') WHERE pk = ? AND sk LIKE 'S:EVENT#%'"
-    assert len(in_table(crawler, f"{damage} RETURNING sk", f"S:PRODUCT#{damaged}")) == 1
+    damage = "UPDATE items SET body = '{}' WHERE pk = ? AND sk LIKE 'EVENT#%'"
+    assert len(in_table(crawler, f"{damage} RETURNING sk", f"PRODUCT#{damaged}")) == 1
     crawler.start().ok("PATCH", target.path, {"paused": False})
     settle(crawler, 39, target.name)
     assert sorted(map(item_of, receiver.events())) == sorted(map(item_of, feed(crawler)[0])) == whole

@@ -2,12 +2,29 @@
 
 import io
 import json
+import os
+import sqlite3
 import stat
+import subprocess
 import tarfile
 import time
+from contextlib import closing
 
 import pytest
-from cli_support import assert_crawl_finishes, assert_fails, drain, json_of, start_long_crawl, text_of
+from cli_support import (
+    CRAWLCTL,
+    assert_crawl_finishes,
+    assert_fails,
+    drain,
+    json_of,
+    requests_once_quiet,
+    serve_once,
+    start_long_crawl,
+    stock,
+    text_of,
+)
+
+from rig.checks import wait_for
 
 
 @pytest.fixture(scope="module")
@@ -131,3 +148,73 @@ def test_a_backup_that_fails_leaves_the_earlier_one(shop, tmp_path):
     assert_fails(shop.crawler.run("backup", file, CRAWLER_API_KEY="wrong-key-0123456789"), 4, "CRAWLER_API_KEY")
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "earlier")
     assert_fails(shop.crawler.run("backup", tmp_path / "absent" / "crawler.tar"), 1, "cannot write")
+
+
+@pytest.mark.parametrize("name", ["crawler.db", "token-key", "requests.log", "SHA256SUMS"])
+def test_a_backup_with_one_digit_changed_is_refused(shop, backup, tmp_path, name):
+    with tarfile.open(backup) as tar:
+        start = tar.getmember(name).offset_data
+    content = bytearray(backup.read_bytes())
+    start = content.index(b'"price":', start) if name == "crawler.db" else start
+    digit = next(at for at in range(start, len(content)) if content[at] in b"12345678")
+    content[digit] += 1
+    assert_refused(shop, tmp_path, bytes(content), "is not as it was saved")
+
+
+def test_a_restore_that_is_killed_is_refused_by_serve_and_can_be_run_again(shop, backup, crawler, tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with subprocess.Popen([CRAWLCTL, "restore", pipe, "--data", crawler.data]) as restore, open(pipe, "wb") as feed:
+        feed.write(backup.read_bytes()[:4096])
+        feed.flush()
+        wait_for("the first file", (crawler.data / "format").exists)
+        restore.kill()
+    assert_fails(serve_once(crawler), 1, "has not finished", "crawlctl restore")
+    text_of(crawler, "restore", backup, "--data", crawler.data)
+    assert crawler.start().get("/v1/sellers/shop/products") == shop.crawler.get("/v1/sellers/shop/products")
+
+
+def test_the_hourly_limit_holds_across_a_restore(crawler, market, tmp_path):
+    market.add("shop", 300)
+    crawler.start(CRAWLER_AGENT_PER_HOUR="10", CRAWLER_WEBHOOK_URL="").register("shop")
+    text_of(crawler, "backup", tmp_path / "crawler.tar")
+    crawler.start_run("shop")
+    wait_for("most of the hour's requests", lambda: len(market.log()) > 400)
+    crawler.kill()
+    crawler.data = tmp_path / "restored"
+    text_of(crawler, "restore", tmp_path / "crawler.tar", "--data", crawler.data)
+    crawler.start().start_run("shop")
+    assert len(requests_once_quiet(crawler, market)) <= 500
+
+
+@pytest.fixture
+def long_backup(crawler, market, tmp_path):
+    """A backup that has begun to copy 300 MB, a product that may be checked, and a way to find the copy."""
+    [item] = stock(crawler.start(), market, 1)
+    crawler.kill()
+    with closing(sqlite3.connect(crawler.data / "crawler.db")) as database, database:
+        ballast = "INSERT INTO items (pk, sk, kind, body) VALUES ('BALLAST', ?, 'text', hex(zeroblob(150000)))"
+        database.executemany(ballast, [(str(row),) for row in range(1000)])
+    crawler.start()
+
+    def copied():
+        return sum(file.stat().st_size for file in crawler.data.glob(".tmp*/crawler.db"))
+
+    with subprocess.Popen([CRAWLCTL, "backup", tmp_path / "crawler.tar"], env=crawler.env) as backup:
+        crawler.child.wait_until("begin the copy", copied, every=0.001)
+        yield item, copied
+        backup.kill()
+
+
+def test_checks_are_answered_while_the_database_is_copied(crawler, long_backup):
+    item, copied = long_backup
+    crawler.ok("POST", f"/v1/products/{item}/check", {"maxAgeSeconds": 300})
+    assert 0 < copied() < 300_000_000
+
+
+def test_the_copy_that_a_killed_backup_leaves_is_gone_after_the_restart(crawler, long_backup):
+    _, copied = long_backup
+    crawler.kill()
+    assert copied()
+    crawler.start()
+    assert list(crawler.data.glob(".tmp*")) == []

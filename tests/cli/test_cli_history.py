@@ -12,9 +12,9 @@ def days_kept(crawler):
     drain(crawler)
     crawler.kill()
     with closing(sqlite3.connect(crawler.data / "crawler.db")) as database:
-        rows = database.execute("SELECT sk, json_extract(item_json, '$.ttl.N') AS ttl FROM crawler WHERE ttl NOTNULL")
-        days = [(key, round((int(expiry) - time.time()) / 86_400)) for key, expiry in rows]
-    return sorted(left for key, left in days if key.startswith("S:EVENT#")), max(left for _, left in days)
+        rows = database.execute("SELECT sk, ttl FROM items WHERE ttl NOTNULL")
+        days = [(key, round((expiry - time.time()) / 86_400)) for key, expiry in rows]
+    return sorted(left for key, left in days if key.startswith("EVENT#")), max(left for _, left in days)
 
 
 def test_the_default_is_a_year_and_a_change_applies_from_then_on(crawler, market):

@@ -1,7 +1,6 @@
 """`crawlctl serve` on a data folder that is damaged, emptied or full."""
 
 import errno
-import re
 import resource
 import sqlite3
 import subprocess
@@ -15,8 +14,6 @@ from rig.checks import wait_for
 
 ATTEMPTS = 3
 TABLE_LEAF_PAGE = 0x0D
-PARTITION = re.compile(rb'"pk":\{"S":"([A-Z_]+)')
-PRODUCT_PARTITIONS = {b"CATALOGUE", b"PRODUCT", b"TEXT"}
 
 
 def kinds(crawler):
@@ -51,20 +48,19 @@ def crawl_and_stop(crawler, market, count):
 
 
 def damage_catalogue_page(file):
-    # Afterwards the file is the whole database, and no free page holds an old copy of a row.
     with closing(sqlite3.connect(file)) as database:
+        # `serve` does not start without some of their neighbours, so these rows go to the end.
+        database.execute("UPDATE items SET rowid = rowid + 1000000 WHERE pk LIKE 'CATALOGUE#%'")
+        database.commit()
+        # Afterwards the file is the whole database, and no free page holds an old copy of a row.
         database.execute("VACUUM")
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         [size] = database.execute("PRAGMA page_size").fetchone()
     content = bytearray(file.read_bytes())
-    for start in range(size, len(content), size):
-        partitions = set(PARTITION.findall(content, start, start + size))
-        # A page mixes partitions, and `serve` does not start without the rows of some.
-        if content[start] == TABLE_LEAF_PAGE and b"CATALOGUE" in partitions and partitions <= PRODUCT_PARTITIONS:
-            content[start : start + size] = b"\xff" * size
-            file.write_bytes(content)
-            return
-    pytest.fail("no page holds the rows of products alone")
+    pages = range(size, len(content), size)
+    start = max(at for at in pages if content[at] == TABLE_LEAF_PAGE and b"CATALOGUE#" in content[at : at + size])
+    content[start : start + size] = b"\xff" * size
+    file.write_bytes(content)
 
 
 @pytest.fixture
@@ -168,3 +164,16 @@ def test_without_its_record_of_requests_the_hour_is_assumed_spent(crawler, marke
 def test_a_restart_before_any_request_keeps_the_whole_budget(crawler):
     crawler.start().kill()
     assert crawler.start().get("/v1/status")["budget"]["usedLastHour"] == 0
+
+
+def test_an_unchanged_crawl_of_large_descriptions_takes_no_more_memory_than_the_first(crawler, market):
+    for item in market.add("shop", 40):
+        market.edit(item, description=str(item) + "x" * 3_000_000)
+    crawler.start(CRAWLER_WEBHOOK_URL="").register("shop")
+    peaks = []
+    for _ in range(2):
+        assert crawler.crawl("shop")["failedTasks"] == 0
+        peaks.append(crawler.child.peak_rss_mib())
+        stop(crawler)
+        crawler.start()
+    assert peaks[1] < 1.25 * peaks[0], peaks

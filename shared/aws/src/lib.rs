@@ -10,6 +10,7 @@ mod queue;
 mod redis_link;
 mod rules;
 mod startup;
+mod table;
 
 use aws_sdk_sqs::error::{DisplayErrorContext, ProvideErrorMetadata, SdkError};
 
@@ -21,6 +22,7 @@ pub use queue::SqsQueue;
 pub use redis_link::RedisLink;
 pub use rules::EventBridgeRules;
 pub use startup::{Function, StartError, deadline};
+pub use table::DynamoTable;
 
 /// The service's own words where it gave any, else the chain of causes.
 fn describe<E: std::error::Error + ProvideErrorMetadata + 'static>(error: &SdkError<E>) -> String {

@@ -17,15 +17,17 @@ use crawler_engine::{
     Settings, SystemClock, Vault, Webhook,
 };
 use crawler_marketplace::HttpTransport;
-use crawler_store::Store;
+use crawler_store::{Store, StoreError};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
-    EventBridgeRules, IamLogin, RedisLimiter, RedisLink, SqsQueue, archive::S3Archive, connector::AwsConnector,
-    describe,
+    DynamoTable, EventBridgeRules, IamLogin, RedisLimiter, RedisLink, SqsQueue, archive::S3Archive,
+    connector::AwsConnector, describe,
 };
 
+const ROLL_FORWARD: &str = "If a failed deployment was rolled back to this one, roll forward: deploy the newer release \
+    again, with --disable-rollback";
 const TOKEN_KEY: &str = "CRAWLER_TOKEN_KEY";
 const WEBHOOK_SECRET: &str = "CRAWLER_WEBHOOK_SECRET";
 /// The setting that names a secret, and the setting that the secret's value becomes.
@@ -68,8 +70,14 @@ impl Function {
     async fn open(env: Environment) -> Result<Self, StartError> {
         let settings = Arc::new(Settings::read(&env)?);
         let config = sdk_config().await;
-        let store = Store::new(aws_sdk_dynamodb::Client::new(&config), env.require("CRAWLER_TABLE")?);
-        store.check_format(SystemClock.now()).await?;
+        let store = Store::new(Arc::new(DynamoTable::new(
+            aws_sdk_dynamodb::Client::new(&config),
+            env.require("CRAWLER_TABLE")?,
+        )));
+        match store.check_format(SystemClock.now()).await {
+            Err(refusal @ StoreError::NewerFormat(_)) => return Err(format!("{refusal}. {ROLL_FORWARD}").into()),
+            checked => checked?,
+        }
         Ok(Self { context: Context::new(store, settings, Arc::new(SystemClock)), env, config })
     }
 

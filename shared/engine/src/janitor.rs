@@ -1,4 +1,4 @@
-//! Deletes what nothing refers to any more: products that are no longer followed, and descriptions.
+//! Deletes what nothing refers to any more: products that are no longer followed, descriptions, and large records.
 
 use chrono::TimeDelta;
 use crawler_domain::Time;
@@ -40,6 +40,7 @@ impl Janitor {
         let has_time = || deadline.is_after(self.context.now() + TIME_FOR_A_STEP);
         while has_time() && self.forget_products(since).await? {}
         while has_time() && store.delete_texts_unused_since(since).await? {}
+        while has_time() && store.delete_spills_unused_since(since, now).await? {}
         Ok(())
     }
 

@@ -58,6 +58,10 @@ impl ProductRead {
         Self::new(task.id.kind(), answer.content, run.read_context(task.purpose, answer.asked_at, answer.age))
     }
 
+    pub(crate) fn body_bytes(&self) -> usize {
+        self.unarchived.as_ref().map_or(0, Bytes::len)
+    }
+
     pub(crate) fn says_sold_out(&self) -> bool {
         self.observation.detail().is_some_and(|detail| detail.sold_out.value() == Some(&true))
     }

@@ -13,7 +13,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{Database, archive::FolderArchive, timers::Timers};
+use crate::{SqliteTable, archive::FolderArchive, timers::Timers};
 
 /// Fewer in flight than there are agents, and tasks released no further ahead than a worker will wait.
 const PACE: Pace = Pace { window: TimeDelta::seconds(2), max_in_flight: 48, published_together: 48 };
@@ -27,7 +27,7 @@ pub(crate) struct Background {
     pub(crate) store: Store,
     pub(crate) worker: Arc<Worker>,
     pub(crate) lanes_in_a_batch: usize,
-    pub(crate) database: Database,
+    pub(crate) table: Arc<SqliteTable>,
     pub(crate) timers: Arc<Timers>,
     pub(crate) archive: Arc<FolderArchive>,
     pub(crate) messages: Mutex<mpsc::UnboundedReceiver<QueuedWork>>,
@@ -53,7 +53,7 @@ impl Background {
             every(TICK * 3, stop, "starting sweeps", || scheduler.reviews.start_due_sweeps(deadline)),
             every(TICK * 4, stop, "recovering leases", || scheduler.leases.recover_expired()),
             every(TICK * 4, stop, "advancing jobs", || jobs.advance_due(deadline)),
-            every(TICK * 4, stop, "flushing the database", || async { self.database.flush() }),
+            every(TICK * 4, stop, "flushing the database", || async { self.table.flush() }),
             every(Duration::from_secs(10), stop, "saving usage", || self.save_usage()),
             every(Duration::from_secs(3600), stop, "deleting what is unused", || janitor.delete_unused(deadline)),
             every(Duration::from_secs(6 * 3600), stop, "deleting what has expired", || self.delete_expired()),
@@ -109,10 +109,10 @@ impl Background {
     }
 
     async fn delete_expired(&self) -> Result<(), String> {
-        let database = self.database.clone();
+        let table = self.table.clone();
         let archive = self.archive.clone();
         let deletion = tokio::task::spawn_blocking(move || {
-            database.delete_expired().map_err(|error| error.to_string())?;
+            table.delete_expired(SystemClock.now()).map_err(|error| error.to_string())?;
             archive.delete_expired(SystemClock.now().date_naive()).map_err(|error| error.to_string())
         });
         deletion.await.map_err(|error| error.to_string())?

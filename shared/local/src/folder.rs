@@ -17,6 +17,10 @@ pub(crate) const ARCHIVE: &str = "archive";
 pub(crate) const TOKEN_KEY: &str = "token-key";
 /// Left by a restore, until the table has been told of it.
 pub(crate) const RESTORED: &str = "restored";
+/// There while a restore is under way, and after one that was cut short.
+pub(crate) const RESTORING: &str = "restoring";
+/// How the name of a scratch folder begins.
+const SCRATCH: &str = ".tmp";
 pub(crate) const API_KEY: &str = "api-key";
 
 /// A folder that no other process holds. The lock goes with the process, however that ends.
@@ -30,6 +34,11 @@ impl DataFolder {
     pub(crate) fn open(root: &Path) -> Result<Self, LocalError> {
         // Before anything is written, so that a newer release's data is left exactly as it is.
         let format = read_format(&root.join(FORMAT))?;
+        // A restore of format 2 that was cut short left only its scratch folder.
+        if root.join(RESTORING).exists() || (format.is_none() && scratch_folders(root).next().is_some()) {
+            let advice = "a restore into it has not finished; empty it, and run crawlctl restore again";
+            return Err(LocalError::file(root, advice));
+        }
         create_private_folder(root).at(root)?;
         let lock = private_file().create(true).truncate(false).open(root.join("lock")).at(root)?;
         match lock.try_lock() {
@@ -38,6 +47,8 @@ impl DataFolder {
             }
             locked => locked.at(root)?,
         }
+        // A backup that was cut short has left its copy of the database.
+        scratch_folders(root).try_for_each(fs::remove_dir_all).at(root)?;
         Ok(Self { root: root.to_owned(), format, _lock: lock })
     }
 
@@ -78,8 +89,16 @@ impl DataFolder {
         let path = self.path(name);
         let draft = path.with_extension("draft");
         let mut file = private_file().create(true).truncate(true).open(&draft).at(&draft)?;
-        writeln!(file, "{line}").and_then(|()| file.sync_data()).and_then(|()| fs::rename(&draft, &path)).at(&path)
+        writeln!(file, "{line}").and_then(|()| file.sync_data()).and_then(|()| fs::rename(&draft, &path)).at(&path)?;
+        File::open(&self.root).and_then(|folder| folder.sync_all()).at(&self.root)
     }
+}
+
+fn scratch_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(root).into_iter().flatten().flatten();
+    let is_scratch =
+        |entry: &fs::DirEntry| entry.file_name().to_string_lossy().starts_with(SCRATCH) && entry.path().is_dir();
+    entries.filter(is_scratch).map(|entry| entry.path())
 }
 
 /// The version in the file, if there is one. A newer one than this release reads is an error.

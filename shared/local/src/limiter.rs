@@ -1,6 +1,6 @@
 //! The limiter of a single process. The Redis script is its twin, and both pass one suite.
 
-use std::{cmp::Reverse, collections::BTreeSet, path::Path, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeSet, io, path::Path, sync::Arc};
 
 use async_trait::async_trait;
 use chrono::TimeDelta;
@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use crate::{
     LocalError,
     error::AtPath,
-    journal::{Journal, LastHour},
+    journal::{Journal, LastHour, Unseen},
     watch::DiskWatch,
 };
 
@@ -69,8 +69,8 @@ struct State {
     /// The grants for checks, listings and refreshes.
     urgent: [Hour; 3],
     journal: Option<Journal>,
-    /// The journal could not be trusted, so nothing is granted until the hour that it covered has passed.
-    spent_until: Time,
+    /// The journal was damaged, or came from a backup.
+    unseen: Unseen,
 }
 
 impl State {
@@ -156,7 +156,7 @@ impl LocalLimiter {
                 turnstile: Turnstile::default(),
                 urgent: Default::default(),
                 journal: None,
-                spent_until: never,
+                unseen: Unseen::default(),
             }),
         }
     }
@@ -165,16 +165,26 @@ impl LocalLimiter {
     pub fn with_journal(limits: Limits, path: &Path, saved: Option<&Usage>, now: Time) -> Result<Self, LocalError> {
         let mut limiter = Self::in_memory(limits);
         let state = limiter.state.get_mut();
-        let LastHour { grants, spent_until } = Journal::read(path, saved, now).at(path)?;
-        state.spent_until = spent_until;
+        let LastHour { grants, unseen } = Journal::read(path, saved, now).at(path)?;
+        state.unseen = unseen;
         for (agent, at) in grants {
             state.leases += 1;
             let agent = &mut state.agents[agent.index()];
             agent.hour.insert((at, state.leases));
             agent.free_at = agent.free_at.max(at + limits.agent_gap());
         }
-        state.journal = Some(Journal::rewrite(path, spent_until, entries(&state.agents)).at(path)?);
+        state.journal = Some(Journal::rewrite(path, unseen, entries(&state.agents)).at(path)?);
         Ok(limiter)
+    }
+
+    /// For a restored journal, which ends with its backup. The machine that it came from may have gone on at full speed.
+    pub(crate) fn assume_the_worst_since(&mut self, backed_up_at: Option<Time>, now: Time) -> io::Result<()> {
+        let state = self.state.get_mut();
+        let unknown = backed_up_at.map_or(TimeDelta::zero(), |at| (now - at).clamp(TimeDelta::zero(), Limits::WINDOW));
+        let per_second = self.limits.agent_per_second.min(self.limits.pool_per_second);
+        let requests = state.unseen.requests.saturating_add((unknown.as_seconds_f64() * per_second).ceil() as u32);
+        state.unseen = Unseen { requests, until: now + Limits::WINDOW };
+        state.journal.as_mut().map_or(Ok(()), |journal| journal.replace(state.unseen, entries(&state.agents)))
     }
 
     pub(crate) fn reporting_to(self, watch: Arc<DiskWatch>) -> Self {
@@ -243,14 +253,16 @@ impl Limiter for LocalLimiter {
     async fn load(&self, meters: &[Meter], not_before: Time, now: Time) -> Result<(), ServiceError> {
         let mut state = self.state.lock();
         if !state.is_loaded {
-            let spent_until = state.spent_until;
+            let unseen = state.unseen;
             for (agent, &meter) in state.agents.iter_mut().zip(meters) {
                 agent.meter = meter;
                 agent.carried_until = now + Limits::WINDOW;
-                if now < spent_until {
-                    agent.meter.used_in_hour = self.limits.agent_per_hour;
-                    agent.carried_until = spent_until;
-                    agent.hour.clear();
+                if now < unseen.until {
+                    agent.meter.used_in_hour = unseen.requests.min(self.limits.agent_per_hour);
+                    agent.carried_until = unseen.until;
+                    if unseen.requests >= self.limits.agent_per_hour {
+                        agent.hour.clear();
+                    }
                 }
                 agent.free_at = agent.free_at.max(not_before);
             }

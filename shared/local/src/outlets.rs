@@ -5,16 +5,16 @@ use crawler_domain::Time;
 use crawler_engine::{Connector, DeliveryError, Message, Outlet, Sent, Settings, Webhook};
 use url::Url;
 
-use crate::Database;
+use crate::SqliteTable;
 
 pub(crate) struct LocalConnector {
     pub(crate) settings: Arc<Settings>,
-    pub(crate) database: Database,
+    pub(crate) table: Arc<SqliteTable>,
 }
 
 impl LocalConnector {
     pub(crate) fn flushing(&self, webhook: Webhook) -> Arc<dyn Outlet> {
-        Arc::new(FlushedWebhook { webhook, database: self.database.clone() })
+        Arc::new(FlushedWebhook { webhook, table: self.table.clone() })
     }
 }
 
@@ -31,7 +31,7 @@ impl Connector for LocalConnector {
 /// Puts an event on the disk before it leaves. Else a power cut could lead to a second, different one of its version.
 struct FlushedWebhook {
     webhook: Webhook,
-    database: Database,
+    table: Arc<SqliteTable>,
 }
 
 #[async_trait]
@@ -39,7 +39,7 @@ impl Outlet for FlushedWebhook {
     async fn send(&self, message: Message<'_>, now: Time) -> Sent {
         // Lets the other deliveries of this moment make their claims, so that one flush serves them all.
         tokio::task::yield_now().await;
-        match self.database.flush() {
+        match self.table.flush() {
             Ok(()) => self.webhook.send(message, now).await,
             Err(error) => Err(DeliveryError::Unreachable(error.to_string())).into(),
         }

@@ -18,14 +18,15 @@ use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Database, LocalError, LocalLimiter,
+    LocalError, LocalLimiter, SqliteTable,
     archive::FolderArchive,
     background::Background,
-    backup, connect,
+    backup,
     error::AtPath,
     folder::{API_KEY, ARCHIVE, DATABASE, DataFolder, JOURNAL, RESTORED, TOKEN_KEY},
     outlets::LocalConnector,
     queue::ChannelQueue,
+    sqlite::needs_migration,
     timers::Timers,
 };
 
@@ -61,20 +62,27 @@ impl LocalSystem {
                 "it holds no key; put it back from a backup, or delete it to get a new one",
             )
         })?;
-        let (database, store) = open_store(&folder).await?;
-        let watch = database.watch.clone();
+        let (table, store) = open_store(&folder).await?;
+        let watch = table.watch.clone();
 
         let saved_usage = store.get::<Usage>(&()).await?;
-        let limiter = LocalLimiter::with_journal(
+        let mut limiter = LocalLimiter::with_journal(
             settings.limits,
             &folder.path(JOURNAL),
             saved_usage.as_deref(),
             SystemClock.now(),
         )?;
+        let restored = folder.path(RESTORED);
+        if restored.exists() {
+            store.mark_restored(SystemClock.now()).await?;
+            table.flush()?;
+            limiter.assume_the_worst_since(saved_usage.map(|usage| usage.as_of), SystemClock.now()).at(&restored)?;
+            fs::remove_file(&restored).at(&restored)?;
+        }
         let limiter = Arc::new(limiter.reporting_to(watch.clone()));
         let timers = Arc::new(Timers::default());
         let archive = Arc::new(FolderArchive { root: folder.path(ARCHIVE), watch });
-        let connector = Arc::new(LocalConnector { settings: settings.clone(), database: database.clone() });
+        let connector = Arc::new(LocalConnector { settings: settings.clone(), table: table.clone() });
         let default = webhook.map(|webhook| (DestinationKind::Webhook, connector.flushing(webhook)));
         let outlets = Outlets::new(default, connector, Some(vault.clone()));
         let (sender, messages) = mpsc::unbounded_channel();
@@ -86,7 +94,7 @@ impl LocalSystem {
             deliverer: Deliverer::new(
                 context.clone(),
                 outlets.clone(),
-                queries(&context, limiter.clone(), &outlets, &database),
+                queries(&context, limiter.clone(), &outlets, &table),
             ),
             jobs: JobRunner::new(context.clone()),
             janitor: Janitor::new(context.clone()),
@@ -100,7 +108,7 @@ impl LocalSystem {
             store: context.store.clone(),
             worker,
             lanes_in_a_batch,
-            database,
+            table,
             timers,
             archive,
             messages: Mutex::new(messages),
@@ -124,11 +132,11 @@ impl LocalSystem {
     }
 
     pub fn feed(&self) -> Feed {
-        Feed::new(self.context.clone()).on_disk(Arc::new(self.background.database.clone()))
+        Feed::new(self.context.clone()).on_disk(self.background.table.clone())
     }
 
     pub fn queries(&self) -> Queries {
-        queries(&self.context, self.limiter.clone(), &self.outlets, &self.background.database)
+        queries(&self.context, self.limiter.clone(), &self.outlets, &self.background.table)
     }
 
     pub fn reader(&self) -> Reader {
@@ -141,17 +149,17 @@ impl LocalSystem {
 
     /// A consistent copy of the data folder, as a tar file. It blocks.
     pub fn back_up(&self) -> Result<File, LocalError> {
-        backup::back_up(&self.folder, &self.background.database)
+        backup::back_up(&self.folder, &self.background.table)
     }
 }
 
-fn queries(context: &Context, limiter: Arc<dyn Limiter>, outlets: &Outlets, database: &Database) -> Queries {
-    Queries::new(context, limiter, outlets.default_kind()).on_disk(Arc::new(database.clone()))
+fn queries(context: &Context, limiter: Arc<dyn Limiter>, outlets: &Outlets, table: &Arc<SqliteTable>) -> Queries {
+    Queries::new(context, limiter, outlets.default_kind()).on_disk(table.clone())
 }
 
 /// A folder that has been in use must still hold its data. Starting afresh would issue every version again, and the
 /// shop would ignore them.
-async fn open_store(folder: &DataFolder) -> Result<(Database, Store), LocalError> {
+async fn open_store(folder: &DataFolder) -> Result<(Arc<SqliteTable>, Store), LocalError> {
     let path = folder.path(DATABASE);
     let lost = || {
         LocalError::file(&path, "it is missing or has been emptied; restore a backup, or start anew in another folder")
@@ -159,22 +167,17 @@ async fn open_store(folder: &DataFolder) -> Result<(Database, Store), LocalError
     if folder.is_in_use() && !fs::metadata(&path).is_ok_and(|file| file.len() > 0) {
         return Err(lost());
     }
-    let database = Database::open(&path)?;
-    let store = connect(Arc::new(database.clone()), 1);
-    store.create_table().await?;
+    // First, since a release that found the old format beside the new database would take that for an empty one.
+    if needs_migration(&path)? {
+        folder.mark_format()?;
+    }
+    let table = Arc::new(SqliteTable::open(&path)?);
+    let store = Store::new(table.clone());
     if folder.is_in_use() && !store.is_marked().await? {
         return Err(lost());
     }
     store.check_format(SystemClock.now()).await?;
-    let restored = folder.path(RESTORED);
-    let was_restored = restored.exists();
-    if was_restored {
-        store.mark_restored(SystemClock.now()).await?;
-    }
-    database.flush()?;
-    if was_restored {
-        fs::remove_file(&restored).at(&restored)?;
-    }
+    table.flush()?;
     folder.mark_format()?;
-    Ok((database, store))
+    Ok((table, store))
 }

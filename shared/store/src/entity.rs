@@ -1,11 +1,7 @@
 use crawler_domain::Time;
 use derive_more::{Deref, DerefMut};
 
-use crate::{
-    FORMAT_VERSION, Revision, StoreError,
-    item::{Item, Key, number, text},
-    records::Codec,
-};
+use crate::{BodyKind, FORMAT_VERSION, Item, Key, Revision, StoreError, records::Codec};
 
 /// Something that has a place in the table.
 pub trait Entity: Codec + Send + Sync {
@@ -65,10 +61,10 @@ impl<T> Stored<T> {
 
 impl<T: Entity> Stored<T> {
     pub(crate) fn from_item(item: &Item) -> Result<Self, StoreError> {
-        let corrupt = |cause: &str| StoreError::corrupt(Key::of_item(item), cause);
-        let data = text(item, "data").ok_or_else(|| corrupt("it has no data"))?;
-        let revision = Revision::of_item(item).ok_or_else(|| corrupt("it has no revision"))?;
-        let format = number(item, "format").unwrap_or(FORMAT_VERSION);
+        let corrupt = |cause: &str| StoreError::corrupt(&item.key, cause);
+        let data = item.text(BodyKind::Data).ok_or_else(|| corrupt("it has no data"))?;
+        let revision = item.revision.ok_or_else(|| corrupt("it has no revision"))?;
+        let format = item.format.unwrap_or(FORMAT_VERSION);
         let value = T::decode(data, format).map_err(|cause| corrupt(&cause))?;
         Ok(Self { value, revision: Some(revision) })
     }

@@ -1,17 +1,4 @@
-use aws_sdk_dynamodb::error::{DisplayErrorContext, ProvideErrorMetadata, SdkError};
-
-use crate::FORMAT_VERSION;
-
-/// DynamoDB's codes for being busy or briefly out of order.
-const PASSING_CODES: [&str; 7] = [
-    "InternalServerError",
-    "ProvisionedThroughputExceededException",
-    "RequestLimitExceeded",
-    "ServiceUnavailable",
-    "ServiceUnavailableException",
-    "ThrottlingException",
-    "TransactionConflictException",
-];
+use crate::{FORMAT_VERSION, TableError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -46,18 +33,12 @@ impl StoreError {
     }
 }
 
-impl<E: std::error::Error + ProvideErrorMetadata + 'static> From<SdkError<E>> for StoreError {
-    fn from(error: SdkError<E>) -> Self {
-        let Some(code) = error.code() else {
-            return Self::Unavailable(format!("{:.300}", DisplayErrorContext(&error).to_string()));
-        };
-        let cause = format!("{code}: {}", error.message().unwrap_or_default());
-        if PASSING_CODES.contains(&code) { Self::Unavailable(cause) } else { Self::Failed(cause) }
-    }
-}
-
-impl From<aws_sdk_dynamodb::error::BuildError> for StoreError {
-    fn from(error: aws_sdk_dynamodb::error::BuildError) -> Self {
-        Self::Failed(error.to_string())
+impl From<TableError> for StoreError {
+    fn from(error: TableError) -> Self {
+        match error {
+            TableError::ConditionFailed => Self::Conflict,
+            TableError::Collided | TableError::Unavailable(_) => Self::Unavailable(error.to_string()),
+            TableError::Failed(cause) => Self::Failed(cause),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The DynamoDB table. `docs/storage.md` lists its keys and access patterns.
+//! The records, and how they lie in the [`Table`]. `docs/storage.md` lists its keys and access patterns.
 //!
 //! Every item carries a revision, and every write is conditional on the revision that was read. That one rule is
 //! both the optimistic lock and the fence around a lease: whoever has been overtaken cannot commit.
@@ -16,12 +16,13 @@ mod log_items;
 mod pager;
 mod product_items;
 mod range;
-mod raw_items;
+
 mod reader;
 mod reads;
 mod records;
+mod records_by_key;
 mod retry;
-mod schema;
+mod spills;
 mod store;
 mod stored_product;
 mod table;
@@ -37,15 +38,19 @@ pub use entity::{Entity, Stored};
 pub use error::StoreError;
 pub use event_filters::{EventKinds, ReplayFilter};
 pub use incidents::{DamagedEvents, LogStart, Restoration};
-pub use item::{FORMAT_VERSION, Revision};
+pub use item::{BodyKind, FORMAT_VERSION, Item, Key, Revision};
 pub use lists::Work;
 pub use log_items::{
     Backfill, BackfillStage, CatalogueEvent, CataloguePlace, EventPlace, LastEntry, LogPlace, ToldProblems,
 };
-pub use range::{Order, Page, PageRequest};
+pub use range::{Page, PageRequest};
 pub use reader::Reader;
-pub use reads::{Found, Reads, StoredCounts};
+pub use reads::{Found, Reads, StoredCounts, StoredTally};
 pub use retry::retry_conflicts;
 pub use store::Store;
 pub use stored_product::StoredProduct;
-pub use transaction::{MAX_ACTIONS, Transaction};
+pub use table::{
+    Action, Condition, ItemPage, MAX_ACTIONS, MAX_ITEM_BYTES, MAX_PAGE_BYTES, MAX_TRANSACTION_BYTES, Order, Position,
+    Query, Source, Table, TableError, check_limits,
+};
+pub use transaction::Transaction;

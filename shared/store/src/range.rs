@@ -1,22 +1,9 @@
 //! Pages, and the ranges of keys that they are cut from.
 
-use aws_sdk_dynamodb::types::AttributeValue;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use crawler_domain::Time;
 
-use crate::{
-    StoreError,
-    item::{Item, text},
-    layout::sortable,
-};
-
-const MAX_KEY_BYTES: usize = 1024;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    OldestFirst,
-    NewestFirst,
-}
+use crate::{Key, Order, Position, Query, Source, StoreError, layout::sortable, table::MAX_SORT_BYTES};
 
 pub struct PageRequest {
     pub limit: usize,
@@ -47,7 +34,7 @@ impl<T> Page<T> {
 
 /// A range of one partition. Sort keys are ASCII, so `!` and `~` bound them all.
 pub(crate) struct Range {
-    pub(crate) indexed: bool,
+    pub(crate) source: Source,
     pub(crate) partition: String,
     pub(crate) from: String,
     pub(crate) to: String,
@@ -59,7 +46,7 @@ pub(crate) struct Range {
 impl Range {
     pub(crate) fn table(partition: impl ToString) -> Self {
         Self {
-            indexed: false,
+            source: Source::Table,
             partition: partition.to_string(),
             from: "!".into(),
             to: "~".into(),
@@ -71,7 +58,7 @@ impl Range {
 
     /// The index lags, so what it lists is always read again from the table.
     pub(crate) fn index(partition: impl ToString) -> Self {
-        Self { indexed: true, ..Self::table(partition) }
+        Self { source: Source::Index, ..Self::table(partition) }
     }
 
     pub(crate) fn prefixed(self, prefix: &str) -> Self {
@@ -105,24 +92,30 @@ impl Range {
         Self { order, ..self }
     }
 
-    pub(crate) fn key_names(&self) -> &'static [&'static str] {
-        if self.indexed { &["ipk", "isk", "pk", "sk"] } else { &["pk", "sk"] }
+    pub(crate) fn query<'a>(&'a self, after: Option<&'a Position>, limit: usize) -> Query<'a> {
+        let Self { source, partition, from, to, order, .. } = self;
+        Query { source: *source, partition, from, to, order: *order, after, limit }
     }
 
-    pub(crate) fn cursor_after(&self, item: &Item) -> String {
-        let parts: Vec<_> = self.key_names().iter().map(|name| text(item, name).unwrap_or_default()).collect();
+    pub(crate) fn cursor_after(position: &Position) -> String {
+        let keys = position.index_key.iter().chain([&position.key]);
+        let parts: Vec<_> = keys.flat_map(|key| [key.partition.as_str(), &key.sort]).collect();
         BASE64_URL_SAFE_NO_PAD.encode(parts.join("\n"))
     }
 
-    pub(crate) fn start_after(&self, cursor: &str) -> Result<Item, StoreError> {
+    pub(crate) fn position_of(&self, cursor: &str) -> Result<Position, StoreError> {
         let decoded = BASE64_URL_SAFE_NO_PAD.decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
         let parts: Vec<_> = decoded.as_deref().unwrap_or_default().split('\n').collect();
-        let is_ours = parts.len() == self.key_names().len()
-            && parts.iter().all(|part| (1..=MAX_KEY_BYTES).contains(&part.len()))
+        let position = match (self.source, &parts[..]) {
+            (Source::Table, [partition, sort]) => Position { key: Key::new(partition, sort), index_key: None },
+            (Source::Index, [index_partition, index_sort, partition, sort]) => {
+                Position { key: Key::new(partition, sort), index_key: Some(Key::new(index_partition, index_sort)) }
+            }
+            _ => return Err(StoreError::BadCursor),
+        };
+        let is_ours = parts.iter().all(|part| (1..=MAX_SORT_BYTES).contains(&part.len()))
             && parts[0] == self.partition
             && (self.from.as_str()..=self.to.as_str()).contains(&parts[1]);
-        let attributes =
-            self.key_names().iter().zip(parts).map(|(&name, part)| (name.into(), AttributeValue::S(part.into())));
-        if is_ours { Ok(attributes.collect()) } else { Err(StoreError::BadCursor) }
+        if is_ours { Ok(position) } else { Err(StoreError::BadCursor) }
     }
 }

@@ -9,13 +9,13 @@ use crate::{
         AgentLists, DueLists, EventLists, LogLists, OutboxLists, ProductLists, RunLists, SearchLists, SellerLists,
         TaskLists,
     },
-    table::Table,
+    records_by_key::RecordsByKey,
     texts::Texts,
 };
 
 /// A view of the table that cannot write: reads by key, and the lists of each subject.
 #[derive(Clone, Deref)]
-pub struct Reader(pub(crate) Table);
+pub struct Reader(pub(crate) RecordsByKey);
 
 impl Reader {
     pub fn sellers(&self) -> SellerLists<'_> {
@@ -59,6 +59,6 @@ impl Reader {
     }
 
     pub async fn texts(&self, hashes: BTreeSet<DataHash>) -> Result<BTreeMap<DataHash, String>, StoreError> {
-        Texts(&self.items).get(hashes).await
+        Texts(&*self.table).get(hashes).await
     }
 }

@@ -1,15 +1,10 @@
 //! Several keys read in one round trip.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crawler_domain::{CatalogueEntry, ItemNo, ProductCounts, RunId, Seller, SellerId, Tally};
 
-use crate::{
-    Entity, StoreError, Stored,
-    item::{Item, Key, number},
-    layout,
-    product_items::EntryItem,
-};
+use crate::{Entity, Item, Key, Revision, StoreError, Stored, layout, product_items::EntryItem};
 
 /// Keys to read in one round trip.
 #[derive(Default)]
@@ -41,8 +36,7 @@ impl Reads {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StoredCounts {
     pub counts: ProductCounts,
-    /// How many transactions have added to them.
-    pub(crate) steps: i64,
+    pub(crate) revision: Option<Revision>,
     /// For a seller from format 1 they are only the change since the upgrade, until its products have been counted.
     pub is_exact: bool,
 }
@@ -55,10 +49,27 @@ impl StoredCounts {
     }
 }
 
-/// The items that [`Reads`] found.
-pub struct Found(pub(crate) BTreeMap<Key, Item>);
+/// The counts of a run that the relay still has on its list.
+#[derive(Clone, Copy, Debug, derive_more::Deref)]
+pub struct StoredTally {
+    #[deref]
+    pub(crate) tally: Tally,
+    pub(crate) revision: Option<Revision>,
+}
+
+/// The items that [`Reads`] found, in order of key.
+pub struct Found(Vec<Item>);
 
 impl Found {
+    pub(crate) fn new(mut items: Vec<Item>) -> Self {
+        items.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+        Self(items)
+    }
+
+    fn item(&self, key: &Key) -> Option<&Item> {
+        self.0.binary_search_by(|item| item.key.cmp(key)).ok().map(|place| &self.0[place])
+    }
+
     pub fn get<T: Entity>(&self, id: &T::Id) -> Result<Option<Stored<T>>, StoreError> {
         self.at(&T::key_of(id))
     }
@@ -73,18 +84,18 @@ impl Found {
     }
 
     pub fn product_counts(&self, seller: &SellerId) -> StoredCounts {
-        let item = self.0.get(&layout::product_counts(seller));
-        let count = |name| item.and_then(|item| number(item, name)).unwrap_or(0);
+        let item = self.item(&layout::product_counts(seller));
+        let count = |name| item.map_or(0, |item| item.number(name));
         StoredCounts {
             counts: ProductCounts { announced: count("announced"), unread: count("unread") },
-            steps: count("steps"),
+            revision: item.and_then(|item| item.revision),
             is_exact: count("is_exact") == 1,
         }
     }
 
     pub fn tally(&self, run: RunId) -> Tally {
-        let item = self.0.get(&layout::tally(run));
-        let count = |name| item.and_then(|item| number(item, name)).unwrap_or(0);
+        let item = self.item(&layout::tally(run));
+        let count = |name| item.map_or(0, |item| item.number(name));
         Tally {
             total: count("tasks"),
             completed: count("ended"),
@@ -97,12 +108,13 @@ impl Found {
         }
     }
 
-    /// Whether the relay still has the run on its list.
-    pub fn is_unsettled(&self, run: RunId) -> bool {
-        self.0.get(&layout::tally(run)).is_some_and(|item| item.contains_key("ipk"))
+    /// Nothing, if the relay no longer has the run on its list.
+    pub fn unsettled_tally(&self, run: RunId) -> Option<StoredTally> {
+        let item = self.item(&layout::tally(run)).filter(|item| item.index_key.is_some())?;
+        Some(StoredTally { tally: self.tally(run), revision: item.revision })
     }
 
     pub(crate) fn at<T: Entity>(&self, key: &Key) -> Result<Option<Stored<T>>, StoreError> {
-        self.0.get(key).map(Stored::from_item).transpose()
+        self.item(key).map(Stored::from_item).transpose()
     }
 }

@@ -1,12 +1,13 @@
-use aws_sdk_dynamodb::Client;
+use std::sync::Arc;
+
 use chrono::TimeDelta;
 use crawler_domain::{Destinations, EventId, OutboxId, Time};
 use derive_more::Deref;
 
 use crate::{
-    Entity, FORMAT_VERSION, HistoryTerms, Job, JobKind, Reader, Restoration, Revision, StoreError, Stored, Transaction,
-    bookkeeping::FormatMarker, commit::Committer, raw_items::RawItems, retry_conflicts, schema, table::Table,
-    text_uses::TextUses,
+    Entity, FORMAT_VERSION, HistoryTerms, Job, JobKind, Reader, Restoration, Revision, StoreError, Stored, Table,
+    Transaction, bookkeeping::FormatMarker, commit::commit, records_by_key::RecordsByKey, retry_conflicts,
+    spills::Spills, text_uses::TextUses,
 };
 
 /// The table, to read and to write.
@@ -14,8 +15,8 @@ use crate::{
 pub struct Store(Reader);
 
 impl Store {
-    pub fn new(client: Client, table: impl Into<String>) -> Self {
-        Self(Reader(Table { items: RawItems { client, table: table.into() }, history: HistoryTerms::DEFAULT }))
+    pub fn new(table: Arc<dyn Table>) -> Self {
+        Self(Reader(RecordsByKey { table, history: HistoryTerms::DEFAULT }))
     }
 
     /// What is written from now on is kept this long.
@@ -30,7 +31,7 @@ impl Store {
     }
 
     pub async fn commit(&self, transaction: Transaction) -> Result<Revision, StoreError> {
-        Committer(self).commit(transaction).await
+        commit(self, transaction).await
     }
 
     /// Writes one value, and keeps it ready to be written again.
@@ -81,12 +82,18 @@ impl Store {
         TextUses(self).delete_unused_since(time).await
     }
 
+    /// Deletes some of the large records that were last seen in use by `time`, and have been replaced or have expired since.
+    /// Says whether there may be more.
+    pub async fn delete_spills_unused_since(&self, time: Time, now: Time) -> Result<bool, StoreError> {
+        Spills(&*self.table).delete_unused(time, now).await
+    }
+
     /// Refuses a table that a newer release has written. Any other is marked as this release's, so that an older
     /// release refuses it in turn.
     ///
     /// A marker that names another table came with a restore from that one.
     pub async fn check_format(&self, now: Time) -> Result<(), StoreError> {
-        let current = FormatMarker { version: FORMAT_VERSION, table: Some(self.items.table.clone()) };
+        let current = FormatMarker { version: FORMAT_VERSION, table: Some(self.table.name().to_owned()) };
         let stored = self.get::<FormatMarker>(&()).await?.unwrap_or_default();
         if *stored == current {
             return Ok(());
@@ -127,10 +134,5 @@ impl Store {
 
     pub async fn mark_restored(&self, now: Time) -> Result<(), StoreError> {
         self.update(&(), |restoration: &mut Restoration| restoration.note_restore(now)).await
-    }
-
-    /// Creates the table as `template.yaml` does, unless it exists.
-    pub async fn create_table(&self) -> Result<(), StoreError> {
-        schema::create_table(&self.items).await
     }
 }

@@ -4,9 +4,8 @@ use crawler_domain::{
 };
 
 use crate::{
-    Entity, EventPlace, Found, Reads, Restoration, StoreError, Stored, Transaction,
+    Action, Condition, Entity, EventPlace, Found, Reads, Restoration, StoreError, Stored, Transaction,
     product_items::{EntryItem, LineageItem, PartsItem},
-    transaction::Action,
 };
 
 /// A product with the items that it was read from, so that only those that differ are written.
@@ -105,7 +104,7 @@ impl StoredProduct {
         }
         if let Some(row) = SearchRow::of(&self.product) {
             transaction.check(&self.lineage);
-            transaction.actions.push(Action::Delete { key: row.key(), expected: None });
+            transaction.push(Action::Delete(row.key(), Condition::None));
         }
     }
 

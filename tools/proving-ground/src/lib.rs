@@ -6,12 +6,12 @@ pub mod bench;
 mod clock;
 mod crawler;
 mod faults;
-mod ledger;
+
 mod receiver;
 mod sabotage;
 mod services;
 mod simulation;
-mod wire;
+mod table;
 mod world;
 
 pub use clock::in_virtual_time;
@@ -20,5 +20,5 @@ pub use faults::Faults;
 pub use receiver::{Attempt, Receiver};
 pub use sabotage::Sabotage;
 pub use simulation::simulate;
-pub use wire::Units;
+pub use table::Units;
 pub use world::World;

@@ -1,6 +1,7 @@
-//! Safeguards broken on purpose, beneath the SDK, to show that the simulation's checks can fail.
+//! Safeguards broken on purpose, beneath the store, to show that the simulation's checks can fail.
 
-use serde_json::{Value, json};
+use crawler_store::{Action, BodyKind, Condition, Item};
+use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sabotage {
@@ -21,22 +22,25 @@ pub enum Sabotage {
 }
 
 impl Sabotage {
-    /// Spoils a write. Returns a second transaction if it has split one off.
-    pub(crate) fn spoil(self, request: &mut Value) -> Option<Value> {
-        if self == Self::OutboxTransaction {
-            return split_off_outbox_entries(request);
+    /// Spoils a write. Returns it, and a second transaction if it has split one off.
+    pub(crate) fn spoil(self, mut actions: Vec<Action>) -> (Vec<Action>, Vec<Action>) {
+        if self == Self::OutboxTransaction
+            && actions.iter().any(|action| matches!(action, Action::Put(item, _) if item.key.sort == "LINEAGE"))
+        {
+            let entries = actions.extract_if(.., |action| action.key().partition.starts_with("OUTBOX#")).collect();
+            return (actions, entries);
         }
-        for put in puts(request) {
+        for action in &mut actions {
+            let Action::Put(put, condition) = action else { continue };
+            let is_unnumbered = put.index_key.as_ref().is_some_and(|key| key.partition == "UNNUMBERED");
             match self {
-                Self::LeaseCheck if has_key(put, "sk", "TASK#") || has_key(put, "sk", "BATCH#") => {
-                    put.as_object_mut()?.retain(|name, _| name == "Item" || name == "TableName");
+                Self::LeaseCheck if put.key.sort.starts_with("TASK#") || put.key.sort.starts_with("BATCH#") => {
+                    *condition = Condition::None;
                 }
-                Self::OrderingRule if has_key(put, "pk", "OUTBOX#") => {
+                Self::OrderingRule if put.key.partition.starts_with("OUTBOX#") => {
                     edit_record(put, |entry| entry["previous"] = Value::Null);
                 }
-                Self::Numbering if put["Item"]["ipk"]["S"] == "UNNUMBERED" && fastrand::u8(..5) == 0 => {
-                    put["Item"].as_object_mut()?.retain(|name, _| name != "ipk" && name != "isk");
-                }
+                Self::Numbering if is_unnumbered && fastrand::u8(..5) == 0 => put.index_key = None,
                 Self::Unlisting => edit_catalogue_entry(put, forget_absence),
                 Self::SettledPrice => edit_record(put, settle_at_once),
                 Self::Ownership => {
@@ -46,16 +50,8 @@ impl Sabotage {
                 _ => {}
             }
         }
-        None
+        (actions, Vec::new())
     }
-}
-
-fn split_off_outbox_entries(request: &mut Value) -> Option<Value> {
-    let actions = request.get_mut("TransactItems")?.as_array_mut()?;
-    let changes_a_product = actions.iter().any(|action| has_key(&action["Put"], "sk", "LINEAGE"));
-    let entries: Vec<_> =
-        actions.extract_if(.., |action| changes_a_product && has_key(&action["Put"], "pk", "OUTBOX#")).collect();
-    (!entries.is_empty()).then(|| json!({"TransactItems": entries}))
 }
 
 fn forget_absence(entry: &mut Value) {
@@ -86,24 +82,13 @@ fn keep_contradicted_detail(record: &mut Value) {
     }
 }
 
-fn has_key(put: &Value, key: &str, prefix: &str) -> bool {
-    put["Item"][key]["S"].as_str().is_some_and(|key| key.starts_with(prefix))
-}
-
-fn edit_catalogue_entry(put: &mut Value, edit: fn(&mut Value)) {
+fn edit_catalogue_entry(put: &mut Item, edit: fn(&mut Value)) {
     edit_record(put, |record| record.get_mut("entry").into_iter().for_each(edit));
 }
 
-fn edit_record(put: &mut Value, edit: impl FnOnce(&mut Value)) {
-    if let Some(mut record) = put["Item"]["data"]["S"].as_str().and_then(|data| serde_json::from_str(data).ok()) {
+fn edit_record(put: &mut Item, edit: impl FnOnce(&mut Value)) {
+    if let Some(mut record) = put.text(BodyKind::Data).and_then(|data| serde_json::from_str(data).ok()) {
         edit(&mut record);
-        put["Item"]["data"]["S"] = record.to_string().into();
+        put.body = Some((BodyKind::Data, record.to_string()));
     }
-}
-
-fn puts(request: &mut Value) -> Vec<&mut Value> {
-    if request.get("TransactItems").is_none() {
-        return vec![request];
-    }
-    request["TransactItems"].as_array_mut().into_iter().flatten().filter_map(|action| action.get_mut("Put")).collect()
 }

@@ -12,23 +12,24 @@ use crawler_engine::{
     SellerChanges, Settings, Start, Vault,
 };
 use crawler_simulator::Market;
+use crawler_store::{Key, Order, Query, Source, Store, Table};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::{Instant, sleep};
 
 use crate::{
     Crawler, Faults, Receiver, Units, clock::MachineClock, faults::invocation, receiver::Receivers, services::Cloud,
-    wire::FaultyWire,
+    table::FaultyTable,
 };
 
 const RELAY_TIME: TimeDelta = TimeDelta::seconds(50);
-const SDK_ATTEMPTS: u32 = 3;
+
 const MAX_WAIT_MINUTES: u32 = 48 * 60;
 
 pub struct World {
     pub crawler: Arc<Crawler>,
     pub receiver: Arc<Receiver>,
     pub(crate) cloud: Arc<Cloud>,
-    pub(crate) wire: Arc<FaultyWire>,
+    pub(crate) table: Arc<FaultyTable>,
     receivers: Arc<Receivers>,
     outlets: Outlets,
     clock_ahead: Arc<Mutex<TimeDelta>>,
@@ -40,7 +41,7 @@ impl World {
         let env = Environment::default().with("CRAWLER_MARKETPLACE_URL", "http://marketplace.example");
         let settings = Settings::read(&settings.iter().fold(env, |env, (name, value)| env.with(name, value)))?;
         let calm = Arc::new(Mutex::new(Faults { index_lag: faults.index_lag, ..Faults::default() }));
-        let (wire, limits) = (Arc::new(FaultyWire::new(calm.clone())?), settings.limits);
+        let (table, limits) = (Arc::new(FaultyTable::new(calm.clone())?), settings.limits);
         let cloud = Arc::new(Cloud::new(calm.clone(), limits));
         let receiver = Arc::new(Receiver::new(calm.clone(), cloud.clock));
         let receivers = Arc::new(Receivers::new(calm, cloud.clock));
@@ -49,14 +50,13 @@ impl World {
             receivers.clone(),
             Some(Vault::new([7; 32])),
         );
-        let store = crawler_local::connect(wire.clone(), SDK_ATTEMPTS);
-        store.create_table().await?;
+        let store = Store::new(table.clone());
         let clock_ahead = Arc::<Mutex<TimeDelta>>::default();
         let clock = MachineClock { true_clock: cloud.clock, ahead: clock_ahead.clone() };
         let context = Context::new(store, Arc::new(settings), Arc::new(clock));
         let crawler = Arc::new(Crawler::new(context, &cloud, &outlets));
         cloud.crawler.get_or_init(|| Arc::downgrade(&crawler));
-        let world = Self { crawler, receiver, cloud, wire, receivers, outlets, clock_ahead };
+        let world = Self { crawler, receiver, cloud, table, receivers, outlets, clock_ahead };
         world.market().quirks.full_size = false;
         world.market().quirks.limits = Some(crawler_simulator::Limits {
             agent_per_hour: limits.agent_per_hour as usize,
@@ -126,7 +126,7 @@ impl World {
 
     /// The units used since the last call. The first call starts the meter.
     pub fn take_units(&self) -> Units {
-        self.wire.units.lock().replace(Units::default()).unwrap_or_default()
+        self.table.units.lock().replace(Units::default()).unwrap_or_default()
     }
 
     pub async fn register(&self, seller: &str, choices: &SellerChanges, scheduled: bool) -> Result<SellerId> {
@@ -156,8 +156,27 @@ impl World {
     }
 
     /// Makes a stored record undecodable.
-    pub fn damage(&self, partition: &str, sort: &str) {
-        self.wire.damage(partition, sort);
+    pub async fn damage(&self, partition: &str, sort: &str) -> Result<()> {
+        self.table.damage(&Key::new(partition, sort)).await
+    }
+
+    /// How many records are stored as texts of their own, because of their size.
+    pub async fn count_spills(&self) -> Result<usize> {
+        let all = Query {
+            source: Source::Index,
+            partition: "SPILLS",
+            from: "0",
+            to: ":",
+            order: Order::OldestFirst,
+            after: None,
+            limit: usize::MAX,
+        };
+        Ok(self.table.sqlite.page(&all).await?.items.len())
+    }
+
+    /// As DynamoDB does some time after an item's end.
+    pub fn delete_expired(&self) -> Result<()> {
+        Ok(self.table.sqlite.delete_expired(self.true_time())?)
     }
 
     /// Invokes the relay after `delay`, and does not wait for it.

@@ -1,7 +1,9 @@
-//! The AWS adapters, against a real Redis and against scripted replies that no emulator gives.
+//! The AWS adapters, against a real Redis, an emulated DynamoDB, and scripted replies that no emulator gives.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod dynamodb;
+mod emulator;
 mod event_bridge;
 mod iam_login;
 mod limiter_suite;
@@ -9,3 +11,4 @@ mod racing;
 mod redis_server;
 mod scripted;
 mod sqs;
+mod table_suite;

@@ -21,19 +21,27 @@ pub(crate) fn error(kind: &str) -> Value {
     json!({"__type": kind, "message": "scripted"})
 }
 
+pub(crate) fn config_for(connector: impl HttpConnector + 'static) -> SdkConfig {
+    let connector = SharedHttpConnector::new(connector);
+    (SdkConfig::builder().behavior_version(BehaviorVersion::latest()).region(Region::new("us-east-1")))
+        .endpoint_url("http://127.0.0.1")
+        .credentials_provider(SharedCredentialsProvider::new(Credentials::new("test", "test", None, None, "test")))
+        .retry_config(aws_config::retry::RetryConfig::disabled())
+        .http_client(http_client_fn(move |_, _| connector.clone()))
+        .build()
+}
+
+pub(crate) fn operation_of(request: &HttpRequest) -> &str {
+    request.headers().get("x-amz-target").unwrap().rsplit('.').next().unwrap()
+}
+
 impl Scripted {
     pub(crate) fn replying(replies: impl IntoIterator<Item = Value>) -> Self {
         Self { replies: Arc::new(Mutex::new(replies.into_iter().collect())), calls: Arc::default() }
     }
 
     pub(crate) fn config(&self) -> SdkConfig {
-        let connector = SharedHttpConnector::new(self.clone());
-        (SdkConfig::builder().behavior_version(BehaviorVersion::latest()).region(Region::new("us-east-1")))
-            .endpoint_url("http://127.0.0.1")
-            .credentials_provider(SharedCredentialsProvider::new(Credentials::new("test", "test", None, None, "test")))
-            .retry_config(aws_config::retry::RetryConfig::disabled())
-            .http_client(http_client_fn(move |_, _| connector.clone()))
-            .build()
+        config_for(self.clone())
     }
 
     pub(crate) fn operations(&self) -> Vec<String> {
@@ -47,7 +55,7 @@ impl Scripted {
 
 impl HttpConnector for Scripted {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
-        let operation = request.headers().get("x-amz-target").unwrap().rsplit('.').next().unwrap().to_owned();
+        let operation = operation_of(&request).to_owned();
         self.calls.lock().push((operation, serde_json::from_slice(request.body().bytes().unwrap()).unwrap()));
         let reply = self.replies.lock().pop_front().expect("a call that the script does not expect");
         let status: u16 = if reply.get("__type").is_some() { 400 } else { 200 };

@@ -1,5 +1,5 @@
 use crawler_domain::{Run, RunId, Tally};
-use crawler_store::{Reader, Reads, Stored};
+use crawler_store::{Reader, Reads, Stored, StoredTally};
 
 use crate::{EngineError, error::Result};
 
@@ -20,7 +20,7 @@ impl RunReport {
 /// A run that is open, or still has tasks to end.
 pub(crate) struct UnsettledRun {
     pub(crate) run: Stored<Run>,
-    pub(crate) tally: Tally,
+    pub(crate) tally: StoredTally,
 }
 
 impl UnsettledRun {
@@ -32,8 +32,8 @@ impl UnsettledRun {
         let reads = ids.iter().fold(Reads::default(), |reads, id| reads.and::<Run>(id).and_tally(*id));
         let found = store.fetch(reads).await?;
         let mut runs = Vec::new();
-        for id in ids.into_iter().filter(|&id| found.is_unsettled(id)) {
-            runs.extend(found.get(&id)?.map(|run| Self { run, tally: found.tally(id) }));
+        for (id, tally) in ids.into_iter().filter_map(|id| Some((id, found.unsettled_tally(id)?))) {
+            runs.extend(found.get(&id)?.map(|run| Self { run, tally }));
         }
         Ok(runs)
     }

@@ -38,7 +38,7 @@ impl Settler {
             transaction.put(&run);
         }
         self.update_seller(&mut transaction, &run, tally).await?;
-        self.add_to_daily_stats(&mut transaction, &run, *tally).await?;
+        self.add_to_daily_stats(&mut transaction, &run, **tally).await?;
         transaction.settle_run(&run, *tally);
         if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
             let (tasks, failed) = (tally.total, tally.failed);

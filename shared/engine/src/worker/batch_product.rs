@@ -14,6 +14,9 @@ use crate::{
     recorder::{GONE, Observation, ProductRead, ReadNotes, Recorder},
 };
 
+/// A larger read is committed at once, or every batch in hand would hold ten of them until its end.
+const MAX_WAITING_BYTES: usize = 64 * 1024;
+
 /// What a batch's products share.
 pub(super) struct BatchJob<'a> {
     pub(super) requests: &'a TaskRequests,
@@ -114,14 +117,16 @@ impl BatchProduct {
     /// `place` is that of its task in `ends`.
     async fn apply(&mut self, job: &BatchJob<'_>, place: usize, mut read: ProductRead) -> Result<()> {
         let mut stored = self.take_working_copy(job, self.ends[place].task.item).await?;
+        let is_large = read.body_bytes() > MAX_WAITING_BYTES;
         let (event, notes) = job.recorder.apply(&mut stored, &mut read).await?;
         let end = &mut self.ends[place];
         end.notes.tally = end.notes.tally + notes.tally;
         end.notes.warnings.extend(notes.warnings);
         end.unsaved = Some(read);
-        match event {
-            Some(event) => self.commit(job, stored, event).await?,
-            None => self.working_copy = Some(stored),
+        if event.is_some() || is_large {
+            self.commit(job, stored, event).await?;
+        } else {
+            self.working_copy = Some(stored);
         }
         Ok(())
     }
@@ -134,9 +139,9 @@ impl BatchProduct {
         Ok(job.recorder.context.store.products().one(&job.batch.seller_id, item).await?)
     }
 
-    async fn commit(&mut self, job: &BatchJob<'_>, stored: StoredProduct, event: ProductEvent) -> Result<()> {
+    async fn commit(&mut self, job: &BatchJob<'_>, stored: StoredProduct, event: Option<ProductEvent>) -> Result<()> {
         let mut transaction = Transaction::default();
-        stored.write_to(&mut transaction, Some(event));
+        stored.write_to(&mut transaction, event);
         match unless_conflict(job.recorder.context.store.commit(transaction).await)? {
             Some(_) => self.ends.iter_mut().for_each(|end| end.unsaved = None),
             None => self.save_one_by_one(job.recorder, &job.batch.seller_id).await,

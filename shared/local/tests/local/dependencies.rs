@@ -41,3 +41,12 @@ fn dependencies_point_toward_the_domain() {
         assert!(used.is_subset(&allowed), "{name} is built from {used:?}");
     }
 }
+
+#[test]
+fn crawlctl_is_built_without_the_aws_sdk_or_an_emulator() {
+    let arguments = "tree --offline --package=crawlctl --edges=normal --prefix=none";
+    let tree =
+        String::from_utf8(Command::new(env!("CARGO")).args(arguments.split(' ')).output().unwrap().stdout).unwrap();
+    let uses = |prefix| tree.lines().any(|line| line.starts_with(prefix));
+    assert!(uses("rusqlite ") && !uses("aws-") && !uses("dynoxide"), "{tree}");
+}

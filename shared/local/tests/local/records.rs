@@ -1,24 +1,24 @@
 //! Single records as a release wrote them. A field that is added gets a sample here that lacks it.
 
 use crawler_domain::{Run, RunId, SellerActivity, SellerId};
-use crawler_local::{Database, connect};
-use crawler_store::{Entity, FORMAT_VERSION};
+use crawler_local::SqliteTable;
+use crawler_store::{Action, BodyKind, Condition, Entity, FORMAT_VERSION, Item, Key, Revision, Store, Table};
 use serde_json::{Value, json};
 
 const RUN: &str = "0b7a3c1e-0000-5000-8000-000000000001";
 
 /// Stores `data` under the keys as a record of `format`, and reads it back.
 async fn read<T: Entity>(id: &T::Id, (pk, sk): (&str, &str), format: u32, data: &Value) -> T {
-    let database = Database::in_memory().unwrap();
-    let store = connect(std::sync::Arc::new(database.clone()), 1);
-    store.create_table().await.unwrap();
-    let item = json!({
-        "pk": {"S": pk}, "sk": {"S": sk}, "rev": {"S": "1"}, "format": {"N": format.to_string()},
-        "data": {"S": data.to_string()},
-    });
-    let put = json!({"TableName": "crawler", "Item": item});
-    assert_eq!(database.call("PutItem", put.to_string().as_bytes()).status, 200);
-    store.get::<T>(id).await.unwrap().unwrap().into_inner()
+    let table = SqliteTable::in_memory().unwrap();
+    let item = Item {
+        key: Key::new(pk, sk),
+        revision: Some(Revision(1)),
+        format: Some(format),
+        body: Some((BodyKind::Data, data.to_string())),
+        ..Item::default()
+    };
+    table.write(&[Action::Put(item, Condition::None)]).await.unwrap();
+    Store::new(std::sync::Arc::new(table)).get::<T>(id).await.unwrap().unwrap().into_inner()
 }
 
 fn failed_run(error: &str) -> Value {

@@ -8,8 +8,6 @@ use crate::item::Key;
 pub(super) const TASK_RETENTION: TimeDelta = TimeDelta::days(7);
 pub(super) const RUN_RETENTION: TimeDelta = TimeDelta::days(90);
 
-pub(crate) const INDEX: &str = "work";
-
 pub(crate) const SELLERS: &str = "SELLERS";
 pub(crate) const SCHEDULES: &str = "SCHEDULES";
 pub(crate) const ACTIVITY: &str = "ACTIVITY";
@@ -26,6 +24,7 @@ pub(crate) const OPEN_JOBS: &str = "JOBS#OPEN";
 pub(crate) const SEARCH: &str = "SEARCH";
 pub(crate) const UNFOLLOWED_PRODUCTS: &str = "UNFOLLOWED";
 pub(crate) const DROPPED_TEXTS: &str = "DROPPED_TEXTS";
+pub(crate) const SPILLS: &str = "SPILLS";
 
 pub(crate) const PRIORITIES: [Priority; 3] = [Priority::Urgent, Priority::Changed, Priority::Routine];
 
@@ -106,4 +105,8 @@ pub(crate) fn text_chunk(hash: DataHash, chunk: usize) -> Key {
 
 pub(crate) fn text_uses(hash: DataHash) -> Key {
     Key::new(format!("TEXT#{hash}"), "USES")
+}
+
+pub(crate) fn spill_note(hash: DataHash) -> Key {
+    Key::new(format!("TEXT#{hash}"), "ITEM")
 }

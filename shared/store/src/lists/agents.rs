@@ -1,9 +1,9 @@
 use crawler_domain::UserAgent;
 
-use crate::{StoreError, Stored, layout, pager::Pager, range::Range, table::Table};
+use crate::{StoreError, Stored, layout, pager::Pager, range::Range, records_by_key::RecordsByKey};
 
 #[derive(Clone, Copy)]
-pub struct AgentLists<'a>(pub(crate) &'a Table);
+pub struct AgentLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl AgentLists<'_> {
     /// Before the limiter is first loaded, there may be none.

@@ -2,10 +2,10 @@
 
 use crawler_domain::{SchedulerOutbox, Time};
 
-use crate::{Job, StoreError, Stored, layout, pager::Pager, table::Table};
+use crate::{Job, StoreError, Stored, layout, pager::Pager, records_by_key::RecordsByKey};
 
 #[derive(Clone, Copy)]
-pub struct DueLists<'a>(pub(crate) &'a Table);
+pub struct DueLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl DueLists<'_> {
     pub async fn rule_changes(&self, now: Time, limit: usize) -> Result<Vec<Stored<SchedulerOutbox>>, StoreError> {

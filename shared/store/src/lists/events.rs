@@ -2,11 +2,11 @@ use crawler_domain::{EventId, EventSummary, ItemNo, ProductEvent, Time};
 
 use crate::{
     Backfill, BackfillStage, EventKinds, Order, Page, PageRequest, ReplayFilter, StoreError, Stored, layout,
-    pager::Pager, range::Range, table::Table,
+    pager::Pager, range::Range, records_by_key::RecordsByKey,
 };
 
 #[derive(Clone, Copy)]
-pub struct EventLists<'a>(pub(crate) &'a Table);
+pub struct EventLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl EventLists<'_> {
     /// A product's events, newest first.

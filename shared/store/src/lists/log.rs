@@ -1,11 +1,13 @@
 use crawler_domain::{EventSummary, LogPage, Time};
 
-use crate::{EventPlace, PageRequest, StoreError, Stored, layout, pager::Pager, range::Range, table::Table};
+use crate::{
+    EventPlace, PageRequest, StoreError, Stored, layout, pager::Pager, range::Range, records_by_key::RecordsByKey,
+};
 
 const PAGES_AT_ONCE: usize = 20;
 
 #[derive(Clone, Copy)]
-pub struct LogLists<'a>(pub(crate) &'a Table);
+pub struct LogLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl LogLists<'_> {
     /// Events that have no number yet, oldest first. The index may not show the newest.

@@ -6,7 +6,7 @@ use crate::{
     layout::{self, sortable},
     pager::Pager,
     range::Range,
-    table::Table,
+    records_by_key::RecordsByKey,
 };
 
 /// The order in which a list of every status goes through them. `Waiting` stands for `Sending` too.
@@ -15,7 +15,7 @@ const STAGES: [DeliveryStatus; 3] = [DeliveryStatus::Waiting, DeliveryStatus::Fa
 type Entries = Page<Stored<ProductOutbox>>;
 
 #[derive(Clone, Copy)]
-pub struct OutboxLists<'a>(pub(crate) &'a Table);
+pub struct OutboxLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl OutboxLists<'_> {
     /// Entries that have not ended and are due by `time`, longest due first, with their products.

@@ -7,14 +7,14 @@ use crate::{
     pager::Pager,
     product_items::{EntryItem, LineageItem, PartsItem},
     range::Range,
+    records_by_key::RecordsByKey,
     retry_conflicts,
-    table::Table,
 };
 
 const LINEAGES_AT_ONCE: usize = 100;
 
 #[derive(Clone, Copy)]
-pub struct ProductLists<'a>(pub(crate) &'a Table);
+pub struct ProductLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl ProductLists<'_> {
     /// The products in the order of `items`; those not stored are newly discovered.

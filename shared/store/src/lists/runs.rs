@@ -2,11 +2,11 @@ use crawler_domain::{Run, RunId, SellerId};
 
 use crate::{
     ListingPageRecord, Order, Page, PageRequest, RunWarnings, StoreError, Stored, layout, lists::ids::id_after_hash,
-    pager::Pager, range::Range, table::Table,
+    pager::Pager, range::Range, records_by_key::RecordsByKey,
 };
 
 #[derive(Clone, Copy)]
-pub struct RunLists<'a>(pub(crate) &'a Table);
+pub struct RunLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl RunLists<'_> {
     /// Newest first.

@@ -1,15 +1,20 @@
 //! Searches, which read every product's small row. A cursor is the number of the last item that was looked at.
 
+use std::time::Duration;
+
 use crawler_domain::{ItemNo, ProductFilter, SearchRow, SearchText};
 
-use crate::{Page, PageRequest, StoreError, layout, pager::Pager, range::Range, table::Table};
+use tokio::time::Instant;
 
-/// A page ends here, full or not, so that it comes well within API Gateway's 30 seconds.
+use crate::{Page, PageRequest, StoreError, layout, pager::Pager, range::Range, records_by_key::RecordsByKey};
+
+/// A page ends at either of these, full or not. The time leaves half of API Gateway's 30 seconds for loading what was found.
 const MAX_EXAMINED: usize = 50_000;
+const MAX_TIME: Duration = Duration::from_secs(12);
 const ROWS_AT_ONCE: usize = 2_000;
 
 #[derive(Clone, Copy)]
-pub struct SearchLists<'a>(pub(crate) &'a Table);
+pub struct SearchLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl SearchLists<'_> {
     /// In item order.
@@ -26,17 +31,20 @@ impl SearchLists<'_> {
         // A search that most products meet is answered from its first few rows.
         let mut step = PageRequest::first(request.limit + 1);
         let mut examined = 0;
-        while examined < MAX_EXAMINED {
+        let began = Instant::now();
+        while examined < MAX_EXAMINED && began.elapsed() < MAX_TIME {
             let rows = Pager(self.0).page(&range, &step, |_: &SearchRow| true).await?;
             examined += step.limit;
+            let mut last_passed = None;
             for row in rows.items {
                 let is_found = filter.finds(&row);
                 if is_found && found.items.len() == request.limit {
-                    return Ok(found);
+                    return Ok(Page { next: last_passed.as_ref().map(ItemNo::to_string).or(found.next), ..found });
                 }
-                found.next = Some(row.item_no.to_string());
+                last_passed = Some(row.item_no);
                 found.items.extend(is_found.then(|| row.into_inner()));
             }
+            found.next = last_passed.as_ref().map(ItemNo::to_string).or(found.next);
             if rows.next.is_none() {
                 return Ok(Page { next: None, ..found });
             }

@@ -6,11 +6,11 @@ use crate::{
     layout::{self, sortable},
     pager::Pager,
     range::Range,
-    table::Table,
+    records_by_key::RecordsByKey,
 };
 
 #[derive(Clone, Copy)]
-pub struct SellerLists<'a>(pub(crate) &'a Table);
+pub struct SellerLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl SellerLists<'_> {
     pub async fn page(&self, request: &PageRequest) -> Result<Page<Stored<Seller>>, StoreError> {

@@ -9,7 +9,7 @@ use crate::{
     lists::ids::id_after_hash,
     pager::Pager,
     range::Range,
-    table::Table,
+    records_by_key::RecordsByKey,
 };
 
 /// A task or a batch, as the index has it.
@@ -21,7 +21,7 @@ pub struct Work {
 }
 
 #[derive(Clone, Copy)]
-pub struct TaskLists<'a>(pub(crate) &'a Table);
+pub struct TaskLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl TaskLists<'_> {
     /// Those that are stored alone come first. In the batches, a cursor is a number of tasks to skip, a dot, and the

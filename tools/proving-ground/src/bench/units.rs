@@ -35,11 +35,11 @@ async fn write_units() -> Result<[f64; 3]> {
     let since =
         |start: Time| world.take_units().write - idle_minute * (world.crawler.now() - start).num_minutes() as f64;
 
-    let bytes = world.wire.ledger.lock().bytes();
+    let bytes = world.table.ledger.lock().bytes();
     let start = world.crawler.now();
     let requests = world.crawl(&seller).await?.tally.requests;
     let for_a_request = since(start) / requests as f64;
-    let growth = (world.wire.ledger.lock().bytes() as f64 - bytes as f64) / 500.0;
+    let growth = (world.table.ledger.lock().bytes() as f64 - bytes as f64) / 500.0;
 
     // With a small allowance, a sweep that follows another at once has no credit for any read.
     let sparing =

@@ -42,7 +42,7 @@ pub fn week(products: u32) -> Result<Value> {
         let day_of = |time| days_between(play.start, time);
         world.market().log.iter().for_each(|request| play.delays.spend(1.0, day_of(request.at)));
         let tokens = world.market().log.iter().filter(|request| request.route == Route::Home).count() as u32 / DAYS;
-        let table_bytes = world.wire.ledger.lock().settled_bytes(measured_from, world.crawler.now());
+        let table_bytes = world.table.ledger.lock().settled_bytes(measured_from, world.crawler.now());
         let bill = monthly_bill(idle_day, measured, f64::from(DAYS) / 2.0, products, table_bytes);
         Ok(
             json!({"products": products, "model": modelled, "engine": play.delays.figures(), "tokensADay": tokens, "monthlyBillFor20000Products": bill}),

@@ -94,7 +94,7 @@ fn every_event_after_a_restore_is_above_the_lost_versions() {
 #[test]
 fn an_event_that_the_feed_cannot_decode_is_a_problem_and_is_made_up_for_once() {
     crawled_shop(2, async |shop| {
-        shop.damage(&format!("PRODUCT#{}", shop.items[0]), "EVENT#0000000000000001");
+        shop.damage(&format!("PRODUCT#{}", shop.items[0]), "EVENT#0000000000000001").await.unwrap();
         let page = read(shop, "").await.unwrap();
         assert_eq!((page.items.len(), read(shop, "").await.unwrap().items.len()), (1, 1));
         assert_eq!(shop.problems().await, [ProblemKind::StorageTrouble]);

@@ -73,6 +73,25 @@ fn a_product_that_was_removed_long_ago_is_forgotten_but_for_its_versions() {
 }
 
 #[test]
+fn the_large_records_of_a_product_with_many_options_are_freed_when_their_history_expires() {
+    shop_with(HISTORY, 1, async |shop| {
+        let mut spills = Vec::new();
+        for stock in 1..=10 {
+            shop.edit(0, |item| item.stock = (1..=500).map(|option| (option, stock)).collect());
+            assert_eq!(shop.news().await.len(), 1);
+            spills.push(shop.count_spills().await.unwrap());
+        }
+        assert!(spills[9] >= 9, "{spills:?}");
+        for _ in 0..3 {
+            pass_days(shop, 18).await;
+            shop.delete_expired().unwrap();
+        }
+        assert_eq!(shop.count_spills().await.unwrap(), 0);
+        assert_eq!(shop.crawler.queries.products.get(shop.item(0)).await.unwrap().unwrap().product.options.len(), 500);
+    });
+}
+
+#[test]
 fn an_idle_minute_reads_no_more_with_many_sellers_than_with_one() {
     new_shop(0, async |shop| {
         let mut costs = Vec::new();

@@ -86,7 +86,7 @@ fn an_event_that_cannot_be_decoded_fails_alone() {
     new_shop(50, async |shop| {
         set_paused(shop, true).await;
         shop.run().await;
-        shop.damage(&format!("PRODUCT#{}", shop.items[3]), "EVENT#0000000000000001");
+        shop.damage(&format!("PRODUCT#{}", shop.items[3]), "EVENT#0000000000000001").await.unwrap();
         set_paused(shop, false).await;
         shop.pass_minutes(1).await;
         shop.pass_minutes(1).await;
