@@ -1,13 +1,18 @@
+use std::time::Duration;
+
 use crawler_contract::List;
 use crawler_domain::InvalidValue;
 use crawler_engine::EngineError;
 use crawler_store::{Page, PageRequest};
 use serde::Serialize;
+use tokio::time::Instant;
 
 const DEFAULT_LIMIT: usize = 50;
 const MAX_LIMIT: usize = 1_000;
 /// API Gateway carries 6 MB, and escapes the body once more on the way.
 const MAX_PAGE_BYTES: usize = 3 * 1024 * 1024;
+/// Half of what API Gateway waits for.
+const MAX_PAGE_TIME: Duration = Duration::from_secs(15);
 const LARGE_ITEMS_AT_ONCE: usize = 5;
 
 pub(crate) fn page_request(limit: Option<usize>, cursor: Option<String>) -> Result<PageRequest, InvalidValue> {
@@ -21,7 +26,8 @@ pub(crate) fn list<T>(page: Page<T>) -> List<T> {
     List { items: page.items, next_cursor: page.next }
 }
 
-/// Builds a page of items that may each hold a megabyte of description, a few at a time, and stops before it is too large.
+/// Builds a page of items that may each hold a megabyte of description, a few at a time, and stops before it is too large
+/// or too late.
 pub(crate) async fn within_size<T: Serialize, Read>(
     request: PageRequest,
     read: impl Fn(PageRequest) -> Read,
@@ -31,6 +37,7 @@ where
 {
     let mut list = List { items: Vec::new(), next_cursor: request.cursor };
     let (mut bytes, mut step) = (0, LARGE_ITEMS_AT_ONCE);
+    let began = Instant::now();
     loop {
         let limit = step.min(request.limit - list.items.len());
         let page = read(PageRequest { limit, cursor: list.next_cursor.clone() }).await?;
@@ -49,8 +56,27 @@ where
         bytes += size;
         list.items.extend(page.items);
         list.next_cursor = page.next;
-        if is_empty || list.next_cursor.is_none() || list.items.len() == request.limit {
+        if is_empty
+            || list.next_cursor.is_none()
+            || list.items.len() == request.limit
+            || began.elapsed() >= MAX_PAGE_TIME
+        {
             return Ok(list);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_slow_page_ends_in_time_with_a_cursor() {
+        let read = async |request: PageRequest| {
+            tokio::time::sleep(Duration::from_secs(4)).await;
+            Ok(Page { items: vec![0; request.limit], next: Some("more".to_owned()) })
+        };
+        let list = within_size(PageRequest::first(MAX_LIMIT), read).await.unwrap();
+        assert_eq!((list.items.len(), list.next_cursor.as_deref()), (4 * LARGE_ITEMS_AT_ONCE, Some("more")));
     }
 }
