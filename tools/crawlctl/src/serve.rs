@@ -38,6 +38,8 @@ pub(crate) async fn run(data: &Path, listen: &str) -> Result<()> {
             "CRAWLER_WEBHOOK_URL is not set, so events are recorded and wait for a destination. The feed, and destinations that you add, have them too."
         );
     }
+    #[cfg(unix)]
+    sd_notify::notify(false, &[sd_notify::NotifyState::Ready]).context("cannot tell systemd that serve is ready")?;
     serve(&system, listener, &stop).await;
     Ok(())
 }
