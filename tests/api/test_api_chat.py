@@ -70,3 +70,14 @@ def test_a_problem_is_told_once_when_it_begins_and_once_when_it_ends(crawler, ma
     assert [(one["type"], one["data"]) for one in notices] == [("PROBLEM_RAISED", problem), ("PROBLEM_ENDED", problem)]
     assert notices[0]["id"] != notices[1]["id"]
     assert [event["type"] for event in receiver.accepted] == ["PRODUCT_CREATED"]
+
+
+def test_no_message_is_long_enough_for_slack_to_split(crawler, market, chat):
+    items = market.add("shop", 30)
+    for item in items:
+        market.edit(item, name="&" * 80)
+    crawler.start().add_destination("chat", chat.url, type="slack")
+    stock(crawler, market, 0)
+    settle(crawler, 30, "chat")
+    assert 3_000 < max(map(len, texts(chat))) < 4_000
+    assert sum(len(text.splitlines()) for text in texts(chat) if "new at" in text) == 30

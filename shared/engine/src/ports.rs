@@ -81,7 +81,7 @@ impl<'a> Message<'a> {
 }
 
 /// What Slack's incoming webhooks take. Formatting is off, so that a star in a product's name stays a star.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct ChatMessage {
     pub text: String,
     mrkdwn: bool,
@@ -89,8 +89,17 @@ pub struct ChatMessage {
 }
 
 impl ChatMessage {
-    pub(crate) fn new(lines: &[String]) -> Self {
-        Self { text: lines.join("\n"), mrkdwn: false, unfurl_links: false }
+    /// Slack splits a message at about 4,000.
+    const MAX_CHARS: usize = 3_800;
+
+    /// Whether there was room for it. There always is for the first.
+    pub(crate) fn add_line(&mut self, line: &str) -> bool {
+        let longer = if self.text.is_empty() { line.to_owned() } else { format!("{}\n{line}", self.text) };
+        let has_room = self.text.is_empty() || longer.encode_utf16().count() <= Self::MAX_CHARS;
+        if has_room {
+            self.text = longer;
+        }
+        has_room
     }
 }
 

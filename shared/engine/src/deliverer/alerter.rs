@@ -77,7 +77,7 @@ impl<'a> Alerter<'a> {
         }
         told.problems = known.iter().map(|problem| json!(problem).to_string()).collect();
         told.busy_until = context.now();
-        if accepted < notices.len() {
+        if accepted == 0 || (accepted < notices.len() && !self.is_chat()) {
             told.busy_until += context.settings.delivery_backoff.delay(0, "problems");
         }
         unless_conflict(context.store.save(&mut told).await)?;
@@ -124,9 +124,10 @@ impl<'a> Alerter<'a> {
     /// Returns how many of the first notices were accepted.
     async fn send(&self, notices: &[ProblemNotice]) -> Result<usize> {
         if self.is_chat() {
-            let lines: Vec<_> = notices.iter().map(chat_text::of_notice).collect();
-            let (attempt, _) = ChatSender::new(self.courier).send(&ChatMessage::new(&lines)).await?;
-            return Ok(if attempt.is_delivered { notices.len() } else { 0 });
+            let mut message = ChatMessage::default();
+            let told = notices.iter().take_while(|notice| message.add_line(&chat_text::of_notice(notice))).count();
+            let (attempt, _) = ChatSender::new(self.courier).send(&message).await?;
+            return Ok(if attempt.is_delivered { told } else { 0 });
         }
         for (accepted, notice) in notices.iter().enumerate() {
             if !self.courier.has_time() {

@@ -7,6 +7,7 @@ use crawler_store::{Stored, Transaction};
 use super::{
     chat_text,
     courier::{Blame, Courier},
+    due_entries::DueEntries,
 };
 use crate::{
     ChatMessage, DeliveryError, Message,
@@ -29,23 +30,26 @@ impl<'a> ChatSender<'a> {
     }
 
     /// Sends one message, so that word of a problem need not wait behind a backlog.
-    pub(super) async fn take_turn(&self) -> Result<Progress> {
-        let Courier { context, outbox, .. } = *self.courier;
-        if context.store.outboxes().open(outbox, context.now(), 1).await?.is_empty()
-            || self.courier.are_events_paused().await?
-        {
+    pub(super) async fn take_turn(&self, due: &DueEntries) -> Result<Progress> {
+        let context = self.courier.context;
+        if due.first(1, self.courier).await?.is_empty() || self.courier.are_events_paused().await? {
             return Ok(Progress::CaughtUp);
         }
         let Some(mut claim) = self.wait_for_turn().await? else { return Ok(Progress::CaughtUp) };
-        let mut entries = self.next_entries().await?;
-        let mut lines = Vec::new();
-        for entry in &mut entries {
-            entry.send(self.courier.lease(), context.now())?;
-            match present::event_of(&context.store, entry).await? {
-                Ok(event) => lines.push(chat_text::of_event(&present::without_descriptions(&event))),
-                Err(loss) => self.courier.give_up(entry, loss).await?,
+        let (mut entries, mut message) = (Vec::new(), ChatMessage::default());
+        for mut entry in self.next_entries(due).await? {
+            let line = present::event_of(&context.store, &entry)
+                .await?
+                .map(|event| chat_text::of_event(&present::without_descriptions(&event)));
+            if line.as_ref().is_ok_and(|line| !message.add_line(line)) {
+                break;
             }
-            claim.put(entry);
+            entry.send(self.courier.lease(), context.now())?;
+            if let Err(loss) = line {
+                self.courier.give_up(&mut entry, loss).await?;
+            }
+            claim.put(&entry);
+            entries.push(entry);
         }
         let Some(lease_ends) = entries.iter().map(|entry| entry.delivery.due_at).max() else {
             return Ok(Progress::CaughtUp);
@@ -54,7 +58,7 @@ impl<'a> ChatSender<'a> {
         entries.retain(|entry| !entry.delivery.has_ended());
         entries.iter_mut().for_each(|entry| entry.committed(revision));
         if !entries.is_empty() && self.courier.sent_by() <= lease_ends {
-            self.send_and_record(&mut entries, &ChatMessage::new(&lines)).await?;
+            self.send_and_record(&mut entries, &message).await?;
         }
         Ok(Progress::MoreToDo)
     }
@@ -106,10 +110,10 @@ impl<'a> ChatSender<'a> {
     }
 
     /// The due entries, each product's in order. One whose earlier version cannot go with it steps aside.
-    async fn next_entries(&self) -> Result<Vec<Stored<ProductOutbox>>> {
+    async fn next_entries(&self, due: &DueEntries) -> Result<Vec<Stored<ProductOutbox>>> {
         let Courier { context, outbox, .. } = *self.courier;
         let now = context.now();
-        let due = context.store.outboxes().open(outbox, now, EVENTS_PER_MESSAGE).await?;
+        let due = due.first(EVENTS_PER_MESSAGE, self.courier).await?;
         let ids: Vec<_> = due.into_iter().map(|(_, id)| (outbox, id)).collect();
         let mut due = context.store.get_many::<ProductOutbox>(&ids).await?;
         due.retain(|entry| entry.delivery.is_due(now));

@@ -8,14 +8,16 @@ use serde_json::Value;
 
 use crate::ChatMessage;
 
-/// With these, forty lines stay far below the 40,000 characters that Slack shows.
+/// With these, any one line fits in a message, however much of it is escaped.
 const MAX_CHANGES_SHOWN: usize = 6;
 const MAX_TEXT_CHARS: usize = 80;
 const MAX_LINE_CHARS: usize = 500;
 const MAX_LINK_BYTES: usize = 200;
 
 pub(crate) fn of_sample() -> ChatMessage {
-    ChatMessage::new(&["This is a test from the MUSTIT seller crawler.".to_owned()])
+    let mut message = ChatMessage::default();
+    message.add_line("This is a test from the MUSTIT seller crawler.");
+    message
 }
 
 pub(super) fn of_event(event: &Event) -> String {

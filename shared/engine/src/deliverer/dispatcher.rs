@@ -8,7 +8,7 @@ use crawler_store::StoreError;
 use futures::{StreamExt, stream::FuturesUnordered};
 
 use super::{
-    courier::Courier,
+    due_entries::DueEntries,
     outage_test,
     product_sender::{Flow, ProductSender},
 };
@@ -28,6 +28,7 @@ const INDEX_LAG: TimeDelta = TimeDelta::seconds(1);
 const MAX_TURN: TimeDelta = TimeDelta::seconds(20);
 
 pub(super) struct Dispatcher {
+    entries: DueEntries,
     due: VecDeque<(ItemNo, EventId)>,
     busy: BTreeSet<ItemNo>,
     handled_at: BTreeMap<EventId, Time>,
@@ -36,8 +37,9 @@ pub(super) struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(entries: DueEntries) -> Self {
         Self {
+            entries,
             due: VecDeque::new(),
             busy: BTreeSet::new(),
             handled_at: BTreeMap::new(),
@@ -67,6 +69,7 @@ impl Dispatcher {
                 return outcome.and(damage).map(|()| Progress::more_if(context.now() >= turn_ends));
             };
             self.busy.remove(&item);
+            self.entries.forget(item, id);
             self.handled_at.insert(id, context.now());
             match flow {
                 Ok(Flow::Open) => {}
@@ -90,8 +93,7 @@ impl Dispatcher {
 
     /// Refills `due` when it has run out, and notices the stop button even when it has not.
     async fn poll(&mut self, sender: &ProductSender<'_>) -> Result<()> {
-        let Courier { context, outbox, .. } = *sender.courier;
-        let now = context.now();
+        let now = sender.courier.context.now();
         let wants_more = self.due.is_empty() && (self.busy.is_empty() || self.may_have_more);
         if !wants_more && self.next_poll.is_some_and(|next| now < next) {
             return Ok(());
@@ -100,7 +102,7 @@ impl Dispatcher {
         let mut due = std::mem::take(&mut self.due);
         if due.is_empty() {
             self.handled_at.retain(|_, at| now - *at < INDEX_LAG);
-            due = context.store.outboxes().open(outbox, now, ENTRIES_PER_POLL).await?.into();
+            due = self.entries.first(ENTRIES_PER_POLL, sender.courier).await?.into();
             self.may_have_more = due.len() == ENTRIES_PER_POLL;
             due.retain(|(item, id)| !self.busy.contains(item) && !self.handled_at.contains_key(id));
         }

@@ -5,6 +5,7 @@ mod chat_sender;
 mod chat_text;
 mod courier;
 mod dispatcher;
+mod due_entries;
 mod fan_out;
 mod lanes;
 mod outage_test;
@@ -20,6 +21,7 @@ use self::{
     chat_sender::ChatSender,
     courier::Courier,
     dispatcher::Dispatcher,
+    due_entries::DueEntries,
     fan_out::FanOut,
     lanes::{Lane, LaneEnd},
     product_sender::ProductSender,
@@ -66,7 +68,7 @@ impl Deliverer {
     async fn deliver_to_default(&self, deadline: &Deadline) -> Result<Progress> {
         let Some((_, outlet)) = &self.outlets.default else { return self.delete_expired_entries().await };
         let courier = Courier::new(&self.context, OutboxId::Default, Ok(outlet.clone()), deadline);
-        Dispatcher::new().run(&ProductSender::new(&courier)).await
+        Dispatcher::new(DueEntries::default()).run(&ProductSender::new(&courier)).await
     }
 
     async fn delete_expired_entries(&self) -> Result<Progress> {
@@ -85,11 +87,12 @@ impl Deliverer {
         let outlet = self.outlets.open(destination, self.context.now());
         let courier = Courier::new(&self.context, destination.outbox, outlet, deadline);
         let told = Alerter::new(&courier, destination).tell(&self.problems).await;
-        let lined_up = FanOut::new(&self.context, destination).take_turn(deadline).await;
+        let mut due = DueEntries::default();
+        let lined_up = FanOut::new(&self.context, destination).take_turn(&mut due, deadline).await;
         let sent = if destination.target.kind() == DestinationKind::Slack {
-            ChatSender::new(&courier).take_turn().await?
+            ChatSender::new(&courier).take_turn(&due).await?
         } else {
-            Dispatcher::new().run(&ProductSender::new(&courier)).await?
+            Dispatcher::new(due).run(&ProductSender::new(&courier)).await?
         };
         told?;
         Ok(if lined_up? == Progress::MoreToDo { Progress::MoreToDo } else { sent })

@@ -1,10 +1,10 @@
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use chrono::TimeDelta;
 use crawler_contract::{DestinationStatus, EventType, NoticeType, ProblemKind};
 use crawler_domain::{DestinationKind, EventReason, Filter, Topic};
 use crawler_engine::{DeliveryError, DestinationChanges, SellerChanges, Start};
-use crawler_proving_ground::Receiver;
+use crawler_proving_ground::{Faults, Receiver, World, in_virtual_time};
 
 use crate::shop::{Shop, crawled_shop, new_shop, outline};
 
@@ -97,10 +97,10 @@ fn a_410_pauses_only_that_destination_until_an_admin_resumes_it() {
 fn a_chat_gets_many_changes_a_message_and_at_most_one_message_a_second() {
     crawled_shop(100, async |shop| {
         let chat = add_chat(shop, Filter::default(), Start::Catalogue).await;
-        shop.invoke_relay(std::time::Duration::from_millis(3));
+        shop.invoke_relay(Duration::from_millis(3));
         shop.come_to_rest().await.unwrap();
         let messages = chat.chat();
-        assert_eq!(messages.iter().map(|(_, text)| text.lines().count()).collect::<Vec<_>>(), [40, 40, 20]);
+        assert_eq!(messages.iter().map(|(_, text)| text.lines().count()).collect::<Vec<_>>(), [38, 38, 24]);
         assert!(messages.windows(2).all(|pair| pair[1].0 - pair[0].0 >= TimeDelta::seconds(1)));
     });
 }
@@ -179,4 +179,21 @@ fn pausing_deliveries_stops_every_destination_and_is_a_problem_after_fifteen_min
         assert_eq!((shop.events().len(), other.take_accepted().len(), chat.chat().len()), (1, 1, 1));
         assert_eq!(shop.problems().await, []);
     });
+}
+
+#[test]
+fn a_tick_sends_the_entries_that_it_has_just_made_though_the_index_lags() {
+    in_virtual_time(1, async {
+        let world = World::new(&[], Faults { index_lag: Duration::from_secs(20), ..Faults::default() }).await?;
+        world.market().catalogue.add("shop", 3);
+        world.crawl(&world.register("shop", &SellerChanges::default(), false).await?).await?;
+        world.come_to_rest().await?;
+        let hook = world.add_destination("hook", DestinationKind::Webhook, Filter::default(), Start::Catalogue).await?;
+        let chat = world.add_destination("chat", DestinationKind::Slack, Filter::default(), Start::Catalogue).await?;
+        world.invoke_relay(Duration::ZERO);
+        tokio::time::sleep(Duration::from_secs(5)).await;
+        assert_eq!((hook.take_accepted().len(), chat.chat().len()), (3, 1));
+        Ok(())
+    })
+    .unwrap();
 }
