@@ -44,7 +44,7 @@ def test_held_prices_are_confirmed_one_and_then_all(console, crawler, receiver, 
     ],
     ids=["prices", "removals"],
 )
-def test_a_hold_that_grew_behind_the_dialog_is_asked_about_again(
+def test_a_hold_that_grew_behind_the_dialog_is_not_confirmed(
     console, crawler, market, items, count, card, opener, answer
 ):
     def hold(more):
@@ -62,17 +62,99 @@ def test_a_hold_that_grew_behind_the_dialog_is_asked_about_again(
     hold(items[7:9])
     # The page behind the dialog knows the new number, which the dialog must not send.
     expect(console.page.locator(f"[aria-label='{card}'] tbody tr")).to_have_count(9)
-    console.button(answer.format(7)).dblclick(delay=150)
-    expect(console.dialog.get_by_role("alert")).to_contain_text("now 9, not 7")
+    console.press(answer.format(7))
+    expect(console.toast).to_contain_text("Nothing was confirmed: the number held is now 9, not 7")
+    expect(console.dialog).to_have_count(0)
     assert crawler.get(SELLER)[count] == 9
 
-    hold(items[9:10])
-    console.button(answer.format(9)).press("Enter")
-    expect(console.dialog.get_by_role("alert")).to_contain_text("now 10, not 9")
+    console.press(opener)
     expect(console.button("Go back")).to_be_focused()
-    console.press(answer.format(10))
-    expect(console.dialog).to_have_count(0)
+    console.press(answer.format(9))
+    expect(console.card(card)).to_have_count(0)
     assert crawler.get(SELLER)[count] == 0
+
+
+def still_held(crawler, route="held-prices"):
+    return [held["itemNo"] for held in crawler.get(f"{SELLER}/{route}")["items"]]
+
+
+@pytest.mark.parametrize("is_alone", [False, True], ids=["all", "one"])
+def test_a_price_that_changed_behind_the_dialog_stays_held(console, crawler, market, items, falls, is_alone):
+    console.sign_in("sellers/atelier")
+    console.press(f"Confirm the price of {items[0]}" if is_alone else "Confirm all prices")
+    market.edit(items[0], price=100)
+    crawler.crawl("atelier")
+    expect(console.page.locator("[data-label=To]").first).to_have_text("₩100")
+    console.press(f"Confirm ₩{falls[0]['to']:,}" if is_alone else "Confirm 7 prices")
+    expect(console.toast).to_contain_text("Confirmed 0 of the 1 price" if is_alone else "Confirmed 6 of the 7 prices")
+    assert still_held(crawler) == (items[:7] if is_alone else items[:1])
+
+
+def test_a_removal_that_took_anothers_place_behind_the_dialog_stays_held(console, crawler, market, items):
+    for item in items[:8]:
+        market.edit(item, listed=False)
+    crawler.crawl("atelier")
+    console.sign_in("holds")
+    console.press("Confirm removals")
+    market.edit(items[0], listed=True)
+    market.remove(items[8])
+    crawler.crawl("atelier")
+    expect(console.page.locator("[data-label='Item number']").last).to_have_text(str(items[8]))
+    console.press("Remove 8 products")
+    expect(console.toast).to_contain_text("Removed 7 of the 8 products shown")
+    assert still_held(crawler, "removals") == [items[8]]
+
+
+def test_a_price_that_changed_on_an_earlier_page_stays_held_even_after_a_reload(console, crawler, market, items):
+    market.slash_prices(items)
+    crawler.crawl("atelier")
+    console.sign_in("holds")
+    console.press("Next")
+    expect(console.rows()).to_have_count(2)
+    market.edit(items[0], price=100)
+    crawler.crawl("atelier")
+    console.page.reload()
+    expect(console.rows()).to_have_count(2)
+    console.press("Confirm all prices")
+    console.press("Confirm 12 prices")
+    expect(console.toast).to_contain_text("Confirmed 11 of the 12 prices shown")
+    assert still_held(crawler) == items[:1]
+
+
+def test_a_held_rise_is_shown_as_off_sale_and_a_first_price_as_not_announced(console, crawler, market, items):
+    console.tolerate(404)
+    [new] = market.add("atelier", 1)
+    market.edit(new, price=89_000, originalPrice=1_490_000)
+    market.edit(items[0], price=999_999_999)
+    crawler.crawl("atelier")
+    console.sign_in(f"products/{items[0]}")
+    expect(console.main).to_contain_text("Its price rose steeply, so your shop was told to take it off sale")
+    expect(console.main).to_contain_text("The marketplace shows ₩999,999,999. It stays off sale until")
+    expect(console.main).not_to_contain_text("Your shop keeps")
+    console.press("Check now")
+    expect(console.main).to_contain_text("Its price has risen steeply, and nobody has confirmed that")
+
+    console.go("Holds")
+    expect(console.cells("From").last).to_have_text("₩1,490,000")
+    expect(console.main).to_contain_text("A new or returning product is not announced")
+    console.rows().last.get_by_role("link").click()
+    expect(console.main).to_contain_text("A new product whose first price is held has no page")
+
+
+def test_a_seller_that_is_away_or_unwatched_is_a_problem_with_a_way_on(console, crawler, market, items):
+    market.set_quirks(sellerStatus="IDLE")
+    crawler.crawl("atelier")
+    console.sign_in(f"products/{items[0]}")
+    console.press("Check now")
+    expect(console.main).to_contain_text("The marketplace does not show its seller as active")
+    console.go("Overview")
+    attention = console.card("Needs attention")
+    expect(attention).to_contain_text("Seller away")
+    expect(console.button("Crawl now", attention)).to_be_visible()
+    crawler.ok("PATCH", SELLER, {"status": "INACTIVE"})
+    expect(attention).to_contain_text("Unwatched products")
+    attention.get_by_role("link", name="Open the seller").click()
+    expect(console.button("Retire")).to_be_visible()
 
 
 def test_every_sellers_holds_are_on_one_page(console, crawler, market, falls):
@@ -112,18 +194,18 @@ def test_the_price_guard_is_set_kept_and_turned_off(console, crawler):
         console.dialog.get_by_label(label).fill(value)
     console.press("Add seller", console.dialog)
     console.main.get_by_role("link", name="아뜰리에").click()
-    assert crawler.get(SELLER)["priceGuard"] == {"dropPercent": 30, "allowedPerListing": 5}
+    assert crawler.get(SELLER)["priceGuard"] == {"dropPercent": 30, "allowedPerListing": 0}
 
     # Someone else's change survives a form in which the guard was not touched.
     console.press("Edit")
-    theirs = {"dropPercent": 40, "allowedPerListing": 0}
+    theirs = {"dropPercent": 40, "allowedPerListing": 3}
     crawler.ok("PATCH", SELLER, {"priceGuard": theirs})
     console.dialog.get_by_label("Name").fill("아뜰리에 부산")
     console.press("Save")
     expect(console.title()).to_have_text("아뜰리에 부산")
     console.press("Edit")
-    expect(console.dialog.get_by_label("Steep falls allowed")).to_have_value("0")
-    console.dialog.get_by_label("Hold steep price falls").uncheck()
+    expect(console.dialog.get_by_label("Steep falls allowed")).to_have_value("3")
+    console.dialog.get_by_label("Hold steep prices").uncheck()
     console.press("Save")
     expect(console.main).to_contain_text("no price guard")
     assert crawler.get(SELLER)["priceGuard"] is None

@@ -39,11 +39,11 @@ export type Weight = ApiResponse<"Weight">;
 export type WeightsSet = ApiResponse<"WeightsSet">;
 
 /** The document has one list schema for each item type. They differ only in `items`. */
-export type List<T> = Omit<ApiResponse<"List_Seller">, "items"> & { items: T[] };
+export type List<T> = Omit<ApiResponse<"List_Seller">, "items"> & { items: T[]; asOf?: string };
 
 export type Child = Node | string | number | null | undefined | false | Child[];
-/** One page of a list, with the buttons that turn it. */
-export type Paged<T> = { items: T[]; controls: Child };
+/** One page of a list, with the buttons that turn it. Only a list of holds has an `asOf`; in others it is empty. */
+export type Paged<T> = { items: T[]; controls: Child; asOf: string };
 export type Role = "read" | "shop" | "admin";
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 /** What to say after an action, if anything. Plain text means that it worked. */

@@ -8,7 +8,7 @@ import { Lookup } from "./lookups.js";
 
 const MAX_EVENTS_READ = 500;
 /** The id never changes, options and shipping are compared part by part, and a return implies `listed`. */
-const UNCOMPARED = new Set(["productId", "options", "shipping", "listed"]);
+const UNCOMPARED = new Set(["productId", "options", "shipping", "listed", "unlistedReason"]);
 
 /** Newest first. @param {string | number} itemNo @param {number} limit The size of a page. */
 async function* eventsOf(itemNo, limit) {

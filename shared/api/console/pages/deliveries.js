@@ -43,7 +43,7 @@ function attempts({ attempts, lastError, status }) {
 /** @param {Delivery} delivery @param {Destination} destination */
 function due({ status, nextAttemptAt }, { paused, health }) {
   if (status === "SENDING") return ui.badge("info", "Awaiting an answer");
-  if (paused) return "Once resumed";
+  if (paused || health.status === "PAUSED") return "Once resumed";
   if (health.status === "DOWN") return "Once it is up";
   return nextAttemptAt && Date.parse(nextAttemptAt) > Date.now() + 5_000 ? ui.timeElement(nextAttemptAt) : "Now";
 }
@@ -151,7 +151,10 @@ function deliveryLists(name) {
         ),
       ),
       ui.card(
-        { title: "Waiting", actions: lag.waiting > 0 && !paused && commands.sendWaitingButton(name) },
+        {
+          title: "Waiting",
+          actions: lag.waiting > 0 && !paused && health.status !== "PAUSED" && commands.sendWaitingButton(name),
+        },
         list(
           { ...waiting, items: open },
           [["Due", (row) => due(row, destination), "number"]],

@@ -18,10 +18,7 @@ export function holdsPage() {
       cards.push(await draw(seller));
     }
     return [
-      heading(
-        "Holds",
-        "Steep price falls and mass removals wait here for an admin. Your shop has not been told of them.",
-      ),
+      heading("Holds", "Steep prices and mass removals wait here for an admin."),
       cards.length ? cards : card({}, empty("Nothing is held")),
     ];
   };

@@ -133,7 +133,7 @@ export function productPage({ id }) {
       return [
         ui.heading(
           "Product not found",
-          sentence(messageOf(error)),
+          [sentence(messageOf(error)), " A new product whose first price is held has no page until that is confirmed."],
           ui.linkButton(withQuery("products", { q: id }), "Search the products"),
         ),
       ];

@@ -59,7 +59,7 @@ export function pauseDestinationButton({ name, paused }, label = paused ? "Resum
 /** @param {string} name @param {string} text What was lined up. @returns {Promise<Outcome>} */
 export async function unlessPaused(name, text) {
   const isPaused = await get(path("destinations", name)).then(
-    ({ paused }) => paused,
+    ({ paused, health }) => paused || health.status === "PAUSED",
     () => false,
   );
   // Whether the receiver takes them is not known yet, so this is no good news.

@@ -7,6 +7,7 @@ import { inked, revealed } from "../lib/text.js";
 import { plainButton } from "./controls.js";
 import { showMessage } from "./dialogs.js";
 import { badge, korean } from "./parts.js";
+import { whyUnlisted } from "./products.js";
 
 /** @import { Category, Change, Child, Option, Product, Tone } from "../types.js" */
 /** @import { Piece } from "../lib/text-diff.js" */
@@ -49,6 +50,7 @@ function label(field, { options }) {
 function text(field, value) {
   if (value === null) return "";
   if (typeof value === "boolean") return value ? "yes" : "no";
+  if (field === "unlistedReason") return whyUnlisted(String(value));
   if (field === "brandCode") return String(value);
   if (typeof value === "number")
     return PRICES.has(field) ? krw(value) : number(value) + (field === "discountRate" ? "%" : "");

@@ -90,7 +90,7 @@ export function notices(status, refreshError, isWaitExplained) {
       notice(
         "warn",
         "Delivery is paused.",
-        "New events are kept for the default destination.",
+        "Product events are kept for every destination, or for the default one if only that was paused.",
         pauseButton("delivery", status),
       ),
     pause && notice("warn", `Backing off from the marketplace until ${moment(pause.until)}.`, sentence(pause.cause)),

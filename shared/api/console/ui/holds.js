@@ -1,10 +1,11 @@
-// Removals and steep price falls that wait for a person.
+// Removals and steep prices that wait for a person.
 
 import { get, hasStatus, path, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { krw, number, pluralise } from "../lib/format.js";
 import { jobOutcome } from "./commands.js";
-import { AskAgain, dialogButton } from "./dialogs.js";
+import { warning } from "./controls.js";
+import { dialogButton } from "./dialogs.js";
 import { priceChangeBadge } from "./differences.js";
 import { card, clamped, productLink, twoLines } from "./parts.js";
 import { Pager, table } from "./table.js";
@@ -12,48 +13,59 @@ import { Pager, table } from "./table.js";
 /** @import { HeldPrice, HeldRemoval, Job, Paged, Seller } from "../types.js" */
 /** @import { Form } from "./dialogs.js" */
 
-const ROUTES = { heldRemovals: "removals", heldPrices: "held-prices" };
+const HOLDS = {
+  heldRemovals: { route: "removals", verb: "Removed", noun: "product" },
+  heldPrices: { route: "held-prices", verb: "Confirmed", noun: "price" },
+};
+const LOOK_AGAIN = "Look at the list again, from its first page.";
 
 /**
- * Sends the number held that the person was shown. If the hold has changed since, they are asked about the new number.
- * @param {Seller} seller @param {keyof ROUTES} hold
- * @param {(count: number) => Omit<Form, "submit">} question @param {(job: Job) => string} outcome
- * @param {number[]} [itemNos] Without them, all are confirmed.
+ * Confirms only the list that was drawn with the button: an open dialog keeps its form through later refreshes.
+ * @param {Seller} seller @param {keyof HOLDS} hold @param {string} asOf Of that list's first page.
+ * @param {Omit<Form, "submit">} question @param {number[]} [itemNos] Without them, all are confirmed.
  * @returns {Form}
  */
-function confirmForm(seller, hold, question, outcome, itemNos) {
+function confirmForm(seller, hold, asOf, question, itemNos) {
+  const { route, verb, noun } = HOLDS[hold];
   const expected = seller[hold];
+  const shown = itemNos?.length ?? expected;
   const submit = async () => {
     try {
-      return outcome(await post(path("sellers", seller.sellerId, ROUTES[hold], "confirm"), { expected, itemNos }));
+      /** @type {Job} */
+      const job = await post(path("sellers", seller.sellerId, route, "confirm"), { expected, asOf, itemNos });
+      if (!job.done || job.count >= shown) return jobOutcome(verb, job, noun);
+      return warning(
+        `${verb} ${number(job.count)} of the ${pluralise(shown, noun)} shown. The rest changed after you looked, or a listing is still being read. ${LOOK_AGAIN}`,
+      );
     } catch (error) {
       if (!hasStatus(error, 409)) throw error;
       /** @type {Seller} */
       const latest = await get(path("sellers", seller.sellerId));
       if (latest[hold] === expected) throw error;
       if (latest[hold] === 0) return "The hold has ended, so there was nothing to confirm.";
-      const reason = `Nothing was confirmed: the number held is now ${number(latest[hold])}, not ${number(expected)}.`;
-      throw new AskAgain(reason, confirmForm(latest, hold, question, outcome, itemNos));
+      return warning(
+        `Nothing was confirmed: the number held is now ${number(latest[hold])}, not ${number(expected)}. ${LOOK_AGAIN}`,
+      );
     }
   };
-  return { ...question(expected), isDestructive: true, submit };
+  return { ...question, isDestructive: true, submit };
 }
 
 /** @param {Seller} seller @param {Paged<HeldRemoval>} held @param {string} title */
-function heldRemovalsCard(seller, { items, controls }, title) {
-  /** @param {number} count */
-  const question = (count) => ({
+function heldRemovalsCard(seller, { items, controls, asOf }, title) {
+  const count = seller.heldRemovals;
+  const question = {
     title: `Remove ${pluralise(count, "product")} of ${seller.sellerId}?`,
     body: () =>
       h("p", {}, "The receiver is told that each is removed. One that is listed again later is announced as returned."),
     submitLabel: `Remove ${pluralise(count, "product")}`,
-  });
-  const form = confirmForm(seller, "heldRemovals", question, (job) => jobOutcome("Removed", job, "product"));
+  };
+  const form = confirmForm(seller, "heldRemovals", asOf, question);
   return card(
     {
       title,
       tone: "warn",
-      detail: `${pluralise(seller.heldRemovals, "product")} went missing at once. Confirm if they are really gone; if they return, the hold ends by itself.`,
+      detail: `${pluralise(count, "product")} went missing at once. Each stays on sale only while its own page confirms it. Confirm if they are really gone; if they return, the hold ends by itself.`,
       actions: dialogButton("Confirm removals", form, { class: "danger" }),
     },
     table(items, (item) => item.itemNo, [
@@ -65,37 +77,38 @@ function heldRemovalsCard(seller, { items, controls }, title) {
   );
 }
 
-/** @param {Job} job */
-const pricesOutcome = (job) => jobOutcome("Confirmed", job, "price");
-
-/** @param {Seller} seller @param {HeldPrice} held */
-function confirmOneButton(seller, { itemNo, name, from, to }) {
-  const question = () => ({
+/** @param {Seller} seller @param {HeldPrice} held @param {string} asOf */
+function confirmOneButton(seller, { itemNo, name, from, to }, asOf) {
+  const question = {
     title: `Confirm the price of ${itemNo}?`,
     body: () => [
       h("p", {}, clamped(name)),
-      h("p", {}, `The receiver is told that it now costs ${krw(to)}, not ${krw(from)}.`),
+      h(
+        "p",
+        {},
+        `The receiver is told that it costs ${krw(to)}, not ${krw(from)}, and the shop may sell at that at once.`,
+      ),
     ],
     submitLabel: `Confirm ${krw(to)}`,
-  });
-  const form = confirmForm(seller, "heldPrices", question, pricesOutcome, [itemNo]);
+  };
+  const form = confirmForm(seller, "heldPrices", asOf, question, [itemNo]);
   return dialogButton("Confirm", form, { "aria-label": `Confirm the price of ${itemNo}` });
 }
 
 /** @param {Seller} seller @param {Paged<HeldPrice>} held @param {string} title */
-function heldPricesCard(seller, { items, controls }, title) {
-  /** @param {number} count */
-  const question = (count) => ({
+function heldPricesCard(seller, { items, controls, asOf }, title) {
+  const count = seller.heldPrices;
+  const question = {
     title: `Confirm ${pluralise(count, "price")} of ${seller.sellerId}?`,
-    body: () => h("p", {}, "The receiver is told each lower price, and the shop may sell at it at once."),
+    body: () => h("p", {}, "The receiver is told each new price, and the shop may sell at it at once."),
     submitLabel: `Confirm ${pluralise(count, "price")}`,
-  });
-  const form = confirmForm(seller, "heldPrices", question, pricesOutcome);
+  };
+  const form = confirmForm(seller, "heldPrices", asOf, question);
   return card(
     {
       title,
       tone: "warn",
-      detail: `${pluralise(seller.heldPrices, "price")} fell steeply, and the receiver still has the old. Confirm what is meant; a fall that the marketplace takes back leaves the hold by itself.`,
+      detail: `${pluralise(count, "price")} moved steeply. After a fall your shop keeps the old price; after a rise the product is off sale. A new or returning product is not announced, and a new one's “From” is its list price. Confirm what is meant; a price that the marketplace takes back leaves the hold by itself.`,
       actions: dialogButton("Confirm all prices", form, { class: "danger" }),
     },
     table(items, (item) => item.itemNo, [
@@ -103,7 +116,7 @@ function heldPricesCard(seller, { items, controls }, title) {
       ["From", (item) => krw(item.from), "number"],
       ["To", (item) => krw(item.to), "number"],
       ["Change", (item) => priceChangeBadge(item, "warn"), "number"],
-      ["Actions", (item) => confirmOneButton(seller, item), "buttons"],
+      ["Actions", (item) => confirmOneButton(seller, item, asOf), "buttons"],
     ]),
     controls,
   );
@@ -115,9 +128,9 @@ function heldPricesCard(seller, { items, controls }, title) {
  */
 export function holdCards(sellerId, suffix = "") {
   /** @type {Pager<HeldPrice>} */
-  const prices = new Pager(path("sellers", sellerId, ROUTES.heldPrices), { limit: 10 });
+  const prices = new Pager(path("sellers", sellerId, HOLDS.heldPrices.route), { limit: 10 });
   /** @type {Pager<HeldRemoval>} */
-  const removals = new Pager(path("sellers", sellerId, ROUTES.heldRemovals), { limit: 10 });
+  const removals = new Pager(path("sellers", sellerId, HOLDS.heldRemovals.route), { limit: 10 });
   /** @param {Seller} seller */
   return async (seller) => [
     seller.heldPrices > 0 && heldPricesCard(seller, await prices.read(), `Held prices${suffix}`),

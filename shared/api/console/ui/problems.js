@@ -3,7 +3,7 @@
 import { change, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { humanise, number, inOwnWords } from "../lib/format.js";
-import { crawlButton, scheduleStatusButton } from "./commands.js";
+import { crawlButton, pauseButton, scheduleStatusButton } from "./commands.js";
 import { button } from "./controls.js";
 import {
   DEFAULT_DESTINATION,
@@ -26,11 +26,12 @@ function subjectLink({ sellerId, action }, shownSeller = "") {
 }
 
 /** A test, and the button for what the problem's command does. @param {Problem} problem @param {Status} status */
-function deliveryActions({ destination, action }, { deliveries }) {
+function deliveryActions({ destination, action }, status) {
+  if (action === "crawlctl resume --delivery") return pauseButton("delivery", status);
   const name = destination ?? DEFAULT_DESTINATION;
   const isDefault = name === DEFAULT_DESTINATION;
   const mustResume = action.startsWith("crawlctl destinations resume ");
-  const hasFailed = isDefault ? deliveries.failed > 0 : action.startsWith("crawlctl destinations replay ");
+  const hasFailed = isDefault ? status.deliveries.failed > 0 : action.startsWith("crawlctl destinations replay ");
   return [
     testButton(name, isDefault ? "Test webhook" : `Test ${name}`),
     mustResume && pauseDestinationButton({ name, paused: true }, `Resume ${name}`),
@@ -48,6 +49,7 @@ function problemActions(problem, status, shownSeller) {
   switch (kind) {
     case "FAILED_RUN":
     case "STALE_SELLER":
+    case "SELLER_AWAY":
       return crawlButton(seller);
     case "HELD_REMOVALS":
       return linkButton(path("sellers", seller), "Review removals");
@@ -57,6 +59,8 @@ function problemActions(problem, status, shownSeller) {
     case "FAILING_PRODUCTS":
     case "EMPTY_SELLER":
       return subjectLink(problem, shownSeller) || crawlButton(seller);
+    case "UNWATCHED_PRODUCTS":
+      return subjectLink(problem, shownSeller);
     case "RESTORED":
       return resyncButton(seller);
     case "STORAGE_TROUBLE":

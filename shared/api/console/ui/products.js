@@ -8,8 +8,26 @@ import { table } from "./table.js";
 /** @import { Child, Option, StoredProduct, Tone } from "../types.js" */
 /** @typedef {{tone: Tone, label: string, meaning: string, isHold?: boolean}} Caveat */
 
+/** @type {Record<string, string>} */
+const WHY_UNLISTED = {
+  missing: "The seller's listing lacks it",
+  gone: "Its page on the marketplace is gone, or names another seller",
+  priceHeld: "Its price rose steeply",
+};
+
+/** @param {string} reason An `unlistedReason`. */
+export const whyUnlisted = (reason) => WHY_UNLISTED[reason] ?? reason;
+
+/** @param {number} price @returns {Caveat} */
+const heldReturn = (price) => ({
+  tone: "warn",
+  label: "Price held",
+  meaning: `It is back on the marketplace at ${krw(price)}. It stays off sale until an admin confirms that.`,
+  isHold: true,
+});
+
 /** Everything that stands between a product and a plain "on sale". @param {StoredProduct} product */
-function caveats({ removed, removalHeld, listed, missing, heldPrice, price, failing, stale }) {
+function caveats({ removed, removalHeld, listed, unlistedReason, missing, heldPrice, price, failing, stale }) {
   if (removed)
     return [
       /** @type {Caveat} */ ({
@@ -17,6 +35,7 @@ function caveats({ removed, removalHeld, listed, missing, heldPrice, price, fail
         label: "Removed",
         meaning: "Your shop was told to take it off sale. These are its last known values.",
       }),
+      ...(heldPrice === null ? [] : [heldReturn(heldPrice)]),
     ];
   /** @type {(Caveat | false)[]} */
   const all = [
@@ -29,7 +48,7 @@ function caveats({ removed, removalHeld, listed, missing, heldPrice, price, fail
     !listed && {
       tone: "warn",
       label: "Unlisted",
-      meaning: "Two listings in a row have lacked it, and your shop was told so. Its stock may be old.",
+      meaning: `${whyUnlisted(unlistedReason ?? "missing")}, so your shop was told to take it off sale. Its stock may be old.`,
     },
     listed &&
       missing &&
@@ -41,7 +60,9 @@ function caveats({ removed, removalHeld, listed, missing, heldPrice, price, fail
     heldPrice !== null && {
       tone: "warn",
       label: "Price held",
-      meaning: `The marketplace shows ${krw(heldPrice)}. Your shop keeps ${krw(price)} until an admin confirms that.`,
+      meaning: `The marketplace shows ${krw(heldPrice)}. ${
+        heldPrice > price ? "It stays off sale" : listed ? `Your shop keeps ${krw(price)}` : "Your shop is not told"
+      } until an admin confirms that.`,
       isHold: true,
     },
     failing && {

@@ -8,7 +8,7 @@ import { checkbox, field, fieldGrid, handleInput, numberInput, select, shownWhen
 
 /** @import { Seller } from "../types.js" */
 
-const DEFAULT_PRICE_GUARD = { dropPercent: 50, allowedPerListing: 5 };
+const DEFAULT_PRICE_GUARD = { dropPercent: 50, allowedPerListing: 0 };
 const DEFAULT_SWEEP_MINUTES = 30;
 
 /** @type {Record<"listing" | "mode" | "status", [string, string][]>} */
@@ -34,7 +34,7 @@ const requiredNumber = (name, min, max, value) => numberInput(name, min, max, { 
 function priceGuardFields(guard = DEFAULT_PRICE_GUARD) {
   const { dropPercent, allowedPerListing } = guard ?? DEFAULT_PRICE_GUARD;
   return [
-    field("Hold steep price falls", checkbox("priceGuard", guard !== null)),
+    field("Hold steep prices", checkbox("priceGuard", guard !== null)),
     shownWhen(
       (data) => data.has("priceGuard"),
       fieldGrid(

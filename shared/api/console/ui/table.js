@@ -38,6 +38,8 @@ export class Pager {
   #cursors;
   /** @type {{cursors: string[], until: number, page: List<T>} | undefined} */
   #kept;
+  /** That of the first page as it was last read. A later page's would cover changes to rows that are out of sight. */
+  #asOf;
 
   /**
    * @param {string} path @param {Query & {limit: number}} query
@@ -50,6 +52,7 @@ export class Pager {
     this.keepMs = keepMs;
     this.showsEmptyPages = showsEmptyPages;
     this.#cursors = recall(withQuery(path, query)) ?? [];
+    this.#asOf = String(recall(`asOf ${path}`) ?? "");
   }
 
   /** @returns {Promise<Paged<T>>} */
@@ -62,9 +65,11 @@ export class Pager {
         this.#cursors = cursors.slice(0, -1);
         return this.read();
       }
+      if (!cursors.length && cursors === this.#cursors) this.#asOf = page.asOf ?? "";
       this.#kept = { cursors, until: Date.now() + this.keepMs, page };
     }
     const { items, nextCursor: next } = this.#kept.page;
+    const asOf = cursors.length ? this.#asOf : (this.#kept.page.asOf ?? "");
     const controls = h(
       "div",
       { class: "pager" },
@@ -72,7 +77,7 @@ export class Pager {
       this.#pageButton("Previous", cursors.length ? cursors.slice(0, -1) : null),
       this.#pageButton("Next", next ? [...cursors, next] : null),
     );
-    return { items, controls: Boolean(next || cursors.length) && controls };
+    return { items, controls: Boolean(next || cursors.length) && controls, asOf };
   }
 
   /** Makes the next `read` ask the API. */
@@ -99,6 +104,7 @@ export class Pager {
       const card = /** @type {Element} */ (event.currentTarget).closest(".card");
       this.#cursors = cursors;
       remember(withQuery(this.path, this.query), cursors);
+      if (this.#asOf) remember(`asOf ${this.path}`, this.#asOf);
       await refresh();
       // A new page is read from its first row.
       if (card && card.getBoundingClientRect().top < 0) card.scrollIntoView();
