@@ -2,12 +2,14 @@
 
 import subprocess
 from collections.abc import Mapping
+from datetime import timedelta
 from pathlib import Path
 from typing import Self
 
 from rig.admin import AdminClient
 from rig.checks import wait_for
 from rig.client import Json, call
+from rig.clock import clock_ahead, remove_clock_files
 from rig.loopback import free_port, url_of
 from rig.market import Market
 from rig.paths import binary
@@ -47,6 +49,7 @@ class Crawler(AdminClient):
             **settings,
         }
         self.survives_file_limit = False
+        self._has_shifted_clock = False
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
@@ -63,12 +66,14 @@ class Crawler(AdminClient):
     def api_key(self) -> str:
         return self.env["CRAWLER_API_KEY"]
 
-    def start(self, **settings: str) -> Self:
-        """The settings stay in force for later starts and commands."""
+    def start(self, ahead: timedelta = timedelta(), /, **settings: str) -> Self:
+        """The settings stay in force for later starts and commands. Only this `serve` has its clock `ahead`."""
         self.env |= settings
         arguments = ["serve", "--data", str(self.data), "--listen", self.url.removeprefix("http://")]
         command: list[str | Path] = [binary("crawlctl"), *arguments]
-        self._child = Child("serve", command, self.env, log=self.log, survives_file_limit=self.survives_file_limit)
+        self._has_shifted_clock = bool(ahead)
+        env = self.env | (clock_ahead(ahead) if ahead else {})
+        self._child = Child("serve", command, env, log=self.log, survives_file_limit=self.survives_file_limit)
         self._child.wait_until("answer", self._is_up, MAX_START_SECONDS)
         return self
 
@@ -82,6 +87,9 @@ class Crawler(AdminClient):
     def kill(self) -> None:
         if self._child:
             self._child.stop()
+        if self._has_shifted_clock:
+            remove_clock_files(self.child.process.pid)
+            self._has_shifted_clock = False
 
     def finish(self, run_id: str) -> Json:
         return wait_for("the run to end", lambda: self.ended_run(run_id))
