@@ -1,9 +1,13 @@
 """The price guard, held prices, and confirmations that say how many they mean."""
 
-import pytest
-from api_support import assert_problem, drain, listed, pages, problems, stock
+import gzip
 
-DEFAULT_GUARD = {"dropPercent": 50, "allowedPerListing": 5}
+import pytest
+from api_support import assert_problem, drain, listed, pages, problems, restore, stock
+
+from rig.paths import ROOT
+
+DEFAULT_GUARD = {"dropPercent": 50, "allowedPerListing": 0}
 SELLER = "/v1/sellers/shop"
 HELD = f"{SELLER}/held-prices"
 CONFIRM = f"{HELD}/confirm"
@@ -108,3 +112,42 @@ def test_a_looser_guard_lets_the_falls_pass(crawler, market, items, guard):
     crawler.crawl("shop")
     assert prices(crawler).items() >= {fall["itemNo"]: fall["to"] for fall in falls}.items()
     assert (held_items(crawler), problems(crawler)) == ([], {})
+
+
+def test_as_of_confirms_only_the_prices_that_were_listed(crawler, market, receiver, items, falls):
+    as_of = crawler.get(f"{HELD}?limit=3")["asOf"]
+    market.edit(items[0], price=100)
+    market.slash_prices(items[7:8])
+    crawler.crawl("shop")
+    assert_problem(crawler.call("POST", CONFIRM, {"asOf": "yesterday"}), 422, "asOf")
+    assert crawler.call("POST", CONFIRM, {"asOf": as_of, "itemNos": items[:1]}) == (202, {"count": 0, "done": True})
+    assert crawler.call("POST", CONFIRM, {"asOf": as_of}) == (202, {"count": 6, "done": True})
+    sent = {update["product"]["itemNo"]: update["product"]["price"] for update in updates(crawler, receiver)}
+    assert sent == {fall["itemNo"]: fall["to"] for fall in falls[1:]}
+    assert held_items(crawler) == [items[0], items[7]]
+
+
+def test_as_of_spares_a_removal_that_took_the_place_of_a_listed_one(crawler, market, items):
+    removals = f"{SELLER}/removals"
+    for item in items[:7]:
+        market.edit(item, listed=False)
+    crawler.crawl("shop")
+    as_of = crawler.get(removals)["asOf"]
+    market.edit(items[0], listed=True)
+    market.remove(items[7])
+    crawler.crawl("shop")
+    assert crawler.ok("POST", f"{removals}/confirm", {"expected": 7, "asOf": as_of}) == {"count": 6, "done": True}
+    assert list(prices(crawler)) == [items[0], *items[7:]]
+
+
+def test_the_old_default_guard_of_format_2_becomes_the_new_one_and_another_stays(crawler, tmp_path):
+    backup = tmp_path / "crawler.tar"
+    backup.write_bytes(gzip.decompress((ROOT / "shared/local/tests/fixtures/format-2.tar.gz").read_bytes()))
+    restore(crawler, backup, crawler.data)
+    guards = {seller["sellerId"]: seller["priceGuard"] for seller in listed(crawler, "/v1/sellers")}
+    assert guards == {"busy": DEFAULT_GUARD, "vanished": DEFAULT_GUARD, "shop": DEFAULT_GUARD | {"dropPercent": 97}}
+    # Once it has been chosen, it is no longer the old default.
+    chosen = {"dropPercent": 50, "allowedPerListing": 5}
+    crawler.ok("PATCH", "/v1/sellers/busy", {"priceGuard": chosen})
+    crawler.kill()
+    assert crawler.start().get("/v1/sellers/busy")["priceGuard"] == chosen

@@ -19,7 +19,11 @@ def test_the_demo_shows_exactly_its_changes_and_leaves_nothing_behind(tmp_path):
     assert "limits are raised" in result.stdout
     assert "300 signed PRODUCT_CREATED events" in result.stdout
     assert re.findall(r"(price|stock) [\d,]+ → [\d,]+", result.stdout) == ["price", "stock", "price", "stock", "price"]
-    assert result.stderr.count("601/601 tasks") == 2
+    slip = re.search(r"fell from ₩([\d,]+) to ₩([\d,]+)\. That is held, and the shop keeps ₩\1\.", result.stdout)
+    before, after = (int(price.replace(",", "")) for price in slip.groups())
+    assert after == before // 10
+    assert "(HELD_PRICES). Next: crawlctl sellers held-prices sampleshop" in result.stdout
+    assert result.stderr.count("601/601 tasks") == 3
     assert list(tmp_path.iterdir()) == []
 
 

@@ -25,11 +25,11 @@ def test_the_price_guard_is_set_changed_and_turned_off(crawler):
     assert guard("update", "--allowed-drops", 9) == (30, 9)
     assert guard("update", "--price-drop-percent", 70) == (70, 9)
     assert guard("update", "--no-price-guard") is None
-    assert guard("update", "--price-drop-percent", 20) == (20, 5)
+    assert guard("update", "--price-drop-percent", 20) == (20, 0)
     both = crawler.run("sellers", "update", "shop", "--no-price-guard", "--allowed-drops", 1)
     assert_fails(both, 2, "cannot be used with")
     too_steep = crawler.run("sellers", "update", "shop", "--price-drop-percent", 100)
-    assert (too_steep.returncode != 0, "99" in too_steep.stderr, guard("show")) == (True, True, (20, 5))
+    assert (too_steep.returncode != 0, "99" in too_steep.stderr, guard("show")) == (True, True, (20, 0))
 
 
 def test_held_prices_are_shown_and_confirmed(crawler, market, items):
@@ -57,3 +57,33 @@ def test_removals_are_confirmed_only_in_the_number_expected(crawler, market, ite
     confirm = ("sellers", "removals", "shop", "--confirm", "--expected")
     assert_fails(crawler.run(*confirm, 6), 1, "7")
     assert text_of(crawler, *confirm, 7) == "Products removed: 7.\n"
+
+
+def printed_command(crawler, *arguments):
+    """The arguments of the command under a list."""
+    command = text_of(crawler, *arguments).splitlines()[-1].removeprefix("To confirm these: crawlctl ").split()
+    assert command[:-1] == [*arguments, "--confirm", "--as-of"]
+    return command
+
+
+def test_the_printed_command_confirms_only_the_prices_above_it(crawler, market, items):
+    market.slash_prices(items[:2])
+    crawler.crawl("shop")
+    command = printed_command(crawler, *HELD)
+    market.edit(items[0], price=100)
+    market.slash_prices(items[2:3])
+    crawler.crawl("shop")
+    assert text_of(crawler, *command) == "Prices announced: 1.\n"
+    assert [held["itemNo"] for held in json_of(crawler, *HELD)] == [items[0], items[2]]
+    assert_fails(crawler.run(*command[:-1], "yesterday"), 2, "--as-of")
+
+
+def test_the_printed_command_confirms_only_the_removals_above_it(crawler, market, items):
+    for item in items[:6]:
+        market.remove(item)
+    crawler.crawl("shop")
+    command = printed_command(crawler, "sellers", "removals", "shop")
+    market.remove(items[6])
+    crawler.crawl("shop")
+    assert text_of(crawler, *command) == "Products removed: 6.\n"
+    assert [held["itemNo"] for held in json_of(crawler, "sellers", "removals", "shop")] == [items[6]]
