@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from api_support import assert_problem, exchange, listed
+from api_support import assert_problem, exchange, listed, stock
 
+from rig.checks import wait_for
 from rig.client import call
 
 DOCUMENT = json.loads(Path(__file__).with_name("openapi.json").read_text(encoding="utf-8"))
@@ -95,3 +96,36 @@ def test_bad_names_and_roles_repeats_and_a_fifty_first_key_are_refused(crawler):
     assert_problem(add(), 409, "50")
     assert [key["name"] for key in listed(crawler, "/v1/keys", limit=7)] == names
     assert call("GET", f"{crawler.url}/v1/me", key=first)[1]["role"] == "read"
+
+
+def test_only_an_admin_sees_the_token_in_a_webhooks_url(crawler, market, receiver, new_receiver):
+    token, gone = "t0k3n-in-url", new_receiver()
+    # One refuses and one cannot be reached, since an error's text may quote the address.
+    receiver.answer = lambda _event: 500
+    gone.stop()
+    origins = {"default": receiver.server.url, "mirror": gone.server.url}
+    urls = {name: f"{origin}/{token}?key={token}" for name, origin in origins.items()}
+    urls["mirror"] = urls["mirror"].replace("//", f"//shop:{token}@")
+    crawler.start(CRAWLER_WEBHOOK_URL=urls["default"]).add_destination("mirror", urls["mirror"])
+    [item] = stock(crawler, market, 1)
+    wait_for("both to be a problem", lambda: len(crawler.get("/v1/status")["problems"]) == 2)
+    # Nobody is shown a password, or the URL in the settings.
+    shown = {"default": None, "mirror": urls["mirror"].replace(f":{token}@", "@")}
+    assert {name: crawler.get(f"/v1/destinations/{name}")["url"] for name in urls} == shown
+    assert {found["name"]: found["url"] for found in listed(crawler, "/v1/destinations")} == shown
+
+    run, event = crawler.runs("shop")[0]["executionId"], listed(crawler, "/v1/events")[0]["id"]
+    ids = {"sellers": ["shop"], "destinations": urls, "products": [item], "runs": [run], "events": [event]}
+    paths = {
+        re.sub("{.*?}", str(subject), path)
+        for _, path in READING
+        for subject in ids.get(path.removeprefix("/v1/").split("/")[0], [1])
+    }
+    for role in ("read", "shop"):
+        key = crawler.add_key(role, role)
+        bodies = {path: exchange(crawler, "GET", path, f"Bearer {key}")[2] for path in paths}
+        assert [path for path, body in bodies.items() if token.encode() in body] == []
+        masked = {"default": None, "mirror": f"{origins['mirror']}/***"}
+        assert {found["name"]: found["url"] for found in json.loads(bodies["/v1/destinations"])["items"]} == masked
+        assert {name: json.loads(bodies[f"/v1/destinations/{name}"])["url"] for name in urls} == masked
+        assert json.loads(bodies["/v1/destinations/mirror/deliveries"])["items"]
