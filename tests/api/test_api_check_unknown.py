@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 
 import pytest
 from api_support import seconds_until, stock, wait_until_older
@@ -27,7 +28,7 @@ def assert_unknown(crawler, stored, reason, named="", **terms):
 def test_while_an_admin_has_paused_crawling(crawler, market, stored):
     crawler.pause_crawling()
     before = len(market.log())
-    checked_at = min(stored["priceCheckedAt"], stored["stockCheckedAt"])
+    checked_at = min(stored["priceCheckedAt"], stored["stockCheckedAt"], key=datetime.fromisoformat)
     wait_until_older(checked_at, 1)
     youngest = int(-seconds_until(checked_at))
     answer = assert_unknown(crawler, stored, "PAUSED")
@@ -109,3 +110,13 @@ def test_when_robots_txt_forbids_it(crawler, market):
     before = len(market.log())
     assert_unknown(crawler, crawler.get(f"/v1/products/{item}"), "DISALLOWED", "robots.txt")
     assert market.reads(before) == []
+
+
+def test_a_check_that_dies_with_serve_does_not_cost_the_next_its_answer(proxy, crawler, stored):
+    with ThreadPoolExecutor() as pool, proxy.holding() as arrived:
+        dying = pool.submit(crawler.check, stored["itemNo"], timeoutSeconds=25)
+        assert arrived.wait(60)
+        crawler.kill()
+        assert isinstance(dying.exception(), OSError)
+    # A claim that lasted as long as the first check might have would outlast this one.
+    assert crawler.start().check(stored["itemNo"], timeoutSeconds=10)["availability"] == "SOLD_OUT"
