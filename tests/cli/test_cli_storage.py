@@ -16,7 +16,7 @@ from rig.checks import wait_for
 ATTEMPTS = 3
 TABLE_LEAF_PAGE = 0x0D
 PARTITION = re.compile(rb'"pk":\{"S":"([A-Z_]+)')
-PRODUCT_PARTITIONS = {b"CATALOGUE", b"PRODUCT", b"TEXT"}
+PRODUCT_PARTITIONS = {b"CATALOGUE", b"PRODUCT", b"SEARCH", b"TEXT"}
 
 
 def kinds(crawler):
