@@ -13,15 +13,15 @@ def world(tmp_path_factory):
     """A crawled system for tests that change nothing.
 
     `shop` has 12 products and three runs; its first product changed price twice and its last was removed.
-    `gone` has 7 held removals. `idle` has no products and an inactive schedule. `off` is inactive.
-    The destination `mirror` has had every event.
+    `gone` has 7 held removals, each unlisted. `idle` has no products and an inactive schedule.
+    `off` is inactive. The destination `mirror` has had every event.
     """
     folder = tmp_path_factory.mktemp("world")
     with Market() as market, Receiver() as receiver, Receiver() as mirror, Crawler(folder, market, receiver) as crawler:
         crawler.start(CRAWLER_LOG="debug").add_destination("mirror", mirror.url)
         *items, removed = stock(crawler, market, 13)
         market.remove(removed)
-        for price in (499_000, 450_000):
+        for price in (599_000, 550_000):
             market.edit(items[0], price=price)
             run = crawler.crawl("shop")
         held = stock(crawler, market, 8, "gone")[1:]
@@ -33,7 +33,7 @@ def world(tmp_path_factory):
         crawler.register("off")
         crawler.ok("PATCH", "/v1/sellers/off", {"status": "INACTIVE"})
         drain(crawler)
-        settle(crawler, 24, "mirror")
+        settle(crawler, 31, "mirror")
         ids = {
             "run": run["executionId"],
             "task": crawler.get(f"/v1/runs/{run['executionId']}/tasks")["items"][0]["taskId"],

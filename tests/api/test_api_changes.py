@@ -126,7 +126,8 @@ def test_confirming_held_removals_announces_them(crawler, market, receiver):
         market.remove(item)
     crawler.crawl("shop")
     assert crawler.call("POST", "/v1/sellers/shop/removals/confirm") == (202, {"count": 7, "done": True})
-    removals = [event for event in receiver.wait_for(15) if event["type"] == "PRODUCT_REMOVED"]
+    # Each was unlisted first.
+    removals = [event for event in receiver.wait_for(8 + 7 + 7) if event["type"] == "PRODUCT_REMOVED"]
     assert sorted(event["data"]["product"]["itemNo"] for event in removals) == gone
     assert [product["itemNo"] for product in listed(crawler, "/v1/sellers/shop/products")] == [kept]
     assert (listed(crawler, "/v1/sellers/shop/removals"), problems(crawler)) == ([], {})

@@ -103,7 +103,12 @@ def test_each_filter_lets_its_own_events_through(crawler, market, new_receiver):
     dearer, dipped, slashed, sold_out, restocked, fewer, renamed, removed = items
     options = {number: item["stock"] for number, item in market.items().items()}
     for item in items:
-        market.edit(item, price=100_000, stock=dict.fromkeys(options[item], 0 if item == restocked else 5))
+        market.edit(
+            item,
+            price=100_000,
+            originalPrice=200_000,
+            stock=dict.fromkeys(options[item], 0 if item == restocked else 5),
+        )
     stock(crawler.start(), market, 0)
     [other] = stock(crawler, market, 1, "other")
     settle(crawler, 9, "default")
@@ -146,7 +151,7 @@ def test_each_filter_lets_its_own_events_through(crawler, market, new_receiver):
 def test_a_pause_holds_back_only_its_own_destination(crawler, market, receiver, new_receiver):
     shop = new_receiver()
     crawler.start().add_destination("shop", shop.url)
-    crawler.ok("PATCH", "/v1/status", {"deliveryPaused": True})
+    crawler.ok("PATCH", "/v1/destinations/default", {"paused": True})
     assert [found["health"]["status"] for found in listed(crawler, "/v1/destinations")] == ["PAUSED", "UP"]
     [item] = stock(crawler, market, 1)
     settle(crawler, 1, "shop")
@@ -164,6 +169,18 @@ def test_a_pause_holds_back_only_its_own_destination(crawler, market, receiver, 
     crawler.kill()
     crawler.start().ok("PATCH", SHOP, {"paused": False})
     assert [event["data"]["version"] for event in shop.wait_for(4)] == [1, 2, 3, 4]
+
+
+def test_pausing_delivery_holds_back_every_destination(crawler, market, receiver, new_receiver):
+    shop = new_receiver()
+    crawler.start().add_destination("shop", shop.url)
+    crawler.ok("PATCH", "/v1/status", {"deliveryPaused": True})
+    assert [found["health"]["status"] for found in listed(crawler, "/v1/destinations")] == ["PAUSED", "PAUSED"]
+    stock(crawler, market, 1)
+    wait_for("the lag to show", lambda: destination(crawler, "shop")["lag"]["waiting"] == 1)
+    assert (shop.posts, receiver.posts) == ([], [])
+    crawler.ok("PATCH", "/v1/status", {"deliveryPaused": False})
+    assert shop.wait_for(1) == receiver.wait_for(1)
 
 
 def test_one_that_is_down_is_a_problem_and_delays_no_other(crawler, market, receiver, new_receiver):

@@ -28,7 +28,7 @@ def by_id(events):
     return sorted(events, key=lambda event: event["id"])
 
 
-@pytest.mark.parametrize("limit", [1, 5, 24, 1000])
+@pytest.mark.parametrize("limit", [1, 5, 31, 1000])
 def test_the_feed_has_each_event_once_as_the_webhook_got_it(world, limit):
     events, cursor = feed(world.crawler, limit=limit)
     assert by_id(events) == by_id(world.receiver.events())
@@ -112,11 +112,13 @@ def test_events_of_format_1_are_in_the_feed_and_are_not_sent_again(crawler, rece
     [
         ({"type": "PRODUCT_CREATED"}, 21),
         ({"type": "PRODUCT_CREATED", "sellerId": "gone"}, 8),
-        ({"type": "PRODUCT_UPDATED", "status": "COMPLETED"}, 2),
+        ({"type": "PRODUCT_UPDATED", "status": "COMPLETED"}, 9),
         ({"on": "price"}, 2),
-        ({"on": "price,removed"}, 3),
+        # An unlisting counts as both a removal and a sell-out.
+        ({"on": "price,removed"}, 10),
         ({"on": "price,removed", "type": "PRODUCT_REMOVED"}, 1),
-        ({"on": "soldOut"}, 0),
+        ({"on": "soldOut"}, 7),
+        ({"on": "soldOut", "sellerId": "shop"}, 0),
     ],
     ids=str,
 )

@@ -13,7 +13,7 @@ def last_changes(crawler, item):
 def test_they_are_in_the_event_and_the_product(crawler, market, receiver, proxy):
     proxy.alter = fill_in_fields
     [item] = market.add("shop", 1)
-    market.edit(item, price=90_000, sellingPrice=100_000)
+    market.edit(item, price=90_000, sellingPrice=100_000, originalPrice=200_000)
     stock(crawler.start(), market, 0)
     for product in (receiver.wait_for(1)[0]["data"]["product"], crawler.get(f"/v1/products/{item}")):
         expected = {"price": 90_000, "sellingPrice": 100_000, "brandCode": 1204, "brandNameKr": "막스마라"}
@@ -25,7 +25,7 @@ def test_they_are_in_the_event_and_the_product(crawler, market, receiver, proxy)
 
 def test_the_prices_before_and_after_coupons_change_apart(crawler, market):
     [item] = market.add("shop", 1)
-    market.edit(item, price=90_000, sellingPrice=100_000)
+    market.edit(item, price=90_000, sellingPrice=100_000, originalPrice=200_000)
     stock(crawler.start(), market, 0)
     market.edit(item, sellingPrice=110_000)
     assert last_changes(crawler, item) == [{"field": "sellingPrice", "from": 100_000, "to": 110_000}]

@@ -8,7 +8,19 @@ from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
-from api_support import destination, feed, feed_of, has_passed_since, item_of, listed, problems, settle, stock
+from api_support import (
+    deliveries,
+    destination,
+    drain,
+    feed,
+    feed_of,
+    has_passed_since,
+    item_of,
+    listed,
+    problems,
+    settle,
+    stock,
+)
 
 from rig.checks import wait_for
 
@@ -157,21 +169,29 @@ def test_an_event_that_cannot_be_decoded_fails_alone(crawler, market, receiver, 
     damage = "UPDATE crawler SET item_json = json_set(item_json, '$.data.S', '{}') WHERE pk = ? AND sk LIKE 'S:EVENT#%'"
     assert len(in_table(crawler, f"{damage} RETURNING sk", f"S:PRODUCT#{damaged}")) == 1
     crawler.start().ok("PATCH", target.path, {"paused": False})
-    settle(crawler, 39, target.name)
-    assert sorted(map(item_of, receiver.events())) == sorted(map(item_of, feed(crawler)[0])) == whole
+    receiver.wait_for(40)
+    settle(crawler, 40, target.name)
+    for events in (receiver.events(), feed(crawler)[0]):
+        sent = sorted((item_of(event), event["data"]["reason"]) for event in events)
+        assert sent == [(damaged, "resync"), *((item, "new") for item in whole)]
+    assert "STORAGE_TROUBLE" in problems(crawler)
     assert [delivery["itemNo"] for delivery in target.deliveries(status="FAILED")] == [damaged]
     assert target.health()["status"] == "UP"
 
 
 def test_without_a_destination_all_that_an_event_stores_expires(crawler, market):
-    def rows_kept_for_ever(events):
-        feed_of(crawler, events)
+    def rows_kept_for_ever(later):
+        feed_of(crawler, 20)
+        assert deliveries(crawler)["waiting"] == 20
+        crawler.kill()
+        # A waiting delivery has no expiry time; the relay deletes it.
+        drain(crawler.start(later))
         crawler.kill()
         [(count,)] = in_table(crawler, "SELECT count(*) FROM crawler WHERE json_extract(item_json, '$.ttl') IS NULL")
         return count
 
-    stock(crawler.start(CRAWLER_WEBHOOK_URL=""), market, 20)
-    before = rows_kept_for_ever(20)
-    crawler.start().ok("POST", "/v1/sellers/shop/resync")
+    stock(crawler.start(CRAWLER_WEBHOOK_URL="", CRAWLER_HISTORY_DAYS="7"), market, 20)
+    before = rows_kept_for_ever(timedelta(days=8))
+    crawler.start(timedelta(days=8)).ok("POST", "/v1/sellers/shop/resync")
     # A few of the system's own rows may be written for the first time.
-    assert rows_kept_for_ever(40) - before < 5
+    assert rows_kept_for_ever(timedelta(days=16)) - before < 5

@@ -21,16 +21,16 @@ LISTS = {
     "/v1/sellers/gone/removals": 7,
     "/v1/runs/{run}/tasks": 25,
     "/v1/products/{item}/events": 3,
-    "/v1/events": 24,
+    "/v1/events": 31,
     "/v1/destinations": 2,
-    "/v1/destinations/default/deliveries": 24,
-    "/v1/destinations/mirror/deliveries": 24,
+    "/v1/destinations/default/deliveries": 31,
+    "/v1/destinations/mirror/deliveries": 31,
     "/v1/agents": 50,
 }
 PRODUCT_FIELDS = {
     *("productId", "itemNo", "sellerId", "url", "name", "brand", "currency", "price", "originalPrice", "discountRate"),
     *("soldOut", "listed", "categories", "images", "description", "origin", "condition", "shipping", "options"),
-    *("brandCode", "brandNameKr", "sellingPrice", "totalStock"),
+    *("brandCode", "brandNameKr", "sellingPrice", "totalStock", "unlistedReason"),
 }
 
 
@@ -118,7 +118,7 @@ def test_a_product_is_its_latest_event_with_a_version_and_times(world):
     product = world.crawler.get(f"/v1/products/{world.ids['item']}")
     announced = world.crawler.get(f"/v1/products/{world.ids['item']}/events")["items"][0]["data"]["product"]
     assert set(announced) == PRODUCT_FIELDS
-    assert product.items() >= (announced | {"version": 3, "price": 450_000, "currency": "KRW"}).items()
+    assert product.items() >= (announced | {"version": 3, "price": 550_000, "currency": "KRW"}).items()
     assert is_recent_utc(product["priceCheckedAt"]) and is_recent_utc(product["stockCheckedAt"])
     truth = world.market.items()[world.ids["item"]]
     assert (product["name"], product["description"]) == (truth["name"], truth["description"])
@@ -144,9 +144,9 @@ def test_stored_events_are_what_the_receiver_got(world):
 
 def test_events_are_filtered_by_status_seller_and_time(world):
     newest = world.crawler.get(f"/v1/products/{world.ids['item']}/events")["items"][0]
-    assert {"field": "price", "from": 499_000, "to": 450_000} in newest["data"]["changes"]
+    assert {"field": "price", "from": 599_000, "to": 550_000} in newest["data"]["changes"]
     assert listed(world.crawler, "/v1/events", status="FAILED") == []
-    assert len(listed(world.crawler, "/v1/events", sellerId="gone", limit=3)) == 8
+    assert len(listed(world.crawler, "/v1/events", sellerId="gone", limit=3)) == 15
     assert listed(world.crawler, "/v1/events", sellerId="shop", **{"from": newest["timestamp"]}) == [newest]
     assert len(listed(world.crawler, "/v1/events", to=newest["timestamp"], limit=5)) == 16
 
@@ -166,7 +166,7 @@ def test_agents_account_for_every_request(world):
 def test_status_names_the_held_removals_and_their_mend(world):
     found = problems(world.crawler)
     assert {kind: found[kind]["sellerId"] for kind in found} == {"HELD_REMOVALS": "gone", "EMPTY_SELLER": "idle"}
-    assert found["HELD_REMOVALS"]["action"].startswith("crawlctl sellers removals gone")
+    assert found["HELD_REMOVALS"]["action"] == "crawlctl sellers removals gone"
     assert [held["itemNo"] for held in listed(world.crawler, "/v1/sellers/gone/removals")] == world.held
     assert world.crawler.get("/v1/status")["backlog"] == {"openRuns": 0, "tasks": 0, "expectedEnd": None}
 
@@ -198,7 +198,7 @@ def test_no_token_or_key_is_in_a_reply_the_log_the_archive_or_the_database(world
 
 def test_pages_of_huge_descriptions_fit_through_api_gateway(crawler, market):
     # Quotation marks double when the body is escaped for the gateway.
-    description = '<p class="">가</p>' * (2**20 // 19)
+    description = "<p>" + 'a-"quoted"-가-word' * (2**20 // 19) + "</p>"
     for item in market.add("shop", 8):
         market.edit(item, description=description)
     stock(crawler.start(CRAWLER_WEBHOOK_URL=""), market, 0)
