@@ -67,7 +67,7 @@ def test_added_destinations_get_their_events_and_the_feed_has_them(emulator, dep
     item, _ = market.add("shop", 2)
     stack.register("shop")
     stack.crawl("shop")
-    market.edit(item, price=12_300)
+    market.edit(item, price=912_300)
     stack.crawl("shop")
     stack.tick_until("every event", lambda: len(receiver.events()) == 3 and bus.events())
 

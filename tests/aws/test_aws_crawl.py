@@ -45,7 +45,7 @@ def test_a_seller_from_registration_to_deactivation(stack, market, receiver, cal
     assert target["Arn"] == stack.configuration("schedule-trigger")["FunctionArn"]
     assert stack.may_invoke("schedule-trigger", "events.amazonaws.com", rule["Arn"])
 
-    market.edit(items[0], price=12_300)
+    market.edit(items[0], price=912_300)
     firing = payload_of(target, datetime.now(UTC) + timedelta(days=1))
     started = stack.invoke("schedule-trigger", firing)
     assert started["outcome"] == "started"
@@ -53,7 +53,7 @@ def test_a_seller_from_registration_to_deactivation(stack, market, receiver, cal
     assert (run["status"], run["completedTasks"], run["failedTasks"], run["warnings"]) == ("COMPLETED", 13, 0, [])
     stack.tick_until("the change", lambda: len(receiver.events()) > 6)
     [update] = receiver.events()[6:]
-    assert (update["type"], update["data"]["product"]["price"]) == ("PRODUCT_UPDATED", 12_300)
+    assert (update["type"], update["data"]["product"]["price"]) == ("PRODUCT_UPDATED", 912_300)
     made = {(call.function, call.action) for call in calls}
     assert made >= {("outbox-relay", "sqs:SendMessage"), ("task-worker", "s3:PutObject")}
     assert made >= {

@@ -24,7 +24,7 @@ def shop(tmp_path_factory):
         market.edit(odd, name=HOSTILE_NAME, description=HOSTILE_NAME)
         crawler.crawl("odd")
         crawler.finish(crawler.register("shop", name="마이샵 본점", schedule=True)["latestRun"]["executionId"])
-        market.edit(items[0], price=499_000)
+        market.edit(items[0], price=899_000)
         run = crawler.crawl("shop")
         drain(crawler)
         event = crawler.get(f"/v1/products/{items[0]}/events")["items"][0]

@@ -27,7 +27,8 @@ FILTERS = {
 def staff(tmp_path_factory):
     with Market() as market, Receiver() as hook, Crawler(tmp_path_factory.mktemp("staff"), market, hook) as crawler:
         for place, item in enumerate(market.add("shop", 4) + market.add("other", 1), 1):
-            market.edit(item, price=100_000 * place, name="울 코트" if item in (COAT, FOREIGN) else "울 니트")
+            name = "울 코트" if item in (COAT, FOREIGN) else "울 니트"
+            market.edit(item, price=100_000 * place, originalPrice=600_000, name=name)
         market.sell_out(SOLD)
         market.edit(SIZELESS, stock={})
         stock(crawler.start(), market, 0)

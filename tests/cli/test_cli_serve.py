@@ -117,9 +117,10 @@ def test_a_pause_survives_a_restart_and_keeps_the_backlog(crawler, market, recei
     crawler.finish(run)
     witness = new_receiver()
     crawler.add_destination("witness", witness.url, start="catalogue")
-    witness.wait_for(3)
-    assert (receiver.accepted, json_of(crawler, "status")["deliveries"]["waiting"]) == ([], 3)
+    wait_for("a round of the relay", lambda: crawler.get("/v1/destinations/witness")["lag"]["waiting"] == 3)
+    assert (receiver.posts, witness.posts, json_of(crawler, "status")["deliveries"]["waiting"]) == ([], [], 3)
     text_of(crawler, "resume", "--delivery")
+    witness.wait_for(3)
     assert_crawl_finishes(crawler, market, receiver, run)
 
 
