@@ -108,6 +108,7 @@ def test_focus_and_half_typed_text_survive_a_refresh(console, crawler, items):
 
 def test_no_page_overflows_a_phone(console, crawler, market, receiver, items):
     receiver.answer = lambda _event: 500
+    crawler.ok("PATCH", "/v1/sellers/atelier", {"priceGuard": None})
     market.edit(items[0], name="띄어쓰기없이아주긴상품명" * 8, price=128_000_000, description="x" * 5_000)
     crawler.crawl("atelier")
     for item in items[3:]:

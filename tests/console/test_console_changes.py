@@ -10,7 +10,7 @@ from rig.proxy import fill_in_fields
 def test_a_price_change_is_found_and_followed_to_its_product(console, crawler, market, items):
     before = market.items()
     cheaper, scarcer = before[items[0]], before[items[1]]
-    market.edit(items[0], price=99_000)
+    market.edit(items[0], price=899_000)
     market.edit(items[1], stock=dict.fromkeys(scarcer["stock"], 0))
     crawler.crawl("atelier")
     console.sign_in()
@@ -23,7 +23,7 @@ def test_a_price_change_is_found_and_followed_to_its_product(console, crawler, m
     expect(console.rows()).to_contain_text("Sold out no → yes")
     kind.select_option("Price")
     console.main.get_by_label("Seller").select_option("아뜰리에 서울")
-    expect(console.rows()).to_contain_text(f"Price ₩{cheaper['price']:,} → ₩99,000")
+    expect(console.rows()).to_contain_text(f"Price ₩{cheaper['price']:,} → ₩899,000")
     console.page.reload()
     expect(kind).to_have_value("price")
 
@@ -31,7 +31,7 @@ def test_a_price_change_is_found_and_followed_to_its_product(console, crawler, m
     expect(console.title()).to_have_text(cheaper["name"])
     chart = console.card("Price history").get_by_role("img")
     expect(chart).to_have_accessible_name(
-        f"Price history: lowest ₩99,000, highest ₩{cheaper['price']:,}, latest ₩99,000"
+        f"Price history: lowest ₩899,000, highest ₩{cheaper['price']:,}, latest ₩899,000"
     )
     expect(chart.locator("circle")).to_have_count(2)
 
@@ -45,10 +45,10 @@ def test_the_feed_filters_by_day_and_offers_older_and_newer_changes(console, cra
     console.press("Show older")
     expect(console.rows()).to_have_count(60)
 
-    market.edit(items[0], price=99_000)
+    market.edit(items[0], price=899_000)
     crawler.crawl("atelier")
     console.press("Show newer changes")
-    expect(console.rows().first).to_contain_text("₩99,000")
+    expect(console.rows().first).to_contain_text("₩899,000")
 
     console.main.get_by_label("To", exact=True).fill("2020-01-01")
     expect(console.main).to_contain_text("No changes found")

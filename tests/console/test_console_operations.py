@@ -25,7 +25,7 @@ def test_pausing_delivery_holds_events_until_it_is_resumed(console, crawler, mar
     console.sign_in()
     console.button("Pause delivery").dblclick(delay=150)
     expect(console.notices).to_contain_text("Delivery is paused")
-    market.edit(items[0], price=99_000)
+    market.edit(items[0], price=899_000)
     crawler.crawl("atelier")
     console.go("Deliveries")
     expect(console.rows(console.card("Waiting"))).to_have_count(1)
@@ -39,7 +39,7 @@ def test_pausing_delivery_holds_events_until_it_is_resumed(console, crawler, mar
 def test_a_failing_receiver_is_reported_and_replayed_to(console, crawler, market, receiver, items):
     receiver.answer = lambda _event: 500
     for item in items[:3]:
-        market.edit(item, price=99_000)
+        market.edit(item, price=market.items()[item]["price"] + 100)
     crawler.crawl("atelier")
     console.sign_in()
     problems = console.card("Needs attention")

@@ -99,7 +99,7 @@ def test_a_read_is_retried_on_503_and_a_command_is_not(console, crawler, items):
 def test_a_refresh_does_not_move_a_button_that_is_being_pressed(console, crawler, market, receiver, items):
     page = console.page
     receiver.answer = lambda _event: 500
-    market.edit(items[0], price=99_000)
+    market.edit(items[0], price=899_000)
     crawler.crawl("atelier")
     console.sign_in("deliveries")
     failed = console.card("Failed")

@@ -61,7 +61,15 @@ def test_hostile_html_stays_text_on_every_page(console, crawler, market, items):
         console.open(route, title)
         expect(console.main).to_contain_text(HOSTILE)
         expect(console.main.locator("img, script, iframe")).to_have_count(0)
-    expect(console.card("Description").locator("pre")).to_have_text(description)
+    shown = console.card("Description").locator("pre")
+    expect(shown).to_have_text(f'<img src="x"><img src="{market.url}/pixel">')
+
+    # The console does not rely on the API's cleaning.
+    uncleaned = crawler.get(f"/v1/products/{items[0]}") | {"description": description}
+    console.page.route(f"**/v1/products/{items[0]}", lambda route: route.fulfill(json=uncleaned))
+    console.page.reload()
+    expect(shown).to_have_text(description)
+    expect(console.main.locator("img, script, iframe")).to_have_count(0)
     assert console.page.evaluate("window.ran") is None
 
 

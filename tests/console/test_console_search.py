@@ -46,6 +46,7 @@ def test_filters_narrow_the_list_and_survive_a_reload(console, crawler, market, 
     crawler.register("milano")
     crawler.crawl("milano")
     market.edit(items[2], stock=dict.fromkeys(market.items()[items[2]]["stock"], 0))
+    crawler.ok("PATCH", "/v1/sellers/atelier", {"priceGuard": None})
     market.edit(items[8], price=5_000_000)
     market.remove(items[0])
     crawler.crawl("atelier")

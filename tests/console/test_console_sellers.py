@@ -159,7 +159,7 @@ def test_held_removals_wait_for_a_confirmation(console, crawler, market, receive
         market.remove(item)
     crawler.crawl("atelier")
     console.sign_in()
-    expect(console.card("Needs attention")).to_contain_text("crawlctl sellers removals atelier --confirm")
+    expect(console.card("Needs attention").locator("code")).to_have_text("crawlctl sellers removals atelier")
     console.main.get_by_role("link", name="Review removals").click()
     expect(console.rows(console.card("Held removals"))).to_have_count(9)
 
@@ -172,7 +172,8 @@ def test_held_removals_wait_for_a_confirmation(console, crawler, market, receive
     console.press("Remove 9 products")
     expect(console.card("Held removals")).to_have_count(0)
     expect(console.rows(console.card("Products"))).to_have_count(3)
-    removed = [event for event in receiver.wait_for(21) if event["type"] == "PRODUCT_REMOVED"]
+    # Each was unlisted first.
+    removed = [event for event in receiver.wait_for(12 + 9 + 9) if event["type"] == "PRODUCT_REMOVED"]
     assert sorted(event["data"]["product"]["itemNo"] for event in removed) == items[:9]
 
 
