@@ -58,7 +58,8 @@ def damage_catalogue_page(file):
         [size] = database.execute("PRAGMA page_size").fetchone()
     content = bytearray(file.read_bytes())
     pages = range(size, len(content), size)
-    start = max(at for at in pages if content[at] == TABLE_LEAF_PAGE and b"CATALOGUE#" in content[at : at + size])
+    # The last of them takes new rows.
+    start = [at for at in pages if content[at] == TABLE_LEAF_PAGE and b"CATALOGUE#" in content[at : at + size]][-2]
     content[start : start + size] = b"\xff" * size
     file.write_bytes(content)
 

@@ -31,7 +31,7 @@ def released(request, crawler, tmp_path):
     with closing(sqlite3.connect(file)) as database:
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0")
         item = "json_object('pk', json_object('S', 'BALLAST'), 'sk', json_object('S', ?1))"
-        insert = f"INSERT INTO crawler (pk, sk, item_json) VALUES ('S:BALLAST', 'S:' || ?1, {item})"
+        insert = f"INSERT INTO crawler (pk, sk, item_json, item_size) VALUES ('S:BALLAST', 'S:' || ?1, {item}, 20)"
         database.executemany(insert, [(str(row),) for row in range(BALLAST_ROWS)])
         database.commit()
         as_if_killed = {path: path.read_bytes() for path in (file, log)}
