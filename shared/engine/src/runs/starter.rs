@@ -1,6 +1,6 @@
 use crawler_domain::{
-    ItemNo, ListingWalk, PlannedRead, Run, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId, SellerStatus,
-    Task, TaskType, Time,
+    Batch, ItemNo, ListingWalk, PlannedRead, Run, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId,
+    SellerStatus, Task, TaskType, Time,
 };
 use crawler_marketplace::Paths;
 use crawler_store::{LastRefresh, Stored, Transaction};
@@ -88,7 +88,7 @@ impl RunStarter {
 
     /// Reads `parts` of one product ahead of the backlog, as a run of its own. One that is under way is returned.
     pub(crate) async fn refresh(&self, seller: &Seller, item: ItemNo, parts: &[TaskType]) -> Result<RunId> {
-        let Context { store, settings, .. } = &self.context;
+        let store = &self.context.store;
         retrying(|| async {
             let last = store.get::<LastRefresh>(&item).await?;
             if let Some(last) = &last
@@ -104,10 +104,9 @@ impl RunStarter {
             let run = Run::start(id, seller, RunKind::Refresh, None, now)?;
             let mut transaction = Transaction::default();
             transaction.open_run(&run, parts.len() as i64);
-            for (place, &part) in (0..).zip(parts) {
-                let url = settings.paths.product_url(item, part)?;
-                transaction.insert(Task::for_product(&run, &PlannedRead::refresh(item, part), place, url));
-            }
+            // Together, so that a sell-out that shows in both parts makes one event.
+            let reads: Vec<_> = parts.iter().map(|&part| PlannedRead::refresh(item, part)).collect();
+            Batch::pack(&run, &reads, 0).into_iter().for_each(|batch| transaction.insert(batch));
             transaction.put(&Stored::replacing(last, LastRefresh { item, run: id, started_at: now }));
             store.commit(transaction).await?;
             Ok(id)
