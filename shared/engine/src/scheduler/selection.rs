@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use crawler_domain::{PoolHour, RequestClass, Run, RunKind, Task, TaskId, TaskStatus, Time, WorkId};
+use crawler_domain::{PoolHour, RequestClass, Run, RunId, RunKind, Task, TaskId, TaskStatus, Time, WorkId};
 use crawler_store::{Reader, Work};
 use futures::{StreamExt, TryStreamExt, stream};
 
@@ -27,16 +27,18 @@ pub(super) struct Selection<'a> {
     /// What was released earlier and has not ended.
     in_flight: Vec<Work>,
     chosen: Vec<Work>,
+    refreshes: BTreeSet<RunId>,
 }
 
 impl<'a> Selection<'a> {
     pub(super) fn new(store: &'a Reader, capacity: Capacity, in_flight: Vec<Work>) -> Self {
-        Self { store, capacity, in_flight, chosen: Vec::new() }
+        Self { store, capacity, in_flight, chosen: Vec::new(), refreshes: BTreeSet::new() }
     }
 
     pub(super) async fn choose(mut self, runs: &[UnsettledRun], now: Time) -> Result<Vec<WorkId>> {
         let has_work = |unsettled: &&UnsettledRun| unsettled.run.is_open() && unsettled.tally.unfinished() > 0;
         let open: Vec<&Run> = runs.iter().filter(has_work).map(|unsettled| &*unsettled.run).collect();
+        self.refreshes = open.iter().filter(|run| run.kind == RunKind::Refresh).map(|run| run.id).collect();
         let retries = self.store.tasks().due_retries(now, self.capacity.lanes).await?;
         let retries_of = |class| {
             let run_of = |task: &TaskId| runs.iter().find(|unsettled| unsettled.run.id == task.run());
@@ -63,15 +65,25 @@ impl<'a> Selection<'a> {
         Ok(self.chosen.into_iter().map(|work| work.id).filter(|&id| seen.insert(id)).collect())
     }
 
-    /// Batches in flight do not count, since the limiter lets an urgent request go before theirs.
+    /// Routine batches in flight do not count, since the limiter lets an urgent request go before theirs.
     fn room_for_urgent(&self, class: RequestClass) -> usize {
-        let alone = self.all().filter(|work| matches!(work.id, WorkId::Task(_))).count();
+        let alone = self.all().filter(|work| !self.is_routine_batch(work)).map(|work| work.tasks).sum();
         self.capacity.requests.min(self.capacity.lanes).saturating_sub(alone).min(self.available(class))
     }
 
     fn take_urgent(&mut self, class: RequestClass, work: impl IntoIterator<Item = Work>) {
-        let room = self.room_for_urgent(class);
-        self.chosen.extend(work.into_iter().take(room));
+        let mut room = self.room_for_urgent(class);
+        for work in work {
+            if room == 0 {
+                break;
+            }
+            room = room.saturating_sub(work.tasks);
+            self.chosen.push(work);
+        }
+    }
+
+    fn is_routine_batch(&self, work: &Work) -> bool {
+        matches!(work.id, WorkId::Batch(_)) && !self.refreshes.contains(&work.id.run())
     }
 
     async fn take_refreshes(&mut self, runs: &[&Run], mut waiting: Vec<Work>) -> Result<()> {
@@ -87,7 +99,7 @@ impl<'a> Selection<'a> {
 
     async fn take_routine(&mut self, runs: &[&Run], retries: Vec<Work>) -> Result<()> {
         // However much urgent work there is, one batch goes with it.
-        let has_a_batch = self.in_flight.iter().any(|work| matches!(work.id, WorkId::Batch(_)));
+        let has_a_batch = self.in_flight.iter().any(|work| self.is_routine_batch(work));
         let mut is_owed_a_turn = !self.chosen.is_empty() && !has_a_batch && self.available(RequestClass::Routine) > 0;
         if !is_owed_a_turn && !self.has_room_for_routine() {
             return Ok(());
