@@ -3,14 +3,29 @@
 use std::str::FromStr;
 
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
-use crate::{IllegalTransition, InvalidValue, Time, error::unknown_role, ids::is_name_byte};
+use crate::{IllegalTransition, InvalidValue, Micros, Time, error::unknown_role, ids::is_name_byte};
 
 const MAX_KEYS: usize = 50;
 
 /// Each may do all that those before it may.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "lowercase", parse_err_ty = InvalidValue, parse_err_fn = unknown_role::<Self>)]
 pub enum Role {
     /// Looks at anything but a backup.
@@ -20,7 +35,7 @@ pub enum Role {
     Admin,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display, SerializeDisplay, DeserializeFromStr)]
 pub struct KeyName(String);
 
 impl FromStr for KeyName {
@@ -34,18 +49,23 @@ impl FromStr for KeyName {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ApiKey {
     pub name: KeyName,
     pub role: Role,
     /// The key itself is never stored.
     pub digest: String,
+    #[serde_as(as = "Micros")]
     pub created_at: Time,
 }
 
 /// In order of name.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deref, From)]
-pub struct ApiKeys(Vec<ApiKey>);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deref, From, Serialize, Deserialize)]
+pub struct ApiKeys {
+    keys: Vec<ApiKey>,
+}
 
 impl ApiKeys {
     pub fn add(&mut self, key: ApiKey) -> Result<(), IllegalTransition> {
@@ -56,13 +76,13 @@ impl ApiKeys {
             Ok(_) => refusal(format!("name {} is taken", key.name)),
             Err(_) if self.len() >= MAX_KEYS => refusal(format!("there are {MAX_KEYS} already; delete one first")),
             Err(place) => {
-                self.0.insert(place, key);
+                self.keys.insert(place, key);
                 Ok(())
             }
         }
     }
 
     pub fn revoke(&mut self, name: &KeyName) -> Option<ApiKey> {
-        self.iter().position(|key| key.name == *name).map(|place| self.0.remove(place))
+        self.iter().position(|key| key.name == *name).map(|place| self.keys.remove(place))
     }
 }

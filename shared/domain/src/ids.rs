@@ -1,6 +1,8 @@
 use std::{fmt, str::FromStr};
 
 use md5::{Digest, Md5};
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use uuid::Uuid;
 
 use crate::InvalidValue;
@@ -8,7 +10,9 @@ use crate::InvalidValue;
 const NAMESPACE: Uuid = Uuid::from_u128(0x6d75_7374_6974_4372_8177_6c65_7269_6473);
 
 /// The marketplace's handle for a seller. It becomes part of a rule name, hence the limits.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display, SerializeDisplay, DeserializeFromStr,
+)]
 pub struct SellerId(String);
 
 impl SellerId {
@@ -41,7 +45,8 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 }
 
 /// The marketplace's number for a product.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display, Serialize, Deserialize)]
+#[serde(try_from = "u64")]
 pub struct ItemNo(u64);
 
 impl ItemNo {
@@ -61,6 +66,14 @@ impl ItemNo {
     }
 }
 
+impl TryFrom<u64> for ItemNo {
+    type Error = InvalidValue;
+
+    fn try_from(number: u64) -> Result<Self, InvalidValue> {
+        Self::new(number)
+    }
+}
+
 impl FromStr for ItemNo {
     type Err = InvalidValue;
 
@@ -69,7 +82,9 @@ impl FromStr for ItemNo {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display, SerializeDisplay, DeserializeFromStr,
+)]
 pub struct RunId(Uuid);
 
 impl RunId {
@@ -86,7 +101,9 @@ impl FromStr for RunId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display, SerializeDisplay, DeserializeFromStr,
+)]
 pub struct ScheduleId(Uuid);
 
 impl ScheduleId {
@@ -120,7 +137,9 @@ impl FromStr for ProductId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display, SerializeDisplay, DeserializeFromStr,
+)]
 pub struct EventId(Uuid);
 
 impl EventId {
@@ -147,7 +166,7 @@ fn parse_uuid(field: &'static str, text: &str) -> Result<Uuid, InvalidValue> {
 }
 
 /// An MD5 digest. It detects change and names content; it protects nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct DataHash([u8; 16]);
 
 impl DataHash {

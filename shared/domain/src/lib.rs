@@ -1,7 +1,7 @@
 //! The business rules, in one folder for each subject. Nothing here does I/O or reads a clock: time is passed in.
 //!
 //! An aggregate wraps a `…State` that anyone can read through `Deref` and only its own methods can change. The store
-//! rebuilds one with `From`.
+//! keeps it through serde.
 
 mod access;
 mod catalogue;
@@ -13,6 +13,7 @@ mod ids;
 mod pool;
 mod rate;
 mod seller;
+mod stored;
 mod time;
 
 pub use access::{ApiKey, ApiKeys, KeyName, Role};
@@ -24,4 +25,5 @@ pub use error::{IllegalTransition, InvalidValue};
 pub use ids::{DataHash, EventId, ItemNo, ProductId, RunId, ScheduleId, SellerId};
 pub use pool::*;
 pub use seller::*;
+pub use stored::Micros;
 pub use time::{Backoff, Time, is_in_future};

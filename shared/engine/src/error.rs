@@ -1,7 +1,7 @@
 use std::fmt::Display;
 
 use crawler_domain::{IllegalTransition, InvalidValue};
-use crawler_store::{StoreError, retry_conflicts};
+use crawler_store::{MayConflict, StoreError};
 
 pub(crate) type Result<T, E = EngineError> = std::result::Result<T, E>;
 
@@ -39,8 +39,10 @@ impl EngineError {
     pub fn not_found(kind: &str, id: impl Display) -> Self {
         Self::NotFound(format!("{kind} {id}"))
     }
+}
 
-    pub(crate) fn is_conflict(&self) -> bool {
+impl MayConflict for EngineError {
+    fn is_conflict(&self) -> bool {
         matches!(self, Self::Store(StoreError::Conflict))
     }
 }
@@ -55,7 +57,7 @@ pub(crate) fn unless_conflict<T>(written: Result<T, StoreError>) -> Result<Optio
     }
 }
 
-/// Repeats a read-decide-write step until no other writer gets in first.
+/// [`crawler_store::retrying`] for the engine's own errors, which spares each step from naming them.
 pub(crate) async fn retrying<T, Step: Future<Output = Result<T>>>(step: impl FnMut() -> Step) -> Result<T> {
-    retry_conflicts(EngineError::is_conflict, step).await
+    crawler_store::retrying(step).await
 }

@@ -1,4 +1,4 @@
-use crawler_domain::{CatalogueEntry, ItemNo, Product, SellerId, Task, Time};
+use crawler_domain::{CatalogueEntry, ItemNo, Product, ProductTask, SellerId, Time, Work};
 use crawler_store::{Reader, Transaction};
 
 use crate::{EngineError, error::Result};
@@ -23,14 +23,16 @@ pub(crate) async fn load_catalogue(store: &Reader, seller: &SellerId, now: Time)
 pub(crate) async fn note_if_failed(
     store: &Reader,
     transaction: &mut Transaction,
-    task: &Task,
+    task: &Work,
     now: Time,
 ) -> Result<()> {
-    let Some(item) = task.id.item().filter(|_| task.has_failed()) else { return Ok(()) };
+    let Some(ProductTask { item, kind, .. }) = task.unfinished().next().filter(|_| task.has_failed()) else {
+        return Ok(());
+    };
     match store.products().one(&task.seller_id, item).await {
         Ok(mut stored) => {
             stored.product.distrust_future(now);
-            let event = stored.product.note_failed_read(task.id.kind(), now);
+            let event = stored.product.note_failed_read(kind, now);
             stored.write_to(transaction, event);
         }
         Err(error) if error.is_damage() => tracing::error!(%error, "a failed read cannot be noted"),

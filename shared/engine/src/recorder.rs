@@ -2,21 +2,18 @@
 
 use bytes::Bytes;
 use crawler_domain::{
-    DataHash, DetailReading, ItemNo, OptionReading, Outcome, Product, ProductEvent, ReadContext, ReadPurpose, Reading,
-    Run, SellerActivity, SellerId, Tally, Task, TaskType, composed, is_in_future,
+    DataHash, DetailReading, ItemNo, OptionReading, Outcome, Product, ProductEvent, ProductTask, ReadContext,
+    ReadPurpose, Reading, Run, SellerActivity, SellerId, Tally, TaskType, composed, is_in_future,
 };
 use crawler_marketplace::{Unreadable, inert_description, parse_detail, parse_options};
-use crawler_store::{StoreError, StoredProduct, Transaction};
+use crawler_store::{StoreError, StoredProduct, Transaction, retrying_with};
 
 use crate::{
     Answer, Context, RunStarter,
-    error::retrying,
-    error::{Result, unless_conflict},
+    error::{Result, retrying},
     evidence::{Evidence, EvidenceArchive},
 };
 
-/// How often a step is read and decided again after another writer got in first.
-pub(crate) const MAX_COMMIT_TRIES: u32 = 12;
 /// The statuses that say that there is no such product.
 pub(crate) const GONE: [u16; 2] = [404, 410];
 
@@ -54,8 +51,8 @@ impl ProductRead {
         Self { observation: observation.unwrap_or(Observation::Gone), part, context, unarchived }
     }
 
-    pub(crate) fn of_task(task: &Task, run: &Run, answer: Answer<Observation>) -> Self {
-        Self::new(task.id.kind(), answer.content, run.read_context(task.purpose, answer.asked_at, answer.age))
+    pub(crate) fn of_task(task: ProductTask, run: &Run, answer: Answer<Observation>) -> Self {
+        Self::new(task.kind, answer.content, run.read_context(task.purpose, answer.asked_at, answer.age))
     }
 
     pub(crate) fn body_bytes(&self) -> usize {
@@ -144,16 +141,20 @@ impl Recorder {
 
     /// Applies the read to the product as it is now, and commits that alone.
     pub(crate) async fn record(&self, seller: &SellerId, item: ItemNo, read: &mut ProductRead) -> Result<ReadNotes> {
-        for _ in 0..MAX_COMMIT_TRIES {
-            let mut stored = self.context.store.products().one(seller, item).await?;
-            let (event, notes) = self.apply(&mut stored, read).await?;
-            let mut transaction = Transaction::default();
-            stored.write_to(&mut transaction, event);
-            if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
-                return Ok(notes);
-            }
-        }
-        Err(StoreError::Conflict.into())
+        retrying_with(read, |read| async move {
+            let recorded = self.try_to_record(seller, item, read).await;
+            (read, recorded)
+        })
+        .await
+    }
+
+    async fn try_to_record(&self, seller: &SellerId, item: ItemNo, read: &mut ProductRead) -> Result<ReadNotes> {
+        let mut stored = self.context.store.products().one(seller, item).await?;
+        let (event, notes) = self.apply(&mut stored, read).await?;
+        let mut transaction = Transaction::default();
+        stored.write_to(&mut transaction, event);
+        self.context.store.commit(transaction).await?;
+        Ok(notes)
     }
 
     /// A new description that receivers would get just as they have the old one is no change. One that cannot be made

@@ -1,11 +1,18 @@
 use crawler_domain::Time;
 use derive_more::{Deref, DerefMut};
+use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{BodyKind, FORMAT_VERSION, Item, Key, Revision, StoreError, records::Codec};
+use crate::{
+    BodyKind, FORMAT_VERSION, Item, Key, Revision, StoreError,
+    upgrade::{self, Upgrade},
+};
 
 /// Something that has a place in the table.
-pub trait Entity: Codec + Send + Sync {
+pub trait Entity: Serialize + DeserializeOwned + Send + Sync {
     type Id: Sync;
+
+    /// What brings its JSON of an older format up to date.
+    const UPGRADE: Upgrade = upgrade::unchanged;
 
     fn key_of(id: &Self::Id) -> Key;
 
@@ -65,9 +72,19 @@ impl<T: Entity> Stored<T> {
         let data = item.text(BodyKind::Data).ok_or_else(|| corrupt("it has no data"))?;
         let revision = item.revision.ok_or_else(|| corrupt("it has no revision"))?;
         let format = item.format.unwrap_or(FORMAT_VERSION);
-        let value = T::decode(data, format).map_err(|cause| corrupt(&cause))?;
+        let value = decode(data, format).map_err(|cause| corrupt(&cause.to_string()))?;
         Ok(Self { value, revision: Some(revision) })
     }
+}
+
+/// `format` is the version that the item was written in.
+pub(crate) fn decode<T: Entity>(data: &str, format: u32) -> serde_json::Result<T> {
+    if format == FORMAT_VERSION {
+        return serde_json::from_str(data);
+    }
+    let mut fields = serde_json::from_str(data)?;
+    T::UPGRADE(format, &mut fields);
+    serde_json::from_value(fields.into())
 }
 
 impl<T: Default> Default for Stored<T> {

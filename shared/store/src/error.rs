@@ -24,10 +24,6 @@ impl StoreError {
         matches!(self, Self::Failed(_) | Self::Corrupt { .. })
     }
 
-    pub fn is_conflict(&self) -> bool {
-        matches!(self, Self::Conflict)
-    }
-
     pub(crate) fn corrupt(key: impl ToString, cause: impl ToString) -> Self {
         Self::Corrupt { key: key.to_string(), cause: cause.to_string() }
     }

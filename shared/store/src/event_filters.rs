@@ -1,14 +1,23 @@
 use std::collections::BTreeSet;
 
-use crawler_domain::{DeliveryStatus, EventSummary, OutboxId, ProductEventType, ProductOutbox, SellerId, Time, Topic};
+use crawler_domain::{
+    DeliveryStatus, EventSummary, Micros, OutboxId, ProductEventType, ProductOutbox, SellerId, Time, Topic,
+};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
 /// Which entries of an outbox to list or to replay.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ReplayFilter {
+    #[serde(default)]
     pub outbox: OutboxId,
     pub status: Option<DeliveryStatus>,
     pub seller_id: Option<SellerId>,
+    #[serde_as(as = "Option<Micros>")]
     pub from: Option<Time>,
+    #[serde_as(as = "Option<Micros>")]
     pub to: Option<Time>,
 }
 

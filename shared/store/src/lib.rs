@@ -19,9 +19,11 @@ mod range;
 
 mod reader;
 mod reads;
-mod records;
+
 mod records_by_key;
 mod retry;
+#[cfg(test)]
+mod samples;
 mod spills;
 mod store;
 mod stored_product;
@@ -29,6 +31,7 @@ mod table;
 mod text_uses;
 mod texts;
 mod transaction;
+mod upgrade;
 
 pub use bookkeeping::{
     DailyStats, HistoryTerms, Job, JobKind, LastRefresh, ListingPageRecord, ReviewTotals, RobotsFile, RunWarnings,
@@ -39,14 +42,14 @@ pub use error::StoreError;
 pub use event_filters::{EventKinds, ReplayFilter};
 pub use incidents::{DamagedEvents, LogStart, Restoration};
 pub use item::{BodyKind, FORMAT_VERSION, Item, Key, Revision};
-pub use lists::Work;
+pub use lists::ListedWork;
 pub use log_items::{
     Backfill, BackfillStage, CatalogueEvent, CataloguePlace, EventPlace, LastEntry, LogPlace, ToldProblems,
 };
 pub use range::{Page, PageRequest};
 pub use reader::Reader;
 pub use reads::{Found, Reads, StoredCounts, StoredTally};
-pub use retry::retry_conflicts;
+pub use retry::{MayConflict, retrying, retrying_with};
 pub use store::Store;
 pub use stored_product::StoredProduct;
 pub use table::{

@@ -1,23 +1,29 @@
 //! How far the log and each destination have come.
 
-use crawler_domain::{EventId, EventSummary, ItemNo, OutboxId, ProductEvent, SellerId, Time};
+use crawler_domain::{EventId, EventSummary, ItemNo, Micros, OutboxId, ProductEvent, SellerId, Time};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
 /// Written with each event. The index lists it until the relay has numbered it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EventPlace {
     pub event: EventSummary,
     pub number: Option<u64>,
 }
 
 /// The walk through events that were stored without a place in the log.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Backfill {
     pub stage: BackfillStage,
+    #[serde_as(as = "Micros")]
     pub started_at: Time,
     pub cursor: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum BackfillStage {
     #[default]
     History,
@@ -27,7 +33,7 @@ pub enum BackfillStage {
 }
 
 /// The last event of the log that has been put through a destination's filter.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LogPlace {
     pub outbox: OutboxId,
     pub number: u64,
@@ -36,7 +42,8 @@ pub struct LogPlace {
 }
 
 /// How far a destination that starts with the catalogue has come.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct CataloguePlace {
     /// The sellers up to this one are done.
     pub after_seller: Option<SellerId>,
@@ -45,25 +52,31 @@ pub struct CataloguePlace {
 }
 
 /// A product's last entry in an outbox, which the next one waits for.
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct LastEntry {
     pub outbox: OutboxId,
     pub item_no: ItemNo,
     pub id: EventId,
     pub version: u64,
+    #[serde_as(as = "Micros")]
     pub created_at: Time,
 }
 
 /// An event that was made for one destination, and is in no product's history.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CatalogueEvent(pub ProductEvent);
 
 /// The open problems that a destination has been told of.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ToldProblems {
     pub outbox: OutboxId,
     /// Each as the JSON that was sent.
     pub problems: Vec<String>,
     /// Until then a relay is telling it more, or the last try failed.
+    #[serde_as(as = "Micros")]
     pub busy_until: Time,
 }

@@ -1,8 +1,10 @@
 //! A product is three items, so that the one written on every read stays small.
 
 use crawler_domain::{CatalogueEntry, ItemNo, Lineage, Parts, SellerId};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct EntryItem {
     pub(crate) seller_id: SellerId,
     pub(crate) entry: CatalogueEntry,
@@ -10,17 +12,20 @@ pub(crate) struct EntryItem {
     pub(crate) edition: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct PartsItem {
     pub(crate) seller_id: SellerId,
     pub(crate) item_no: ItemNo,
     pub(crate) parts: Parts,
     /// Its description is counted among that text's uses. Format 1 counted none.
+    #[serde(default)]
     pub(crate) is_text_counted: bool,
     pub(crate) edition: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct LineageItem {
     pub(crate) item_no: ItemNo,
     pub(crate) lineage: Option<Lineage>,

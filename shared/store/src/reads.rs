@@ -17,7 +17,7 @@ impl Reads {
         self
     }
 
-    pub fn and_entry(self, seller: &SellerId, item: ItemNo) -> Self {
+    pub(crate) fn and_entry(self, seller: &SellerId, item: ItemNo) -> Self {
         self.and::<EntryItem>(&(seller.clone(), item))
     }
 
@@ -79,7 +79,7 @@ impl Found {
         self.get(id)?.ok_or_else(|| StoreError::corrupt(T::key_of(id), "it is missing"))
     }
 
-    pub fn entry(&self, seller: &SellerId, item: ItemNo) -> Result<Option<CatalogueEntry>, StoreError> {
+    pub(crate) fn entry(&self, seller: &SellerId, item: ItemNo) -> Result<Option<CatalogueEntry>, StoreError> {
         Ok(self.get::<EntryItem>(&(seller.clone(), item))?.map(|row| row.into_inner().entry))
     }
 

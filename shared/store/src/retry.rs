@@ -1,6 +1,8 @@
 use std::time::Duration;
 
-use backon::{BackoffBuilder, ExponentialBuilder, Retryable};
+use backon::{BackoffBuilder, ExponentialBuilder, RetryableWithContext};
+
+use crate::StoreError;
 
 const MAX_CONFLICTS: usize = 20;
 
@@ -16,10 +18,35 @@ pub(crate) fn delays(count: usize) -> impl backon::Backoff {
         .build()
 }
 
-/// Repeats a read-decide-write `step` for as long as `is_conflict` says that another writer got in first.
-pub async fn retry_conflicts<T, E, Step>(is_conflict: fn(&E) -> bool, step: impl FnMut() -> Step) -> Result<T, E>
+/// An error that may mean only that another writer got in first.
+pub trait MayConflict {
+    fn is_conflict(&self) -> bool;
+}
+
+impl MayConflict for StoreError {
+    fn is_conflict(&self) -> bool {
+        matches!(self, Self::Conflict)
+    }
+}
+
+/// Repeats a step that reads, decides and writes, for as long as another writer gets in first.
+pub async fn retrying<T, E: MayConflict, Step: Future<Output = Result<T, E>>>(
+    mut step: impl FnMut() -> Step,
+) -> Result<T, E> {
+    retrying_with((), |()| {
+        let step = step();
+        async { ((), step.await) }
+    })
+    .await
+}
+
+/// As [`retrying`], for a step that changes `state`. A closure cannot lend that to its future, so each try hands it back.
+pub async fn retrying_with<State, T, E: MayConflict, Step>(
+    state: State,
+    step: impl FnMut(State) -> Step,
+) -> Result<T, E>
 where
-    Step: Future<Output = Result<T, E>>,
+    Step: Future<Output = (State, Result<T, E>)>,
 {
-    step.retry(delays(MAX_CONFLICTS)).when(is_conflict).await
+    step.retry(delays(MAX_CONFLICTS)).context(state).when(E::is_conflict).await.1
 }

@@ -6,8 +6,8 @@ use derive_more::Deref;
 
 use crate::{
     Entity, FORMAT_VERSION, HistoryTerms, Job, JobKind, Reader, Restoration, Revision, StoreError, Stored, Table,
-    Transaction, bookkeeping::FormatMarker, commit::commit, records_by_key::RecordsByKey, retry_conflicts,
-    spills::Spills, text_uses::TextUses,
+    Transaction, bookkeeping::FormatMarker, commit::commit, records_by_key::RecordsByKey, retrying, spills::Spills,
+    text_uses::TextUses,
 };
 
 /// The table, to read and to write.
@@ -60,7 +60,7 @@ impl Store {
     where
         T: Entity + Clone + PartialEq,
     {
-        retry_conflicts(StoreError::is_conflict, || async {
+        retrying(|| async {
             let mut stored = self.get(id).await?.unwrap_or_else(|| Stored::new(new()));
             let before = T::clone(&stored);
             let result = change(&mut stored);

@@ -141,8 +141,9 @@ impl Transaction {
     }
 
     fn item_of<T: Entity>(&mut self, value: &T) -> Option<Item> {
-        let data =
-            value.encode().map_err(|cause| self.encoding_error = Some(StoreError::corrupt(value.key(), cause))).ok()?;
+        let data = serde_json::to_string(value)
+            .map_err(|cause| self.encoding_error = Some(StoreError::corrupt(value.key(), cause)))
+            .ok()?;
         let expires_at = value.expires_at().map(|time| time.timestamp());
         Some(Item { expires_at, body: Some((BodyKind::Data, data)), ..self.envelope(value.key(), value.index_key()) })
     }

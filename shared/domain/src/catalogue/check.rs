@@ -1,14 +1,19 @@
 //! What a check at checkout may answer. It never guesses.
 
 use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    DetailReading, InvalidValue, PriceGuard, Product, ReadContext, ReadPurpose, RunId, Seller, Snapshot, Time, Won,
+    DetailReading, InvalidValue, Micros, PriceGuard, Product, ReadContext, ReadPurpose, RunId, Seller, Snapshot, Time,
+    Won,
     error::{shorten, unknown_type},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray, SerializeDisplay, DeserializeFromStr,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
 pub enum Availability {
     InStock,
@@ -18,7 +23,9 @@ pub enum Availability {
 }
 
 /// Why a product is gone, or why that is unknown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray, SerializeDisplay, DeserializeFromStr,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
 pub enum CheckReason {
     NotFound,
@@ -52,10 +59,16 @@ impl CheckReason {
 }
 
 /// What a check found out, beyond what it has stored in the product.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum CheckResult {
     /// The stored stock was true at this time, and so was this price.
-    Confirmed { price: Won, at: Time },
+    Confirmed {
+        price: Won,
+        #[serde_as(as = "Micros")]
+        at: Time,
+    },
     /// Why there is no price and stock to give.
     Not(CheckReason, String),
 }
@@ -76,7 +89,7 @@ impl CheckResult {
         let is_in_doubt = entry.presence.is_absent() || entry.is_failing() || entry.has_stale_value();
         // A detail has shown a newer price than the listing's, and only a fresh read can give that.
         let is_outdated =
-            entry.last_detail.has_other_price && entry.detail_checked_at >= entry.price_checked_at(listing_read_at);
+            entry.last_detail.has_other_price && entry.detail.checked_at >= entry.price_checked_at(listing_read_at);
         let price = product.parts.market_price()?;
         (entry.may_be_on_sale() && !is_in_doubt && !is_outdated).then_some(Self::Confirmed { price, at })
     }
@@ -101,7 +114,7 @@ impl CheckResult {
     /// Whether a result that was found by `ended_at` can stand for a check that accepts values as old as `since`.
     pub fn is_good_since(&self, product: &Product, ended_at: Time, since: Time) -> bool {
         let entry = &product.entry;
-        let is_latest = entry.detail_checked_at <= Some(ended_at) && entry.may_be_on_sale() && !entry.is_failing();
+        let is_latest = entry.detail.checked_at <= Some(ended_at) && entry.may_be_on_sale() && !entry.is_failing();
         matches!(*self, Self::Confirmed { at, .. } if at >= since && entry.listing_checked_at <= Some(at) && is_latest)
     }
 

@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{Category, Detail, Listing, ProductOption, Shipping, Snapshot, Won};
 
 /// One field that differs between two versions, under its name in the public contract.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     pub field: String,
     pub from: Value,

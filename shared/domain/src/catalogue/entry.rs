@@ -2,11 +2,14 @@
 
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
 use super::fault::{Answer, unlisted_rests_until};
 use crate::{
-    Absence, DataHash, Demand, HoldKind, Interval, ItemNo, Listing, ListingContext, ListingKind, Presence, PriceHold,
-    ReadFault, RunId, StockRead, TaskType, Time, UnlistedReason,
+    Absence, DataHash, Demand, HoldKind, Interval, ItemNo, Listing, ListingContext, ListingKind, Micros, Presence,
+    PriceHold, ReadFault, RunId, StockRead, TaskType, Time, UnlistedReason,
+    stored::is_default,
     time::{in_days, is_in_future},
 };
 
@@ -20,50 +23,81 @@ const UNKNOWN_AGE: TimeDelta = TimeDelta::hours(25);
 const MEMORY_DAYS: f64 = 90.0;
 
 /// Why a product's parts are wanted, least pressing first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Prompt {
     /// Only its price has moved, as every price does with a site-wide coupon.
     Price,
+    #[default]
     Change,
     /// It is new, or has come back.
     Presence,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct CatalogueEntryState {
     pub item_no: ItemNo,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub presence: Presence,
     pub listing_digest: Option<DataHash>,
+    #[serde_as(as = "Option<Micros>")]
     pub listing_checked_at: Option<Time>,
-    pub detail_checked_at: Option<Time>,
-    pub options_checked_at: Option<Time>,
-    /// Something suggests that the part has changed, so it goes ahead of routine reads.
-    pub detail_wanted: bool,
-    pub options_wanted: bool,
+    pub detail: PartState,
+    pub options: PartState,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub wanted_for: Prompt,
     /// The weight that the shop gives it.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub demand: Demand,
     /// Without options, a product's stock is in its detail.
     pub has_options: bool,
     pub stock_moves: f32,
     pub stock_watched_days: f32,
     /// The time that its price was last confirmed, while listings no longer vouch for it.
+    #[serde_as(as = "Option<Micros>")]
+    #[serde(skip_serializing_if = "is_default")]
     pub price_frozen_at: Option<Time>,
     /// A copy from the product's [`crate::PriceState`].
+    #[serde(skip_serializing_if = "is_default")]
     pub price_hold: Option<PriceHold>,
     /// Its listing entry holds a value that cannot be read.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub listing_is_stale: bool,
-    pub detail_fault: Option<ReadFault>,
-    pub options_fault: Option<ReadFault>,
+
     /// The run that found its option list empty, until a later one settles whether it is.
+    #[serde(skip_serializing_if = "is_default")]
     pub options_emptied_in: Option<RunId>,
     /// A response of this time said that it is sold out, which its stored stock does not.
+    #[serde_as(as = "Option<Micros>")]
+    #[serde(skip_serializing_if = "is_default")]
     pub kept_sold_out_at: Option<Time>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub last_detail: DetailNotes,
 }
 
+/// How the reading of the detail, or of the options, stands.
+#[serde_as]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PartState {
+    #[serde_as(as = "Option<Micros>")]
+    pub checked_at: Option<Time>,
+    /// Something suggests that the part has changed, so it goes ahead of routine reads.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_wanted: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fault: Option<ReadFault>,
+}
+
+impl PartState {
+    const UNREAD: Self = Self { checked_at: None, is_wanted: true, fault: None };
+}
+
 /// What the latest detail said beside the product's own fields.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DetailNotes {
     pub is_seller_away: bool,
     /// Its price was not the one that the listing last showed.
@@ -80,7 +114,7 @@ pub(super) struct Sighting {
 }
 
 /// What is known about reading one product, without its fields.
-#[derive(Clone, Debug, PartialEq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct CatalogueEntry(CatalogueEntryState);
 
 impl CatalogueEntry {
@@ -90,10 +124,8 @@ impl CatalogueEntry {
             presence: Presence::SHOWN,
             listing_digest: None,
             listing_checked_at: None,
-            detail_checked_at: None,
-            options_checked_at: None,
-            detail_wanted: true,
-            options_wanted: true,
+            detail: PartState::UNREAD,
+            options: PartState::UNREAD,
             wanted_for: Prompt::Presence,
             demand: Demand::DEFAULT,
             has_options: true,
@@ -103,8 +135,7 @@ impl CatalogueEntry {
             price_frozen_at: None,
             price_hold: None,
             listing_is_stale: false,
-            detail_fault: None,
-            options_fault: None,
+
             options_emptied_in: None,
             kept_sold_out_at: None,
             last_detail: DetailNotes::default(),
@@ -172,15 +203,15 @@ impl CatalogueEntry {
     /// When a response last confirmed the part.
     pub fn checked_at(&self, part: TaskType) -> Option<Time> {
         match part {
-            TaskType::ProductDetail => self.detail_checked_at,
-            TaskType::ProductOption => self.options_checked_at,
+            TaskType::ProductDetail => self.detail.checked_at,
+            TaskType::ProductOption => self.options.checked_at,
             TaskType::Minishop | TaskType::Search => self.listing_checked_at,
         }
     }
 
     /// When the part was last asked for, whatever came of it.
     pub fn last_read_at(&self, part: TaskType) -> Option<Time> {
-        self.checked_at(part).max(self.fault(part).map(|fault| fault.at))
+        self.checked_at(part).max(self.part(part).fault.map(|fault| fault.at))
     }
 
     /// Whether it may be on sale while the latest read of one of its parts has brought nothing.
@@ -195,27 +226,27 @@ impl CatalogueEntry {
 
     /// A product that keeps failing, or is unlisted, is asked for less and less often.
     pub fn is_resting(&self, part: TaskType, interval: Interval, now: Time) -> bool {
-        let after_failure = self.fault(part).map(|fault| fault.rests_until(interval));
+        let after_failure = self.part(part).fault.map(|fault| fault.rests_until(interval));
         let unlisted = self.presence.unlisting().map(|unlisting| unlisting.since).zip(self.last_read_at(part));
         let while_unlisted = unlisted.map(|(since, read_at)| unlisted_rests_until(since, read_at, interval));
         after_failure.max(while_unlisted).is_some_and(|until| now < until)
     }
 
     pub(crate) fn wants(&self, part: TaskType) -> bool {
-        if part == TaskType::ProductDetail { self.detail_wanted } else { self.options_wanted }
+        self.part(part).is_wanted
     }
 
     /// Its listing entry changed, so the rest may have too.
     pub fn want_both(&mut self, prompt: Prompt) {
         self.note_prompt(prompt);
-        self.0.detail_wanted = true;
-        self.0.options_wanted = true;
+        self.0.detail.is_wanted = true;
+        self.0.options.is_wanted = true;
     }
 
     /// Whether a read would show that it has come or gone.
     pub(crate) fn is_presence_in_doubt(&self) -> bool {
-        self.detail_checked_at.is_none()
-            || self.options_checked_at.is_none()
+        self.detail.checked_at.is_none()
+            || self.options.checked_at.is_none()
             || self.presence != Presence::SHOWN
             || self.wanted_for == Prompt::Presence
     }
@@ -234,11 +265,7 @@ impl CatalogueEntry {
             self.0.stock_moves = (f64::from(self.stock_moves) * fade + moves) as f32;
             self.0.stock_watched_days = (f64::from(self.stock_watched_days) * fade + watched) as f32;
         }
-        if part == TaskType::ProductDetail {
-            self.0.detail_checked_at = Some(at);
-        } else {
-            self.0.options_checked_at = Some(at);
-        }
+        self.part_mut(part).checked_at = Some(at);
         self.note_latest_read(part, None);
     }
 
@@ -252,7 +279,7 @@ impl CatalogueEntry {
         self.0.presence = self.presence.lacked(absence, context.at);
         let needs_detail = match before.presence {
             Presence::RemovalHeld { unlisting, .. } => {
-                unlisting.is_none() && self.detail_checked_at.is_none_or(|at| context.at - at > CONFIRMATION_LASTS)
+                unlisting.is_none() && self.detail.checked_at.is_none_or(|at| context.at - at > CONFIRMATION_LASTS)
             }
             presence => presence.is_in_listing(),
         };
@@ -274,12 +301,12 @@ impl CatalogueEntry {
         let state = &mut self.0;
         let times = [
             state.listing_checked_at.as_mut(),
-            state.detail_checked_at.as_mut(),
-            state.options_checked_at.as_mut(),
+            state.detail.checked_at.as_mut(),
+            state.options.checked_at.as_mut(),
             state.price_frozen_at.as_mut(),
             state.kept_sold_out_at.as_mut(),
-            state.detail_fault.as_mut().map(|fault| &mut fault.at),
-            state.options_fault.as_mut().map(|fault| &mut fault.at),
+            state.detail.fault.as_mut().map(|fault| &mut fault.at),
+            state.options.fault.as_mut().map(|fault| &mut fault.at),
         ];
         times.into_iter().chain(state.presence.times_mut()).flatten()
     }
@@ -298,8 +325,8 @@ impl CatalogueEntry {
         if !self.presence.is_in_listing() {
             self.want_both(Prompt::Presence);
             // What failed while it was away says nothing about it now.
-            self.0.detail_fault = None;
-            self.0.options_fault = None;
+            self.0.detail.fault = None;
+            self.0.options.fault = None;
         }
         self.0.presence = self.presence.shown();
         self.0.listing_digest = sighting.digest;
@@ -322,22 +349,22 @@ impl CatalogueEntry {
 
     /// The part is still wanted, once it has rested.
     pub(super) fn note_failure(&mut self, part: TaskType, at: Time) {
-        let failures = self.fault(part).map_or(0, |fault| fault.failures).saturating_add(1);
+        let failures = self.part(part).fault.map_or(0, |fault| fault.failures).saturating_add(1);
         self.note_latest_read(part, Some(ReadFault { failures, at }));
         self.want(part);
     }
 
     pub(super) fn doubt_empty_options(&mut self, run: RunId, at: Time) {
         self.0.options_emptied_in = Some(run);
-        self.0.options_fault = Some(ReadFault { failures: 0, at });
+        self.0.options.fault = Some(ReadFault { failures: 0, at });
         self.want_both(Prompt::Change);
     }
 
     pub(super) fn want(&mut self, part: TaskType) {
         self.note_prompt(Prompt::Change);
         match part {
-            TaskType::ProductDetail => self.0.detail_wanted = true,
-            TaskType::ProductOption => self.0.options_wanted = true,
+            TaskType::ProductDetail => self.0.detail.is_wanted = true,
+            TaskType::ProductOption => self.0.options.is_wanted = true,
             TaskType::Minishop | TaskType::Search => self.0.listing_digest = None,
         }
     }
@@ -377,7 +404,7 @@ impl CatalogueEntry {
 
     /// The most pressing prompt stands until both parts have been read.
     fn note_prompt(&mut self, prompt: Prompt) {
-        let is_wanted = self.detail_wanted || self.options_wanted;
+        let is_wanted = self.detail.is_wanted || self.options.is_wanted;
         self.0.wanted_for = if is_wanted { self.wanted_for.max(prompt) } else { prompt };
     }
 
@@ -385,23 +412,21 @@ impl CatalogueEntry {
         self.is_followed() && self.unlisted_reason().is_none()
     }
 
-    fn fault(&self, part: TaskType) -> Option<ReadFault> {
-        if part == TaskType::ProductDetail { self.detail_fault } else { self.options_fault }
+    fn part(&self, part: TaskType) -> PartState {
+        if part == TaskType::ProductDetail { self.detail } else { self.options }
+    }
+
+    fn part_mut(&mut self, part: TaskType) -> &mut PartState {
+        if part == TaskType::ProductDetail { &mut self.0.detail } else { &mut self.0.options }
     }
 
     fn faults(&self) -> impl Iterator<Item = ReadFault> {
-        self.detail_fault.into_iter().chain(self.options_fault)
+        self.detail.fault.into_iter().chain(self.options.fault)
     }
 
     fn note_latest_read(&mut self, part: TaskType, fault: Option<ReadFault>) {
-        if part == TaskType::ProductDetail {
-            self.0.detail_fault = fault;
-            self.0.detail_wanted = false;
-        } else {
-            self.0.options_fault = fault;
-            self.0.options_wanted = false;
-        }
-        if !self.detail_wanted && !self.options_wanted {
+        *self.part_mut(part) = PartState { fault, is_wanted: false, ..self.part(part) };
+        if !self.detail.is_wanted && !self.options.is_wanted {
             self.0.wanted_for = Prompt::Change;
         }
     }

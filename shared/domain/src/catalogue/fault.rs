@@ -1,8 +1,10 @@
 //! Reads that left a stored value unconfirmed, and how long such a product rests.
 
 use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
-use crate::{Interval, Time};
+use crate::{Interval, Micros, Time};
 
 /// However long a product has failed or been unlisted, it is asked for again after this many intervals.
 const MAX_REST_INTERVALS: i32 = 7;
@@ -30,10 +32,12 @@ pub(super) struct Answer {
 }
 
 /// What was wrong with the latest read of a detail or of the options.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReadFault {
     /// Reads in a row that brought nothing of use. It is 0 if the latest was answered, but left a stale value.
     pub failures: u8,
+    #[serde_as(as = "Micros")]
     pub at: Time,
 }
 

@@ -24,7 +24,7 @@ mod spelling;
 pub use check::{Availability, CheckReason, CheckResult, Quote, check_context};
 pub use comparison::{Change, compare};
 pub use context::{ListingContext, ReadContext};
-pub use entry::{CatalogueEntry, CatalogueEntryState, DetailNotes, Prompt};
+pub use entry::{CatalogueEntry, CatalogueEntryState, DetailNotes, PartState, Prompt};
 pub use fault::{ReadFault, StockRead};
 
 pub use ownership::Lineage;

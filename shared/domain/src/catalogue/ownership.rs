@@ -1,16 +1,22 @@
 //! An item belongs to the seller that its latest detail named.
 
-use crate::{CatalogueEntry, EventId, SellerId, Time, Won};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
+
+use crate::{CatalogueEntry, EventId, Micros, SellerId, Time, Won};
 
 /// What receivers have been told about an item. Sellers whose listings show the same item share it, so the item has
 /// one run of versions and one owner at a time.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Lineage {
     pub version: u64,
     pub last_event: EventId,
     pub seller_id: SellerId,
     pub removed: bool,
     /// When a detail named that seller as the owner. Only a later one can hand the item over.
+    #[serde_as(as = "Micros")]
     pub owned_since: Time,
     /// As of the last event. It follows the item to another seller, and outlasts its other records.
     pub settled_price: Option<Won>,
@@ -35,15 +41,15 @@ impl Claim {
         lineage: &Lineage,
         rival: Option<&CatalogueEntry>,
     ) -> Self {
-        let named_rival_at = rival.and_then(|rival| rival.detail_checked_at).max(Some(lineage.owned_since));
+        let named_rival_at = rival.and_then(|rival| rival.detail.checked_at).max(Some(lineage.owned_since));
         // Two ids that differ only in case are one seller to the marketplace, so a later detail settles nothing.
         let is_same_seller = !lineage.removed && seller.is_named(lineage.seller_id.as_str());
-        if entry.detail_checked_at <= named_rival_at || is_same_seller {
+        if entry.detail.checked_at <= named_rival_at || is_same_seller {
             return Self::Refused;
         }
         // A price that is held or unreadable is older than the listing that showed it.
         let needs_listing = rival.is_some_and(|rival| entry.price_checked_at(None) < rival.listing_checked_at);
-        let needs_options = rival.is_some_and(|rival| entry.options_checked_at < rival.options_checked_at);
+        let needs_options = rival.is_some_and(|rival| entry.options.checked_at < rival.options.checked_at);
         if needs_listing || needs_options { Self::Early { needs_listing, needs_options } } else { Self::Good }
     }
 }

@@ -1,8 +1,11 @@
 //! The three parts of a product as they are stored, and how a response replaces one.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     DataHash, Detail, Listing, PriceState, Prices, ProductEvent, ProductOption, StockRead, Won,
     catalogue::{fault::Answer, merge::Merge},
+    stored::is_default,
 };
 
 /// Raise this when the parsers learn to read something new: stored hashes then no longer end a check. A new field
@@ -10,17 +13,19 @@ use crate::{
 const PARSER_VERSION: u32 = 2;
 
 /// The fields from one endpoint.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Part<T> {
     pub value: T,
     /// The MD5 of the raw JSON that the value came from. A removal clears it: the part must be read afresh.
     pub hash: Option<DataHash>,
     /// The value is not all that JSON's, so an equal hash does not end the check.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_mixed: bool,
     pub parser_version: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Parts {
     pub listing: Option<Part<Listing>>,
     pub detail: Option<Part<Detail>>,

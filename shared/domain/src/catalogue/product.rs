@@ -129,7 +129,7 @@ impl Product {
         self.0.entry.note_answer(DETAIL, &outcome.quality(stock), context.as_of());
         let has_other_price = reading.price.value().is_some_and(|&price| Some(price) != self.parts.market_price());
         self.0.entry.note_detail(DetailNotes { is_seller_away: reading.is_seller_away, has_other_price });
-        if has_flipped && self.entry.has_options && self.entry.options_checked_at < Some(context.as_of()) {
+        if has_flipped && self.entry.has_options && self.entry.options.checked_at < Some(context.as_of()) {
             self.0.entry.want(OPTIONS);
         }
         outcome.event = self.announce(before, context.at);
@@ -490,7 +490,7 @@ impl Product {
     }
 
     fn record(&mut self, event: ProductEvent) -> ProductEvent {
-        let owned_since = self.own_lineage().map(|lineage| lineage.owned_since).or(self.entry.detail_checked_at);
+        let owned_since = self.own_lineage().map(|lineage| lineage.owned_since).or(self.entry.detail.checked_at);
         self.0.lineage = Some(Lineage {
             version: event.version,
             last_event: event.id,

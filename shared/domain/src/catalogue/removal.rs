@@ -17,7 +17,7 @@ impl<'a> Absences<'a> {
         let expected = || catalogue.iter().filter(|entry| entry.is_followed() && !is_known_to_be_missing(entry));
         let missing = expected().filter(|entry| !seen.contains(entry.item_no)).count();
         // This listing's new products are left out, or a listing of the wrong seller would outvote the real one.
-        let known = expected().filter(|entry| entry.detail_checked_at.is_some() || !seen.contains(entry.item_no));
+        let known = expected().filter(|entry| entry.detail.checked_at.is_some() || !seen.contains(entry.item_no));
         Self { seen, end, is_mass_absence: missing > MAX_MISSING_WITHOUT_HOLD && missing * 2 > known.count() }
     }
 

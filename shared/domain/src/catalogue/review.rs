@@ -1,8 +1,10 @@
 //! What a seller's catalogue says about the state of its data.
 
 use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
-use crate::{CatalogueEntry, ItemNo, Time};
+use crate::{CatalogueEntry, ItemNo, Micros, Time};
 
 const MAX_EXAMPLES: usize = 5;
 
@@ -22,14 +24,18 @@ impl ProductCounts {
 }
 
 /// When the stock of a seller's products was last read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct StockAge {
+    #[serde_as(as = "Micros")]
     pub mean_checked_at: Time,
+    #[serde_as(as = "Micros")]
     pub oldest_checked_at: Time,
 }
 
 /// How many products have something wrong with them, and the first few.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Affected {
     pub count: u32,
     pub examples: Vec<ItemNo>,

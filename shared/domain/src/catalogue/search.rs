@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{InvalidValue, ItemNo, Product, SellerId, Won};
@@ -11,14 +12,19 @@ const MAX_QUERY_CHARS: usize = 500;
 const BEFORE_ITEM_NO: [&str; 3] = ["product_detail", "item", "auction_products"];
 
 /// What a search looks at in one product. Its texts are folded.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SearchRow {
+    #[serde(rename = "item")]
     pub item_no: ItemNo,
+    #[serde(rename = "seller")]
     pub seller_id: SellerId,
     pub name: String,
     pub brands: Vec<String>,
+    #[serde(rename = "code")]
     pub brand_code: Option<u64>,
     pub price: Won,
+    #[serde(rename = "out")]
     pub sold_out: bool,
     pub removed: bool,
 }

@@ -1,12 +1,22 @@
 //! A product's fields, grouped by the one endpoint that each comes from.
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{DataHash, InvalidValue, ItemNo, ProductId, SellerId, UnlistedReason};
+use crate::{DataHash, InvalidValue, ItemNo, ProductId, SellerId, UnlistedReason, stored::is_default};
 
 /// A price in Korean won. It is never 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "u64")]
 pub struct Won(u64);
+
+impl TryFrom<u64> for Won {
+    type Error = InvalidValue;
+
+    fn try_from(amount: u64) -> Result<Self, InvalidValue> {
+        Self::new(amount)
+    }
+}
 
 impl Won {
     pub fn new(amount: u64) -> Result<Self, InvalidValue> {
@@ -22,7 +32,8 @@ impl Won {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Listing {
     pub name: String,
     pub brand: Option<String>,
@@ -33,7 +44,8 @@ pub struct Listing {
 }
 
 /// The three fields of a listing entry that move together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Prices {
     pub price: Won,
     pub original_price: Option<Won>,
@@ -71,13 +83,14 @@ impl Listing {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Category {
     pub code: String,
     pub name: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Shipping {
     pub kind: Option<String>,
     pub fee: Option<u64>,
@@ -85,7 +98,8 @@ pub struct Shipping {
     pub customs_duty: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Detail {
     pub brand_code: Option<u64>,
     pub brand_name_kr: Option<String>,
@@ -103,23 +117,28 @@ pub struct Detail {
     pub sold_out: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ProductOption {
     pub option_no: u64,
     pub color: Option<String>,
     pub size: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub size_guide: Option<String>,
     pub stock: u32,
 }
 
 /// A whole product at one moment.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Snapshot {
     pub item_no: ItemNo,
     pub seller_id: SellerId,
     /// Nothing, while it may be sold.
+    #[serde(skip_serializing_if = "is_default")]
     pub unlisted: Option<UnlistedReason>,
     /// It is sold out whatever its stock says: by its detail, or by a response newer than that stock.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub kept_sold_out: bool,
     pub listing: Listing,
     pub detail: Detail,

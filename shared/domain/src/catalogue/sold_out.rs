@@ -37,7 +37,7 @@ impl SoldOutState {
         match parts.options.as_ref().filter(|options| !options.value.is_empty()) {
             Some(options) => Self {
                 is_sold_out: options.value.iter().all(|option| option.stock == 0),
-                as_of: entry.options_checked_at,
+                as_of: entry.options.checked_at,
             },
             None => Self::by_detail(entry, parts),
         }
@@ -45,6 +45,6 @@ impl SoldOutState {
 
     fn by_detail(entry: &CatalogueEntry, parts: &Parts) -> Self {
         let is_sold_out = parts.detail.as_ref().is_some_and(|detail| detail.value.sold_out);
-        Self { is_sold_out, as_of: entry.detail_checked_at }
+        Self { is_sold_out, as_of: entry.detail.checked_at }
     }
 }

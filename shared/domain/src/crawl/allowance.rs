@@ -1,9 +1,11 @@
 //! What an adaptive seller may spend, and how often its listing is swept.
 
 use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
 use crate::{
-    Interval, SweepInterval, Time,
+    Interval, Micros, SweepInterval, Time,
     time::{from_seconds, in_days},
 };
 
@@ -85,9 +87,12 @@ impl Allowance {
 }
 
 /// Requests earned and not yet spent. Retries can overdraw it; later sweeps then plan less.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Credit {
     pub requests: f64,
+    #[serde_as(as = "Micros")]
     pub as_of: Time,
 }
 

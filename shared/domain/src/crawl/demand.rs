@@ -1,8 +1,25 @@
+use serde::{Deserialize, Serialize};
+
 use crate::InvalidValue;
 
 /// How much the shop's customers care for a product, such as its views or orders. Only the ratios matter.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
 pub struct Demand(f64);
+
+impl Default for Demand {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+impl TryFrom<f64> for Demand {
+    type Error = InvalidValue;
+
+    fn try_from(weight: f64) -> Result<Self, InvalidValue> {
+        Self::new(weight)
+    }
+}
 
 impl Demand {
     pub const DEFAULT: Self = Self(1.0);

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
-use crate::{DataHash, ItemNo, ListingKind, Time, error::shorten};
+use crate::{DataHash, ItemNo, ListingKind, Micros, Time, error::shorten};
 
 const MAX_PAGES: u32 = 20_000;
 /// Page 1 repeats page 0 where pages count from 1, so one page with nothing new is not the end.
@@ -15,14 +17,16 @@ const TOLERATED_SHORTFALL_PERCENT: u64 = 5;
 /// A cache gives a copy's age in whole seconds, so the same copy seems to date from slightly different times.
 const AGE_PRECISION: TimeDelta = TimeDelta::seconds(2);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum PageCursor {
     Minishop(u32),
     /// The marketplace's opaque `nextApiUrl`; none for the first page.
     Search(Option<String>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum ListingEnd {
     Complete,
     /// It was read to the end, but cannot be trusted to name every product.
@@ -68,12 +72,16 @@ impl Sightings {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ListingWalkState {
     pub cursor: PageCursor,
     pub pages: u32,
     /// How many pages in a row have shown no new item.
+    #[serde(rename = "barrenPages")]
     pub pages_without_news: u32,
+    #[serde(rename = "nameless")]
     pub entries_without_id: u32,
     pub announced_total: Option<u32>,
     pub end: Option<ListingEnd>,
@@ -82,15 +90,18 @@ pub struct ListingWalkState {
     /// An admin retried it, so some product tasks may exist already.
     pub reopened: bool,
     /// The mini-shop paths that have answered 404 at first contact, in the order tried.
+    #[serde(default)]
     pub missing_paths: Vec<String>,
     /// How many of `pages` were asked of those paths.
+    #[serde(default)]
     pub wasted_pages: u32,
     /// When the oldest page was true. A cache's copy is older than its request.
+    #[serde_as(as = "Option<Micros>")]
     pub as_of: Option<Time>,
 }
 
 /// How far a listing has been read, and then planned.
-#[derive(Clone, Debug, PartialEq, Eq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Eq, Deref, From, Serialize, Deserialize)]
 pub struct ListingWalk(ListingWalkState);
 
 impl ListingWalk {

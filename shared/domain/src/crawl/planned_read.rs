@@ -1,9 +1,24 @@
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{EnumString, VariantArray};
 
 use crate::{InvalidValue, ItemNo, TaskType, error::unknown_type};
 
 /// The order in which a seller's tasks are served.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
 pub enum Priority {
     /// A listing or a refresh. It also goes ahead of other sellers' turns.

@@ -1,7 +1,9 @@
+use serde::{Deserialize, Serialize};
+
 use crate::{InvalidValue, ItemNo, TaskType};
 
 /// A path and query on the marketplace, checked against the type of task that asks for it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RequestUrl(String);
 
 impl RequestUrl {

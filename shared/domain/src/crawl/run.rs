@@ -1,14 +1,30 @@
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    IllegalTransition, InvalidValue, ListingEnd, ListingKind, PriceGuard, ReadContext, ReadPurpose, RequestClass,
-    RunId, ScheduleId, Seller, SellerId, Tally, TaskType, Time,
+    IllegalTransition, InvalidValue, ListingEnd, ListingKind, Micros, PriceGuard, ReadContext, ReadPurpose,
+    RequestClass, RunId, ScheduleId, Seller, SellerId, Tally, TaskType, Time,
     error::{require_status, shorten, unknown_status, unknown_type},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_status::<Self>)]
 pub enum RunStatus {
     Started,
@@ -17,7 +33,21 @@ pub enum RunStatus {
     Failed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
 pub enum RunKind {
     /// The listing, then every product.
@@ -39,7 +69,9 @@ pub enum Cancellation {
 }
 
 /// How a run's listing turned out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ListingReport {
     pub end: ListingEnd,
     pub pages: u32,
@@ -47,10 +79,13 @@ pub struct ListingReport {
     /// It may differ from the kind that the run began with.
     pub kind: ListingKind,
     /// When its oldest page was true.
+    #[serde_as(as = "Option<Micros>")]
     pub as_of: Option<Time>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct RunState {
     pub id: RunId,
     pub schedule_id: Option<ScheduleId>,
@@ -61,7 +96,9 @@ pub struct RunState {
     pub listing: Option<ListingReport>,
     pub status: RunStatus,
     pub skipped_firings: u32,
+    #[serde_as(as = "Micros")]
     pub started_at: Time,
+    #[serde_as(as = "Option<Micros>")]
     pub completed_at: Option<Time>,
     pub error: Option<String>,
     /// It is `FAILED` because somebody chose to end it.
@@ -69,7 +106,7 @@ pub struct RunState {
 }
 
 /// One execution of a seller's crawl. Its [`Tally`] is kept apart, since every task adds to it.
-#[derive(Clone, Debug, PartialEq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct Run(RunState);
 
 const OPEN: &[RunStatus] = &[RunStatus::Started, RunStatus::InProgress];

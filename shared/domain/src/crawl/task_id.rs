@@ -1,6 +1,8 @@
 use std::{fmt, str::FromStr};
 
-use crate::{InvalidValue, ItemNo, PlannedRead, Run, RunId, TaskType};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+
+use crate::{InvalidValue, ItemNo, Run, RunId, TaskType};
 
 /// `{run}.{type}` or `{run}.{type}.{itemNo}`: the same for the same work, and enough to find the task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,8 +17,8 @@ impl TaskId {
         Self { run: run.id, kind: run.listing_kind.task_type(), item: None }
     }
 
-    pub fn product(run: RunId, read: &PlannedRead) -> Self {
-        Self { run, kind: read.kind, item: Some(read.item) }
+    pub fn product(run: RunId, kind: TaskType, item: ItemNo) -> Self {
+        Self { run, kind, item: Some(item) }
     }
 
     pub fn run(self) -> RunId {
@@ -55,31 +57,53 @@ impl FromStr for TaskId {
     }
 }
 
-/// `{run}.BATCH.{place}`, where the place is that of its first task among the run's.
+/// `{run}.BATCH.{position}`, where the position is that of its first task among the run's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
-#[display("{run}.BATCH.{place}")]
+#[display("{run}.BATCH.{position}")]
 pub struct BatchId {
     pub run: RunId,
-    pub place: i64,
+    pub position: i64,
 }
 
 impl FromStr for BatchId {
     type Err = InvalidValue;
 
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        let parse = |(run, place): (&str, &str)| Some(Self { run: run.parse().ok()?, place: place.parse().ok()? });
+        let parse =
+            |(run, position): (&str, &str)| Some(Self { run: run.parse().ok()?, position: position.parse().ok()? });
         text.split_once(".BATCH.").and_then(parse).ok_or_else(|| InvalidValue::new("batchId", "must be a batch's id"))
     }
 }
 
 /// What one message of the queue names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display, derive_more::From)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    derive_more::Display,
+    derive_more::From,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 pub enum WorkId {
     Task(TaskId),
     Batch(BatchId),
 }
 
 impl WorkId {
+    /// Nothing, for a batch.
+    pub fn of_task(self) -> Option<TaskId> {
+        match self {
+            Self::Task(task) => Some(task),
+            Self::Batch(_) => None,
+        }
+    }
+
     pub fn run(self) -> RunId {
         match self {
             Self::Task(task) => task.run,

@@ -1,5 +1,6 @@
 //! The marketplace's endpoints.
 
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{EnumString, VariantArray};
 
 use crate::{
@@ -7,7 +8,21 @@ use crate::{
     error::{unknown_listing, unknown_type},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
 pub enum TaskType {
     Minishop,
@@ -20,7 +35,21 @@ impl TaskType {
     pub const PRODUCT_PARTS: [Self; 2] = [Self::ProductDetail, Self::ProductOption];
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "lowercase", parse_err_ty = InvalidValue, parse_err_fn = unknown_listing::<Self>)]
 pub enum ListingKind {
     Minishop,

@@ -2,16 +2,32 @@
 
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Backoff, ClockChange, EventId, IllegalTransition, InvalidValue, Time,
+    Backoff, ClockChange, EventId, IllegalTransition, InvalidValue, Micros, Time,
     error::{require_status, shorten, unknown_status},
 };
 
 const MAX_ATTEMPTS: u32 = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_status::<Self>)]
 pub enum DeliveryStatus {
     Waiting,
@@ -20,18 +36,22 @@ pub enum DeliveryStatus {
     Failed,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DeliveryState {
     pub status: DeliveryStatus,
     pub retry_count: u32,
     pub error: Option<String>,
     /// The next attempt when `WAITING`; the end of the lease when `SENDING`.
+    #[serde_as(as = "Micros")]
     pub due_at: Time,
+    #[serde_as(as = "Option<Micros>")]
     pub sent_at: Option<Time>,
 }
 
 /// How far one outbox entry has come.
-#[derive(Clone, Debug, PartialEq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct Delivery(DeliveryState);
 
 impl Delivery {

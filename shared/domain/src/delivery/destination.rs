@@ -4,10 +4,12 @@ use std::str::FromStr;
 
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    EntryContent, EventSummary, Filter, IllegalTransition, InvalidValue, OutboxId, Time, error::unknown_type,
+    EntryContent, EventSummary, Filter, IllegalTransition, InvalidValue, Micros, OutboxId, Time, error::unknown_type,
     ids::is_name_byte,
 };
 
@@ -15,7 +17,7 @@ const MAX_DESTINATIONS: usize = 10;
 const MAX_OVERLAP_HOURS: i64 = 30 * 24;
 const DEFAULT_NAME: &str = "default";
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display, SerializeDisplay, DeserializeFromStr)]
 pub struct DestinationName(String);
 
 impl DestinationName {
@@ -42,7 +44,9 @@ impl FromStr for DestinationName {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray, SerializeDisplay, DeserializeFromStr,
+)]
 #[strum(serialize_all = "lowercase", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
 pub enum DestinationKind {
     Webhook,
@@ -51,15 +55,17 @@ pub enum DestinationKind {
 }
 
 /// Encrypted text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sealed(pub String);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Target {
     /// The URL's password is kept apart from it.
     Webhook {
         url: String,
         password: Option<Sealed>,
+        #[serde(flatten)]
         secrets: SigningSecrets,
     },
     /// Whoever knows a chat's URL can post to it.
@@ -81,10 +87,13 @@ impl Target {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SigningSecrets {
+    #[serde(rename = "secret")]
     pub current: Sealed,
     /// It signs too, until that time.
+    #[serde_as(as = "Option<(_, Micros)>")]
     pub previous: Option<(Sealed, Time)>,
 }
 
@@ -103,12 +112,15 @@ impl SigningSecrets {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Destination {
     pub outbox: OutboxId,
     pub name: DestinationName,
     pub target: Target,
     pub filter: Filter,
+    #[serde_as(as = "Micros")]
     pub created_at: Time,
 }
 
@@ -127,16 +139,18 @@ impl Destination {
 }
 
 /// Every destination that an admin has added.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deref, From)]
-pub struct Destinations(Vec<Destination>);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deref, From, Serialize, Deserialize)]
+pub struct Destinations {
+    destinations: Vec<Destination>,
+}
 
 impl Destinations {
     pub fn named(&self, name: &DestinationName) -> Option<&Destination> {
-        self.0.iter().find(|destination| destination.name == *name)
+        self.destinations.iter().find(|destination| destination.name == *name)
     }
 
     pub fn named_mut(&mut self, name: &DestinationName) -> Option<&mut Destination> {
-        self.0.iter_mut().find(|destination| destination.name == *name)
+        self.destinations.iter_mut().find(|destination| destination.name == *name)
     }
 
     pub fn add(&mut self, destination: Destination) -> Result<(), IllegalTransition> {
@@ -144,17 +158,17 @@ impl Destinations {
             "that name belongs to the destination in the settings".to_owned()
         } else if self.named(&destination.name).is_some() {
             format!("there is one called {} already", destination.name)
-        } else if self.0.len() >= MAX_DESTINATIONS {
+        } else if self.destinations.len() >= MAX_DESTINATIONS {
             format!("there are {MAX_DESTINATIONS} already, which is the limit")
         } else {
-            self.0.push(destination);
-            self.0.sort_by(|a, b| a.name.cmp(&b.name));
+            self.destinations.push(destination);
+            self.destinations.sort_by(|a, b| a.name.cmp(&b.name));
             return Ok(());
         };
         Err(IllegalTransition::new("add the destination", refusal))
     }
 
     pub fn remove(&mut self, name: &DestinationName) -> Option<Destination> {
-        self.0.extract_if(.., |destination| destination.name == *name).next()
+        self.destinations.extract_if(.., |destination| destination.name == *name).next()
     }
 }

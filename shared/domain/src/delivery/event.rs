@@ -1,8 +1,24 @@
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
-use crate::{Change, EventId, InvalidValue, Snapshot, Time, Won, error::unknown_type};
+use crate::{Change, EventId, InvalidValue, Micros, Snapshot, Time, Won, error::unknown_type, stored::is_default};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
 pub enum ProductEventType {
     #[strum(serialize = "PRODUCT_CREATED")]
@@ -13,7 +29,9 @@ pub enum ProductEventType {
     Removed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumString, VariantArray, SerializeDisplay, DeserializeFromStr,
+)]
 #[strum(serialize_all = "lowercase", parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
 pub enum EventReason {
     /// New to its seller.
@@ -28,16 +46,20 @@ pub enum EventReason {
 }
 
 /// One version of a product: the payload of an outbox entry, and a line of the product's history.
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ProductEvent {
     pub id: EventId,
     pub kind: ProductEventType,
     pub reason: EventReason,
     pub version: u64,
     pub previous: Option<EventId>,
+    #[serde_as(as = "Micros")]
     pub occurred_at: Time,
     pub changes: Vec<Change>,
     /// For an update, the settled price before it.
+    #[serde(skip_serializing_if = "is_default")]
     pub settled_price: Option<Won>,
     pub product: Snapshot,
 }

@@ -2,16 +2,33 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use crate::{EventSummary, InvalidValue, SellerId, Topic};
 
 const MAX_SELLERS: usize = 500;
 
 /// By default, every product event of every seller, and no problem.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", remote = "Self")]
 pub struct Filter {
     sellers: Option<BTreeSet<SellerId>>,
     topics: Option<BTreeSet<Topic>>,
     min_drop_percent: Option<u8>,
+}
+
+impl Serialize for Filter {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Filter {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let unchecked = Self::deserialize(deserializer)?;
+        Self::new(unchecked.sellers, unchecked.topics, unchecked.min_drop_percent.map(i64::from))
+            .map_err(de::Error::custom)
+    }
 }
 
 impl Filter {

@@ -2,33 +2,46 @@
 
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
-use crate::{Backoff, ClockChange, ItemNo, OutboxId, Time, error::shorten};
+use crate::{Backoff, ClockChange, ItemNo, Micros, OutboxId, Time, error::shorten};
 
 const REFUSED_PRODUCTS_THAT_RAISE_DOUBT: usize = 5;
 const MIN_VOUCH: TimeDelta = TimeDelta::seconds(1);
 const MAX_PROBE_INTERVAL: TimeDelta = TimeDelta::minutes(5);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Outage {
+    #[serde_as(as = "Micros")]
     pub since: Time,
     pub failed_probes: u32,
+    #[serde_as(as = "Micros")]
     pub next_probe_at: Time,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DestinationHealthState {
+    #[serde(default)]
     pub outbox: OutboxId,
     pub paused_by_admin: bool,
     /// The admin's pause is of every destination's product events. Only the default outbox's health says so.
+    #[serde(default)]
     pub pauses_all: bool,
     /// It answered 410, and gets nothing until an admin resumes it.
+    #[serde(default)]
     pub is_gone: bool,
     /// The different products refused since the last success.
     pub refused: Vec<ItemNo>,
     /// It has just shown that it takes other events, so until then a refusal is the event's own fault.
+    #[serde_as(as = "Option<Micros>")]
     pub vouched_until: Option<Time>,
     /// It asked for time, or is a chat that has just had a message.
+    #[serde_as(as = "Option<Micros>")]
     pub quiet_until: Option<Time>,
     pub outage: Option<Outage>,
     pub last_error: Option<String>,
@@ -46,7 +59,7 @@ pub enum Readiness {
 }
 
 /// Whether events can go out, so that an outage does not use up their attempts.
-#[derive(Clone, Debug, Default, PartialEq, Deref, From)]
+#[derive(Clone, Debug, Default, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct DestinationHealth(DestinationHealthState);
 
 impl DestinationHealth {

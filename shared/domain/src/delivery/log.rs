@@ -2,19 +2,26 @@
 
 use std::collections::BTreeSet;
 
-use crate::{EventId, ItemNo, ProductEvent, ProductEventType, SellerId, Time, Topic, Won};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
+
+use crate::{EventId, ItemNo, Micros, ProductEvent, ProductEventType, SellerId, Time, Topic, Won, stored::is_default};
 
 /// Enough of an event to order it, filter it and find it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct EventSummary {
     pub id: EventId,
     pub kind: ProductEventType,
     pub item_no: ItemNo,
     pub seller_id: SellerId,
     /// The seller that it took the product from, who announces no removal.
+    #[serde(skip_serializing_if = "is_default")]
     pub former_seller: Option<SellerId>,
     pub version: u64,
     pub previous: Option<EventId>,
+    #[serde_as(as = "Micros")]
     pub occurred_at: Time,
     pub topics: BTreeSet<Topic>,
     /// How far the price fell from the settled one, or from the previous one if that is higher. Rounded down.
@@ -50,11 +57,14 @@ impl EventSummary {
 }
 
 /// Events that were numbered together.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct LogPage {
     /// The number before its first event's.
     pub after: u64,
     pub events: Vec<EventSummary>,
+    #[serde_as(as = "Micros")]
     pub numbered_at: Time,
 }
 
@@ -69,7 +79,8 @@ impl LogPage {
 }
 
 /// The last number given out. The first event's is 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct LogHead {
     pub last_number: u64,
 }

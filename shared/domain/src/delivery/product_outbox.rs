@@ -1,23 +1,44 @@
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
 use crate::{
-    Backoff, ClockChange, Delivery, DeliveryStatus, EventId, EventSummary, IllegalTransition, ItemNo, RequestRole,
-    SellerId, Time, error::require_status,
+    Backoff, ClockChange, Delivery, DeliveryStatus, EventId, EventSummary, IllegalTransition, ItemNo, Micros,
+    RequestRole, SellerId, Time, error::require_status,
 };
 
 const MAX_ATTEMPTS_KEPT: usize = 10;
 
 /// Whose entries and health. A destination that is deleted and made again gets a new one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "Option<EventId>", into = "Option<EventId>")]
 pub enum OutboxId {
     #[default]
     Default,
     Added(EventId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl From<Option<EventId>> for OutboxId {
+    fn from(id: Option<EventId>) -> Self {
+        id.map_or(Self::Default, Self::Added)
+    }
+}
+
+impl From<OutboxId> for Option<EventId> {
+    fn from(outbox: OutboxId) -> Self {
+        match outbox {
+            OutboxId::Default => None,
+            OutboxId::Added(id) => Some(id),
+        }
+    }
+}
+
+#[serde_as]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct DeliveryAttempt {
+    #[serde_as(as = "Micros")]
     pub at: Time,
     /// The HTTP status, if there was one.
     pub status: Option<u16>,
@@ -26,9 +47,11 @@ pub struct DeliveryAttempt {
 }
 
 /// What an entry sends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum EntryContent {
     /// An event of the product's history.
+    #[default]
     Event,
     /// The product as it stood when the destination started. That event is in no history.
     Introduction,
@@ -36,8 +59,11 @@ pub enum EntryContent {
     Departure,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ProductOutboxState {
+    #[serde(default)]
     pub outbox: OutboxId,
     pub id: EventId,
     pub item_no: ItemNo,
@@ -47,14 +73,17 @@ pub struct ProductOutboxState {
     pub previous: Option<EventId>,
     /// Whether it has already made the entry before it due, which it may do once.
     pub has_waited: bool,
+    #[serde(default)]
     pub content: EntryContent,
     pub delivery: Delivery,
+    #[serde(default)]
     pub attempts: Vec<DeliveryAttempt>,
+    #[serde_as(as = "Micros")]
     pub created_at: Time,
 }
 
 /// The delivery of one product event to one destination.
-#[derive(Clone, Debug, PartialEq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct ProductOutbox(ProductOutboxState);
 
 impl ProductOutbox {

@@ -1,14 +1,30 @@
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Backoff, ClockChange, Delivery, EventId, IllegalTransition, InvalidValue, RuleName, Schedule, ScheduleEvent,
-    SellerId, Time, error::unknown_type,
+    Backoff, ClockChange, Delivery, EventId, IllegalTransition, InvalidValue, Micros, RuleName, Schedule,
+    ScheduleEvent, SellerId, Time, error::unknown_type,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(parse_err_ty = InvalidValue, parse_err_fn = unknown_type::<Self>)]
 pub enum SchedulerEventType {
     #[strum(serialize = "SCHEDULE_CREATED")]
@@ -20,7 +36,8 @@ pub enum SchedulerEventType {
 }
 
 /// The rule as it should have been when the entry was written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct RulePayload {
     pub rule_name: RuleName,
     pub schedule_expression: String,
@@ -40,18 +57,21 @@ impl RulePayload {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SchedulerOutboxState {
     pub id: EventId,
     pub seller_id: SellerId,
     pub kind: SchedulerEventType,
     pub payload: RulePayload,
     pub delivery: Delivery,
+    #[serde_as(as = "Micros")]
     pub created_at: Time,
 }
 
 /// A reminder to make a seller's rule match its schedule.
-#[derive(Clone, Debug, PartialEq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct SchedulerOutbox(SchedulerOutboxState);
 
 impl SchedulerOutbox {

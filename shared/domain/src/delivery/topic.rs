@@ -2,11 +2,25 @@
 
 use std::collections::BTreeSet;
 
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{EnumString, VariantArray};
 
 use crate::{Change, InvalidValue, ProductEvent, ProductEventType};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "camelCase", parse_err_ty = InvalidValue, parse_err_fn = unknown_topic)]
 pub enum Topic {
     Created,

@@ -1,9 +1,11 @@
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    AgentId, ClockChange, IllegalTransition, InvalidValue, RequestOutcome, SealedToken, Time,
+    AgentId, ClockChange, IllegalTransition, InvalidValue, Micros, RequestOutcome, SealedToken, Time,
     error::{require_status, unknown_status},
     rate::percent,
 };
@@ -11,7 +13,21 @@ use crate::{
 /// A token this close to its end is replaced rather than risked.
 const TOKEN_MARGIN: TimeDelta = TimeDelta::seconds(30);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_status::<Self>)]
 pub enum AgentStatus {
     Active,
@@ -19,8 +35,15 @@ pub enum AgentStatus {
     Blocked,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "i64")]
 pub struct Health(u8);
+
+impl From<i64> for Health {
+    fn from(score: i64) -> Self {
+        Self::clamped(score)
+    }
+}
 
 impl Health {
     pub const FULL: Self = Self(100);
@@ -40,19 +63,24 @@ impl Health {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct UserAgentState {
     pub id: AgentId,
     pub token: Option<SealedToken>,
     pub health: Health,
     pub status: AgentStatus,
+    #[serde_as(as = "Option<Micros>")]
     pub suspended_until: Option<Time>,
+    #[serde_as(as = "Micros")]
     pub created_at: Time,
+    #[serde_as(as = "Micros")]
     pub updated_at: Time,
 }
 
 /// A guest identity. Its last use and daily count are in [`crate::Usage`], since every request moves them.
-#[derive(Clone, Debug, PartialEq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct UserAgent(UserAgentState);
 
 impl UserAgent {

@@ -1,5 +1,7 @@
 use std::str::FromStr;
 
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+
 use crate::InvalidValue;
 
 const PLATFORMS: [&str; 5] = [
@@ -11,7 +13,9 @@ const PLATFORMS: [&str; 5] = [
 ];
 
 /// One of the pool's agents, numbered from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display, SerializeDisplay, DeserializeFromStr,
+)]
 pub struct AgentId(u8);
 
 impl AgentId {

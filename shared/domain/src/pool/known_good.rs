@@ -1,6 +1,8 @@
 use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
-use crate::{TaskType, Time};
+use crate::{Micros, TaskType, Time};
 
 /// It is replaced this often while requests succeed, so that it has had little time to break.
 const MAX_AGE: TimeDelta = TimeDelta::minutes(10);
@@ -8,10 +10,12 @@ const MAX_AGE: TimeDelta = TimeDelta::minutes(10);
 const MAX_PATH_BYTES: usize = 400;
 
 /// A request that was answered lately. Asking it again tells an outage from products that are broken.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KnownGood {
     pub path: String,
     pub kind: TaskType,
+    #[serde_as(as = "Micros")]
     pub at: Time,
 }
 

@@ -2,8 +2,10 @@
 
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
-use crate::{ClockChange, Health, KnownGood, RequestOutcome, RequestRole, Time, error::shorten};
+use crate::{ClockChange, Health, KnownGood, Micros, RequestOutcome, RequestRole, Time, error::shorten};
 
 const MAX_FAILURES_IN_A_ROW: usize = 10;
 /// The healthiest agent is lent first, so one this weak shows that failures are wearing the whole pool down.
@@ -13,18 +15,24 @@ const VOUCHED_FOR: TimeDelta = TimeDelta::minutes(5);
 const MAX_BACKOFF: TimeDelta = TimeDelta::hours(1);
 
 /// Who asks for a request. The pool only needs to tell one from another.
-#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, From)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, From, Serialize, Deserialize)]
 pub struct RequesterId(String);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Pause {
+    #[serde_as(as = "Micros")]
     pub since: Time,
+    #[serde_as(as = "Micros")]
     pub until: Time,
     /// The pause's length when the marketplace names none. It doubles with each failed probe.
+    #[serde_as(as = "Micros")]
     pub backoff: TimeDelta,
     pub cause: String,
     /// Who probes now, or probed last.
     pub prober: Option<RequesterId>,
+    #[serde_as(as = "Option<Micros>")]
     pub probing_until: Option<Time>,
 }
 
@@ -36,7 +44,9 @@ pub enum Admission {
     Closed,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct PoolState {
     pub paused_by_admin: bool,
     pub pause: Option<Pause>,
@@ -44,15 +54,19 @@ pub struct PoolState {
     pub failing: Vec<RequesterId>,
     pub known_good: Option<KnownGood>,
     /// Who is asking the known-good request, and until when. Nobody else sends meanwhile.
+    #[serde_as(as = "Option<(_, Micros)>")]
     pub outage_test: Option<(RequesterId, Time)>,
     /// Until then, failures cost no health.
+    #[serde_as(as = "Option<Micros>")]
     pub vouched_until: Option<Time>,
     /// The gap between requests that robots.txt asks for.
+    #[serde_as(as = "Micros")]
+    #[serde(default)]
     pub crawl_delay: TimeDelta,
 }
 
 /// Whether requests may leave.
-#[derive(Clone, Debug, Default, PartialEq, Deref, From)]
+#[derive(Clone, Debug, Default, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct Pool(PoolState);
 
 impl Pool {

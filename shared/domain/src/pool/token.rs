@@ -1,6 +1,8 @@
 use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
-use crate::{InvalidValue, Time};
+use crate::{InvalidValue, Micros, Time};
 
 /// A guest token and the cookies that go with it. `Debug` shows neither.
 #[derive(Clone, Debug)]
@@ -28,9 +30,13 @@ impl Token {
 }
 
 /// A token as it is stored: encrypted.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SealedToken {
     pub ciphertext: String,
+    #[serde_as(as = "Micros")]
     pub issued_at: Time,
+    #[serde_as(as = "Micros")]
     pub expires_at: Time,
 }

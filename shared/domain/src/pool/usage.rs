@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use chrono::{DurationRound, TimeDelta};
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::{Seq, serde_as};
 
-use crate::{AgentId, ClockChange, Health, Time};
+use crate::{AgentId, ClockChange, Health, Micros, Time};
 
 /// What the limiter knows of one agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,23 +29,61 @@ impl Meter {
     };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "UsageRow", into = "UsageRow")]
 pub struct AgentUsage {
     pub meter: Meter,
     /// In the UTC day of [`UsageState::as_of`].
     pub requests_today: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Fifty of these are written every minute, so each is a bare array.
+#[serde_as]
+#[derive(Serialize, Deserialize)]
+struct UsageRow(
+    Health,
+    #[serde_as(as = "Micros")] Time,
+    #[serde_as(as = "Option<Micros>", no_default)] Option<Time>,
+    u32,
+    u64,
+    u32,
+);
+
+impl From<AgentUsage> for UsageRow {
+    fn from(AgentUsage { meter, requests_today }: AgentUsage) -> Self {
+        Self(
+            meter.health,
+            meter.barred_until,
+            meter.last_used_at,
+            meter.used_in_hour,
+            meter.requests_ever,
+            requests_today,
+        )
+    }
+}
+
+impl From<UsageRow> for AgentUsage {
+    fn from(
+        UsageRow(health, barred_until, last_used_at, used_in_hour, requests_ever, requests_today): UsageRow,
+    ) -> Self {
+        Self { meter: Meter { health, barred_until, last_used_at, used_in_hour, requests_ever }, requests_today }
+    }
+}
+
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct UsageState {
+    #[serde_as(as = "Micros")]
     pub as_of: Time,
     /// In the order of [`AgentId::all`].
     pub agents: Vec<AgentUsage>,
     /// The pool's requests in each of the last 24 hours that had any.
+    #[serde_as(as = "Seq<(Micros, _)>")]
     pub hours: BTreeMap<Time, u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Eq, Deref, From, Serialize, Deserialize)]
 pub struct Usage(UsageState);
 
 impl Usage {

@@ -1,9 +1,11 @@
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::serde_as;
 
 use crate::{
     Affected, Allowance, CatalogueEntry, ClockChange, CrawlMode, Credit, HoldCounts, IllegalTransition, ListingEnd,
-    Presence, Run, RunId, RunKind, RunStatus, Schedule, Seller, SellerId, SellerStatus, StockAge, Tally, Time,
+    Micros, Presence, Run, RunId, RunKind, RunStatus, Schedule, Seller, SellerId, SellerStatus, StockAge, Tally, Time,
 };
 
 const MAX_FIRINGS_KEPT: usize = 8;
@@ -13,18 +15,22 @@ const INTERVALS_UNTIL_UNWATCHED: i32 = 3;
 const TICK_SLACK: TimeDelta = TimeDelta::seconds(5);
 
 /// How the seller's last run ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct RunSummary {
     pub id: RunId,
     pub status: RunStatus,
     pub error: Option<String>,
     pub cancelled: bool,
+    #[serde_as(as = "Micros")]
     pub ended_at: Time,
     /// So much was unreadable or failed that the marketplace's format has probably changed.
     pub degraded: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct RunFailure {
     pub cause: String,
     /// Its listing was read, so a run of the listing alone does not mend it.
@@ -32,58 +38,76 @@ pub struct RunFailure {
 }
 
 /// When a seller next needs looking at, so that idle sellers cost nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[serde_as]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Review {
+    #[serde_as(as = "Option<Micros>")]
     pub sweep_at: Option<Time>,
     /// From when it has a problem, unless something happens first.
+    #[serde_as(as = "Option<Micros>")]
     pub problem_at: Option<Time>,
 }
 
 /// A mini-shop path that worked where the configured one did not.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PathDetour {
     pub configured: String,
     pub working: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SellerActivityState {
     pub seller_id: SellerId,
     pub open_run: Option<RunId>,
+    #[serde_as(as = "Option<Micros>")]
     pub last_started_at: Option<Time>,
     pub last_run: Option<RunSummary>,
     /// It stands until a run succeeds, whatever is cancelled meanwhile.
     pub failure: Option<RunFailure>,
     /// The latest firings, oldest first.
+    #[serde_as(as = "Vec<Micros>")]
     pub firings: Vec<Time>,
     /// The start of the last run whose listing was complete, or the time of its oldest page if that is earlier.
+    #[serde_as(as = "Option<Micros>")]
     pub listing_read_at: Option<Time>,
     pub listing_pages: Option<u32>,
     pub held_removals: u32,
+    #[serde(default)]
     pub held_prices: u32,
     /// Listings in a row that were read to the end and fell short.
+    #[serde(default)]
     pub short_listings: u32,
+    #[serde(default)]
     pub never_listed: bool,
     /// The latest detail gave the seller a status other than `ACTIVE`.
+    #[serde(default)]
     pub is_away: bool,
     /// Its complete listings have all been empty, though unfinished ones may have shown products.
+    #[serde(default)]
     pub only_empty_listings: bool,
+    #[serde(default)]
     pub failing: Affected,
     /// Products with a stored value that the latest answer left unconfirmed.
+    #[serde(default)]
     pub stale: Affected,
     pub detour: Option<PathDetour>,
     /// When the last resync that finished began.
+    #[serde_as(as = "Option<Micros>")]
     pub resynced_at: Option<Time>,
     pub stock_age: Option<StockAge>,
     pub credit: Credit,
     /// Nothing, if something has happened since that may make a sweep due or a problem begin.
     pub review: Option<Review>,
     /// What its schedule was planned to spend a day, as of its last review.
+    #[serde(default)]
     pub planned_requests: u32,
 }
 
 /// What is going on for a seller. It holds the one open run, and remembers firings so that none counts twice.
-#[derive(Clone, Debug, PartialEq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct SellerActivity(SellerActivityState);
 
 impl SellerActivity {
@@ -237,7 +261,7 @@ impl SellerActivity {
         self.0.failing = Affected::among(catalogue, CatalogueEntry::is_failing);
         self.0.stale = Affected::among(catalogue, CatalogueEntry::has_stale_value);
         self.0.never_listed = catalogue.iter().all(|entry| matches!(entry.presence, Presence::Foreign { .. }));
-        let latest = catalogue.iter().max_by_key(|entry| entry.detail_checked_at);
+        let latest = catalogue.iter().max_by_key(|entry| entry.detail.checked_at);
         self.0.is_away = latest.is_some_and(|entry| entry.last_detail.is_seller_away);
     }
 

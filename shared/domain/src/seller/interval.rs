@@ -1,11 +1,12 @@
 use std::str::FromStr;
 
 use chrono::TimeDelta;
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use crate::InvalidValue;
 
 /// Whole days between scheduled runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display, SerializeDisplay, DeserializeFromStr)]
 pub struct Interval(u8);
 
 impl Interval {

@@ -3,29 +3,59 @@
 use std::str::FromStr;
 
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, ProductCounts, ScheduleStatus,
-    SellerId, SweepInterval, Time, Workload,
+    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, Micros, PriceGuard, ProductCounts,
+    ScheduleStatus, SellerId, SweepInterval, Time, Workload,
     error::{require_status, unknown_mode, unknown_status},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", parse_err_ty = InvalidValue, parse_err_fn = unknown_status::<Self>)]
 pub enum SellerStatus {
     Active,
     Inactive,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    strum::Display,
+    EnumString,
+    VariantArray,
+    SerializeDisplay,
+    DeserializeFromStr,
+)]
 #[strum(serialize_all = "lowercase", parse_err_ty = InvalidValue, parse_err_fn = unknown_mode::<Self>)]
 pub enum CrawlMode {
     Full,
     Adaptive,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, SerializeDisplay, DeserializeFromStr)]
 pub struct SellerName(String);
 
 impl FromStr for SellerName {
@@ -40,7 +70,9 @@ impl FromStr for SellerName {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SellerState {
     pub id: SellerId,
     pub name: SellerName,
@@ -48,12 +80,15 @@ pub struct SellerState {
     pub listing: ListingKind,
     pub mode: CrawlMode,
     pub daily_requests: Option<u32>,
+    #[serde(rename = "sweepMinutes", default)]
     pub sweep: SweepInterval,
     pub price_guard: Option<PriceGuard>,
     pub status: SellerStatus,
     /// The products that it has to follow, read whole or not, as of its last run.
     pub total_product_count: u32,
+    #[serde_as(as = "Micros")]
     pub created_at: Time,
+    #[serde_as(as = "Micros")]
     pub updated_at: Time,
 }
 
@@ -68,7 +103,7 @@ pub struct CrawlTerms {
 }
 
 /// A partner whose products are followed.
-#[derive(Clone, Debug, PartialEq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct Seller(SellerState);
 
 impl Seller {

@@ -2,9 +2,11 @@ use std::str::FromStr;
 
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 
 use crate::{
-    ClockChange, IllegalTransition, Interval, InvalidValue, ScheduleId, ScheduleStatus, Seller, SellerId, Time,
+    ClockChange, IllegalTransition, Interval, InvalidValue, Micros, ScheduleId, ScheduleStatus, Seller, SellerId, Time,
     error::{require_status, shorten},
     ids::is_name_byte,
 };
@@ -13,7 +15,7 @@ use crate::{
 const QUIET_AFTER_ACTIVATION: TimeDelta = TimeDelta::minutes(10);
 
 /// A name that EventBridge accepts for a rule.
-#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, SerializeDisplay, DeserializeFromStr)]
 pub struct RuleName(String);
 
 impl RuleName {
@@ -42,7 +44,9 @@ pub enum ScheduleEvent {
     ScheduleDeactivated,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[serde_as]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ScheduleState {
     pub id: ScheduleId,
     pub seller_id: SellerId,
@@ -52,13 +56,16 @@ pub struct ScheduleState {
     pub error: Option<String>,
     /// How many events it has raised, which tells their outbox entries apart.
     pub events: u32,
+    #[serde_as(as = "Micros")]
     pub activated_at: Time,
+    #[serde_as(as = "Micros")]
     pub created_at: Time,
+    #[serde_as(as = "Micros")]
     pub updated_at: Time,
 }
 
 /// When a seller is crawled without being asked.
-#[derive(Clone, Debug, PartialEq, Deref, From)]
+#[derive(Clone, Debug, PartialEq, Deref, From, Serialize, Deserialize)]
 pub struct Schedule(ScheduleState);
 
 impl Schedule {

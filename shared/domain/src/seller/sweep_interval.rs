@@ -1,8 +1,25 @@
+use serde::{Deserialize, Serialize};
+
 use crate::InvalidValue;
 
 /// How often an adaptive seller's listing is read, if its allowance affords that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "i64")]
 pub struct SweepInterval(u16);
+
+impl Default for SweepInterval {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+impl TryFrom<i64> for SweepInterval {
+    type Error = InvalidValue;
+
+    fn try_from(minutes: i64) -> Result<Self, InvalidValue> {
+        Self::of_minutes(minutes)
+    }
+}
 
 impl SweepInterval {
     pub const DEFAULT: Self = Self(30);

@@ -126,7 +126,7 @@ fn stock_that_moves_16_times_as_often_is_visited_4_times_as_often() {
         CatalogueEntry::from(CatalogueEntryState {
             stock_moves,
             stock_watched_days: 90.0,
-            options_checked_at: Some(at(-hours_ago * HOUR)),
+            options: PartState { checked_at: Some(at(-hours_ago * HOUR)), is_wanted: false, fault: None },
             ..CatalogueEntryState::clone(&an_entry_read_at(number, 0))
         })
     };
@@ -174,7 +174,7 @@ proptest! {
         let mut catalogue = Vec::new();
         for ((hours_ago, options_wanted, stock_moves), number) in products.into_iter().zip(1u64..) {
             let entry = an_entry_read_at(number, -hours_ago * HOUR);
-            catalogue.push(CatalogueEntry::from(CatalogueEntryState { options_wanted, stock_moves, stock_watched_days: 30.0, ..CatalogueEntryState::clone(&entry)}));
+            catalogue.push(CatalogueEntry::from(CatalogueEntryState { options: PartState { is_wanted: options_wanted, ..entry.options }, stock_moves, stock_watched_days: 30.0, ..CatalogueEntryState::clone(&entry)}));
         }
         let reads = sweep(&catalogue, budget, 0);
         assert!((catalogue.len().min(budget as usize)..=budget as usize).contains(&reads.len()));

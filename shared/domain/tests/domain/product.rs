@@ -58,7 +58,7 @@ fn a_changed_listing_entry_asks_for_the_other_parts() {
         let mut product = a_product();
         assert_eq!(product.entry.already_knows(priced(price).alone().0.as_ref(), ListingKind::Search, at(5)), !wanted);
         see_listing(&mut product, &priced(price), 5);
-        assert_eq!((product.entry.detail_wanted, product.entry.options_wanted), (wanted, wanted));
+        assert_eq!((product.entry.detail.is_wanted, product.entry.options.is_wanted), (wanted, wanted));
     }
 }
 
@@ -109,7 +109,7 @@ fn a_detail_that_says_sold_out_is_believed_over_the_options() {
     let mut product = a_product();
     let detail = DetailReading { sold_out: Reading::Value(true), ..owned_by("shop") };
     assert_eq!(changed_fields(&see_detail(&mut product, &detail, 1)), ["soldOut"]);
-    assert!(product.entry.options_wanted, "the options may have moved too");
+    assert!(product.entry.options.is_wanted, "the options may have moved too");
     assert_eq!(changed_fields(&see_options(&mut product, &stocked(&[0, 0]), 2)), ["options.1.stock"]);
     let restock = see_options(&mut product, &stocked(&[0, 1]), 3);
     assert_eq!((changed_fields(&restock), restock.doubts_detail), (vec!["options.2.stock"], true));
@@ -121,7 +121,7 @@ fn sold_out_follows_the_detail_when_there_are_no_options() {
     let mut product = a_product();
     assert_eq!(see_options(&mut product, &[], 1).event, None, "one run's word is not enough");
     assert_eq!(changed_fields(&see_options(&mut product, &[], 2)), ["options.1", "options.2"]);
-    assert!(product.entry.detail_wanted, "the stored detail may be days old");
+    assert!(product.entry.detail.is_wanted, "the stored detail may be days old");
     let detail = DetailReading { sold_out: Reading::Value(true), ..owned_by("shop") };
     assert_eq!(changed_fields(&see_detail(&mut product, &detail, 3)), ["soldOut"]);
 }

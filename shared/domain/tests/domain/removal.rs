@@ -106,7 +106,7 @@ fn an_absence_changes_nothing_for_a_product_that_is_not_followed() {
 #[test]
 fn missing_from_a_listing_is_only_a_suspicion() {
     let mut product = absent(Suspected);
-    assert!(product.is_announced() && product.entry.detail_wanted);
+    assert!(product.is_announced() && product.entry.detail.is_wanted);
     assert_eq!(detail_names(&mut product, "shop", ReadPurpose::ConfirmAbsence, ListingKind::Minishop, 10).event, None);
     assert_eq!(product.entry.unlisted_reason(), None);
 }
@@ -134,7 +134,7 @@ fn only_the_detail_asked_in_the_same_run_confirms_a_removal() {
     for (part, purpose) in [(Options, ReadPurpose::ConfirmAbsence), (ProductDetail, ReadPurpose::Update)] {
         let mut product = absent(Suspected);
         assert_eq!(product.observe_gone(part, &read_at(purpose, ListingKind::Minishop, 10)).event, None);
-        assert!(product.is_announced() && product.entry.detail_wanted);
+        assert!(product.is_announced() && product.entry.detail.is_wanted);
     }
 }
 
@@ -219,7 +219,7 @@ fn a_held_product_is_on_sale_only_while_its_detail_confirms_it() {
     let listed = |event: Option<ProductEvent>| event.map(|event| (event.kind, event.product.unlisted));
     let confirming = |second| read_at(ReadPurpose::ConfirmAbsence, ListingKind::Minishop, second);
     let mut product = absent(Held);
-    assert!(product.entry.detail_wanted);
+    assert!(product.entry.detail.is_wanted);
     assert_eq!(
         listed(product.observe_gone(ProductDetail, &confirming(10)).event),
         Some((Updated, Some(UnlistedReason::Gone)))

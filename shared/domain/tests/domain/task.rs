@@ -6,28 +6,29 @@ use proptest::{collection::vec, prelude::*};
 
 use crate::fixtures::*;
 
-fn detail_url() -> RequestUrl {
-    RequestUrl::restore("/item/7/detail/top".to_owned())
+fn alone(read: PlannedRead, position: i64) -> Work {
+    let mut batch = Work::pack(&a_run(RunKind::Full), &[read], position).remove(0);
+    batch.take_out(batch.tasks[0]).unwrap()
 }
 
-fn listing_task() -> Task {
-    Task::for_listing(&a_run(RunKind::Full), RequestUrl::restore("/searchmini-shop-search".to_owned()))
+fn listing_task() -> Work {
+    Work::for_listing(&a_run(RunKind::Full), RequestUrl::restore("/searchmini-shop-search".to_owned()))
 }
 
-fn begin(task: &mut Task) {
+fn begin(task: &mut Work) {
     task.publish(at(60)).unwrap();
     task.start(secs(120), at(0)).unwrap();
 }
 
-fn spend_attempts(task: &mut Task, attempts: u32) {
+fn spend_attempts(task: &mut Work, attempts: u32) {
     for _ in 0..attempts {
         begin(task);
         task.fail("HTTP 500", minute_backoff(), at(0)).unwrap();
     }
 }
 
-fn task_in(status: TaskStatus) -> Task {
-    let mut task = Task::for_product(&a_run(RunKind::Full), &a_detail_read(7), 0, detail_url());
+fn task_in(status: TaskStatus) -> Work {
+    let mut task = alone(a_detail_read(7), 0);
     match status {
         Waiting => {}
         Published => task.publish(at(60)).unwrap(),
@@ -43,22 +44,21 @@ fn task_in(status: TaskStatus) -> Task {
 }
 
 #[track_caller]
-fn check(action: impl Fn(&mut Task) -> Result<(), IllegalTransition>, legal: &[(TaskStatus, TaskStatus)]) {
-    check_transitions(TaskStatus::VARIANTS, task_in, |task: &Task| task.status, action, legal);
+fn check(action: impl Fn(&mut Work) -> Result<(), IllegalTransition>, legal: &[(TaskStatus, TaskStatus)]) {
+    check_transitions(TaskStatus::VARIANTS, task_in, |task: &Work| task.status, action, legal);
 }
 
 #[test]
 fn a_product_task_carries_its_plan() {
     let run = a_run(RunKind::Full);
-    let task = Task::for_product(
-        &run,
-        &PlannedRead { purpose: ReadPurpose::ConfirmAbsence, ..a_detail_read(7) },
-        3,
-        detail_url(),
-    );
-    assert_eq!((task.id.run(), task.id.kind(), task.id.item()), (run.id, TaskType::ProductDetail, Some(item(7))));
+    let task = alone(PlannedRead { purpose: ReadPurpose::ConfirmAbsence, ..a_detail_read(7) }, 3);
+    let id = task.id.of_task().unwrap();
+    assert_eq!((id.run(), id.kind(), id.item()), (run.id, TaskType::ProductDetail, Some(item(7))));
     assert_eq!((task.status, task.retry_count), (Waiting, 0));
-    assert_eq!((task.priority, task.purpose, task.place), (Priority::Changed, ReadPurpose::ConfirmAbsence, 3));
+    assert_eq!(
+        (task.priority, task.tasks[0].purpose, task.position),
+        (Priority::Changed, ReadPurpose::ConfirmAbsence, 3)
+    );
 }
 
 #[test]
@@ -67,8 +67,9 @@ fn a_listing_task_has_the_type_of_its_sellers_listing() {
         let mut seller = a_seller();
         seller.configure(terms(every(1), listing, CrawlMode::Full, None), at(0)).unwrap();
         let run = Run::start(RunId::derive("run"), &seller, RunKind::Full, None, at(0)).unwrap();
-        let task = Task::for_listing(&run, RequestUrl::restore("/listing".to_owned()));
-        assert_eq!((task.id.kind(), task.id.item(), task.priority), (kind, None, Priority::Urgent));
+        let task = Work::for_listing(&run, RequestUrl::restore("/listing".to_owned()));
+        let id = task.id.of_task().unwrap();
+        assert_eq!((id.kind(), id.item(), task.priority), (kind, None, Priority::Urgent));
         assert_eq!(task.walk, Some(ListingWalk::begin(listing)));
     }
 }
@@ -77,7 +78,7 @@ fn a_listing_task_has_the_type_of_its_sellers_listing() {
 fn a_task_is_published_then_started_then_ended() {
     check(|task| task.publish(at(DAY)), &[(Waiting, Published), (Retry, Published)]);
     check(|task| task.start(secs(120), at(1)), &[(Published, InProgress)]);
-    check(Task::complete, &[(InProgress, Completed)]);
+    check(Work::complete, &[(InProgress, Completed)]);
     check(|task| task.fail("HTTP 500", minute_backoff(), at(1)), &[(InProgress, Retry)]);
 }
 
@@ -90,8 +91,8 @@ fn only_a_task_in_progress_can_renew_advance_or_probe() {
 
 #[test]
 fn only_a_leased_task_can_be_handed_back_or_expire() {
-    check(Task::hand_back, &[(Published, Waiting), (InProgress, Waiting)]);
-    check(|task| task.expire(minute_backoff(), at(HOUR)), &[(Published, Waiting), (InProgress, Retry)]);
+    check(Work::hand_back, &[(Published, Waiting), (InProgress, Waiting)]);
+    check(|task| task.expire(minute_backoff(), at(HOUR)).map(drop), &[(Published, Waiting), (InProgress, Retry)]);
     for &status in TaskStatus::VARIANTS {
         assert_eq!(task_in(status).is_leased(), matches!(status, Published | InProgress), "{status}");
     }
@@ -156,11 +157,23 @@ fn a_task_that_crashes_its_worker_ends() {
 }
 
 #[test]
+fn the_tasks_of_a_silent_batch_go_on_alone_with_no_attempt_spent() {
+    let mut batch = Work::pack(&a_run(RunKind::Full), &[7, 8, 9].map(a_detail_read), 0).remove(0);
+    begin(&mut batch);
+    batch.complete_task(batch.tasks[0]);
+    let alone = batch.expire(minute_backoff(), at(HOUR)).unwrap();
+    assert_eq!((batch.status, batch.ended()), (Completed, Tally { completed: 1, ..Tally::default() }));
+    let tasks: Vec<_> =
+        alone.iter().flat_map(Work::all_tasks).map(|task| (task.id.item(), task.status, task.retry_count)).collect();
+    assert_eq!(tasks, [(Some(item(8)), Waiting, 0), (Some(item(9)), Waiting, 0)]);
+}
+
+#[test]
 fn a_failed_probe_costs_no_attempt_and_goes_behind_the_other_tasks() {
     let mut task = task_in(InProgress);
     task.fail_as_probe("HTTP 503", at(1)).unwrap();
     assert_eq!((task.retry_count, task.failed_probes), (0, 1));
-    assert!((task.priority, task.place) > (Priority::Routine, 1_000_000));
+    assert!((task.priority, task.position) > (Priority::Routine, 1_000_000));
 }
 
 #[test]
@@ -226,7 +239,7 @@ proptest! {
                 3 => (task.retry(&run), (status == Failed).then_some(Waiting)),
                 4..=5 => {
                     let next = if is_working { after_failure } else { Waiting };
-                    (task.expire(minute_backoff(), at(HOUR)), is_leased.then_some(next))
+                    (task.expire(minute_backoff(), at(HOUR)).map(drop), is_leased.then_some(next))
                 }
                 6..=10 => (task.fail("HTTP 500", minute_backoff(), at(1)), is_working.then_some(after_failure)),
                 11..=15 => (task.start(secs(120), at(1)), (status == Published).then_some(InProgress)),

@@ -1,6 +1,4 @@
-use crawler_domain::{
-    Cancellation, IllegalTransition, ItemNo, RunId, RunKind, SellerId, Tally, Task, TaskId, TaskType,
-};
+use crawler_domain::{Cancellation, IllegalTransition, ItemNo, RunId, RunKind, SellerId, Task, TaskId, TaskType, Work};
 use crawler_store::{Stored, Transaction};
 
 use crate::{
@@ -43,27 +41,31 @@ impl RunCommands {
         self.starter.refresh(&seller, item, &TaskType::PRODUCT_PARTS).await
     }
 
-    /// One that is still in its batch has not failed, and is wanted only to say why it cannot be retried.
-    async fn load_task(&self, id: TaskId) -> Result<Stored<Task>> {
-        if let Some(task) = self.context.store.get(&id).await? {
-            return Ok(task);
+    /// One that is still in a batch has not failed.
+    async fn load_task(&self, id: TaskId) -> Result<Stored<Work>> {
+        if let Some(alone) = self.context.store.get(&id.into()).await? {
+            return Ok(alone);
         }
         let batched = self.context.store.tasks().batched(id.run()).await?.into_iter().find(|task| task.id == id);
-        batched.map(Stored::new).ok_or_else(|| EngineError::not_found("task", id))
+        let task = batched.ok_or_else(|| EngineError::not_found("task", id))?;
+        let reason =
+            if task.cancelled { Work::RUN_HAS_ENDED.to_owned() } else { format!("its status is {}", task.status) };
+        Err(IllegalTransition::new("retry the task", reason).into())
     }
 
     /// Gives a failed task of an open run three new attempts.
     pub async fn retry_task(&self, id: TaskId) -> Result<Task> {
         retrying(|| async {
-            let mut task = self.load_task(id).await?;
+            let mut work = self.load_task(id).await?;
             let run = load_run(&self.context.store, id.run()).await?;
-            task.retry(&run)?;
+            let ended_before = work.ended();
+            work.retry(&run)?;
             let mut transaction = Transaction::default();
-            transaction.put(&task);
+            transaction.put(&work);
             transaction.check(&run);
-            transaction.count(run.id, Tally { completed: -1, failed: -1, ..Tally::default() });
+            transaction.count(run.id, work.ended() - ended_before);
             self.context.store.commit(transaction).await?;
-            Ok(task.into_inner())
+            work.all_tasks().next().ok_or_else(|| EngineError::not_found("task", id))
         })
         .await
     }

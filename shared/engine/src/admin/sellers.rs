@@ -5,7 +5,7 @@ use crawler_domain::{
     ScheduleEvent, ScheduleStatus, SchedulerOutbox, Seller, SellerActivity, SellerId, SellerName, SellerStatus,
     SweepInterval, Time,
 };
-use crawler_store::{Stored, Transaction};
+use crawler_store::{MayConflict, Stored, Transaction};
 
 use crate::{
     Context, EngineError, RunStarter,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crawler_contract::{self as contract, Backlog, WaitReason, Waiting};
-use crawler_domain::{AgentId, Meter, Pool, PoolHour, RequestClass, RunKind, Seller, Task, TaskStatus, TaskType, Time};
+use crawler_domain::{AgentId, Meter, Pool, PoolHour, RequestClass, RunKind, Seller, TaskStatus, TaskType, Time, Work};
 use crawler_store::{Reader, Stored};
 
 use super::advice::while_waiting;
@@ -67,7 +67,7 @@ impl Forecaster {
         });
 
         let retrying = self.store.tasks().due_retries(Time::MAX_UTC, MAX_RETRIES_READ).await?;
-        let mut retries = self.store.get_many::<Task>(&retrying).await?;
+        let mut retries = self.store.get_many::<Work>(&retrying).await?;
         retries.retain(|task| task.status == TaskStatus::Retry);
         let pool = self.store.get::<Pool>(&()).await?.unwrap_or_default().into_inner();
         let now = self.clock.now();
@@ -113,7 +113,7 @@ struct Forecast {
     /// Oldest first.
     runs: Vec<OpenRun>,
     /// Soonest first.
-    retries: Vec<Stored<Task>>,
+    retries: Vec<Stored<Work>>,
     pool: Pool,
     capacity: Option<Capacity>,
     now: Time,
@@ -125,7 +125,7 @@ impl Forecast {
         let is_open = !self.pool.paused_by_admin && self.pool.pause.is_none();
         let Capacity { hour, per_second } = self.capacity.as_ref().filter(|_| is_open)?;
         // Behind a listing that fails, nobody knows how much there is to read.
-        if self.retries_of(open).any(|task| task.id.item().is_none()) {
+        if self.retries_of(open).any(|task| task.walk.is_some()) {
             return None;
         }
         let is_all_listing = open.class() == RequestClass::Listing && open.run.run.kind == RunKind::Listing;
@@ -170,7 +170,7 @@ impl Forecast {
         waiting(WaitReason::Budget, "Its share of this hour's requests is spent".to_owned(), Some(next_try_at))
     }
 
-    fn retries_of(&self, open: &OpenRun) -> impl Iterator<Item = &Stored<Task>> {
+    fn retries_of(&self, open: &OpenRun) -> impl Iterator<Item = &Stored<Work>> {
         let run = open.run.run.id;
         self.retries.iter().filter(move |task| task.id.run() == run)
     }

@@ -1,6 +1,6 @@
 use crawler_domain::{
-    Batch, ItemNo, ListingWalk, PlannedRead, Run, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId,
-    SellerStatus, Task, TaskType, Time,
+    ItemNo, ListingWalk, PlannedRead, Run, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId, SellerStatus,
+    TaskType, Time, Work,
 };
 use crawler_marketplace::Paths;
 use crawler_store::{LastRefresh, Stored, Transaction};
@@ -106,7 +106,7 @@ impl RunStarter {
             transaction.open_run(&run, parts.len() as i64);
             // Together, so that a sell-out that shows in both parts makes one event.
             let reads: Vec<_> = parts.iter().map(|&part| PlannedRead::refresh(item, part)).collect();
-            Batch::pack(&run, &reads, 0).into_iter().for_each(|batch| transaction.insert(batch));
+            Work::pack(&run, &reads, 0).into_iter().for_each(|batch| transaction.insert(batch));
             transaction.put(&Stored::replacing(last, LastRefresh { item, run: id, started_at: now }));
             store.commit(transaction).await?;
             Ok(id)
@@ -145,7 +145,7 @@ impl RunStarter {
         let run = activity.start_run(seller, kind, schedule, self.context.now())?;
         let minishop_path = activity.minishop_path(&self.context.settings.paths.minishop_path).to_owned();
         let url = Paths { minishop_path }.listing_url(&seller.id, &ListingWalk::begin(run.listing_kind).cursor)?;
-        transaction.insert(Task::for_listing(&run, url));
+        transaction.insert(Work::for_listing(&run, url));
         transaction.open_run(&run, 1);
         transaction.put(activity);
         Ok(run.id)

@@ -1,9 +1,8 @@
-//! Takes back tasks and batches that have outlived their lease.
+//! Takes back work that has outlived its lease.
 
-use crawler_domain::{Batch, Pool, Task, Time, WorkId};
+use crawler_domain::{Pool, Time, Work};
 use crawler_store::{RobotsFile, Stored, Transaction};
 
-use super::work::StoredWork;
 use crate::{
     Context,
     error::{Result, unless_conflict},
@@ -29,41 +28,25 @@ impl LeaseRecovery {
     }
 
     async fn recover_ending_by(&self, time: Time) -> Result<()> {
-        let tasks = self.context.store.tasks();
-        let mut ids: Vec<_> = tasks.leased(time, MAX_PER_TICK).await?.into_iter().map(WorkId::from).collect();
-        ids.extend(tasks.leased_batches(time, MAX_PER_TICK).await?.iter().map(|work| work.id));
-        for work in StoredWork::load(&self.context.store, &ids).await? {
-            match work {
-                StoredWork::Task(task) if task.is_leased() && task.lease_until <= time => self.take_back(task).await?,
-                StoredWork::Batch(batch) if batch.is_leased() && batch.lease_until <= time => {
-                    self.take_back_batch(batch).await?;
-                }
-                _ => {}
+        let store = &self.context.store;
+        let ids: Vec<_> = store.tasks().leased(time, MAX_PER_TICK).await?.iter().map(|work| work.id).collect();
+        for work in store.get_many::<Work>(&ids).await? {
+            if work.is_leased() && work.lease_until <= time {
+                self.take_back(work).await?;
             }
         }
         Ok(())
     }
 
-    async fn take_back_batch(&self, mut batch: Stored<Batch>) -> Result<()> {
+    async fn take_back(&self, mut work: Stored<Work>) -> Result<()> {
+        let (ended_before, now) = (work.ended(), self.context.now());
         let mut transaction = Transaction::default();
-        batch.expire()?.into_iter().for_each(|task| transaction.insert(task));
-        transaction.put(&batch);
+        work.expire(self.context.settings.task_backoff, now)?.into_iter().for_each(|alone| transaction.insert(alone));
+        transaction.put(&work);
+        transaction.count(work.id.run(), work.ended() - ended_before);
+        note_if_failed(&self.context.store, &mut transaction, &work, now).await?;
         if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
-            tracing::warn!(sellerId = %batch.seller_id, batchId = %batch.id, "a lease ran out");
-        }
-        Ok(())
-    }
-
-    async fn take_back(&self, mut task: Stored<Task>) -> Result<()> {
-        task.expire(self.context.settings.task_backoff, self.context.now())?;
-        let mut transaction = Transaction::default();
-        transaction.put(&task);
-        if task.has_ended() {
-            transaction.count(task.id.run(), task.ending());
-        }
-        note_if_failed(&self.context.store, &mut transaction, &task, self.context.now()).await?;
-        if unless_conflict(self.context.store.commit(transaction).await)?.is_some() {
-            tracing::warn!(sellerId = %task.seller_id, taskId = %task.id, status = %task.status, "a lease ran out");
+            tracing::warn!(sellerId = %work.seller_id, taskId = %work.id, status = %work.status, "a lease ran out");
         }
         Ok(())
     }

@@ -7,7 +7,6 @@ mod reviews;
 mod rules;
 mod selection;
 mod settlement;
-mod work;
 
 use std::sync::Arc;
 

@@ -1,16 +1,13 @@
-//! Moves tasks and batches from the backlog to the queue, no faster than the limits will let them be done.
+//! Moves work from the backlog to the queue, no faster than the limits will let them be done.
 
 use std::sync::Arc;
 
 use chrono::TimeDelta;
-use crawler_domain::{Admission, Pool, RunStatus, Time, WorkId};
-use crawler_store::{Transaction, Work};
+use crawler_domain::{Admission, Pool, RunStatus, Time, Work, WorkId};
+use crawler_store::{Stored, Transaction};
 use futures::{StreamExt, stream};
 
-use super::{
-    selection::{Capacity, MAX_CONCURRENT_CALLS, Selection, alone},
-    work::StoredWork,
-};
+use super::selection::{Capacity, MAX_CONCURRENT_CALLS, Selection};
 use crate::{
     Context, Queue, QueuedWork,
     agents::LimiterSync,
@@ -34,7 +31,7 @@ impl Pace {
 }
 
 /// Work, and how long its message should wait.
-type Spaced = (StoredWork, TimeDelta);
+type Spaced = (Stored<Work>, TimeDelta);
 
 pub(super) struct Releaser {
     pub(super) context: Context,
@@ -52,7 +49,7 @@ impl Releaser {
             return Ok(0);
         }
         let capacity = self.capacity(&pool, pace).await?;
-        let in_flight = self.in_flight(pace).await?;
+        let in_flight = store.tasks().leased(Time::MAX_UTC, pace.max_in_flight).await?;
         if capacity.requests == 0 || (admission == Admission::OneProbe && !in_flight.is_empty()) {
             return Ok(0);
         }
@@ -84,23 +81,16 @@ impl Releaser {
         })
     }
 
-    async fn in_flight(&self, pace: Pace) -> Result<Vec<Work>> {
-        let tasks = self.context.store.tasks();
-        let mut work = tasks.leased_batches(Time::MAX_UTC, pace.max_in_flight).await?;
-        work.extend(tasks.leased(Time::MAX_UTC, pace.max_in_flight).await?.into_iter().map(alone));
-        Ok(work)
-    }
-
     /// Work is `PUBLISHED` before its message exists, so a crash between the two is just a lost message. The messages
     /// are spread over the window as `requests` would fill it.
     async fn publish(&self, ids: &[WorkId], pace: Pace, requests: usize) -> Result<usize> {
-        let mut ready = StoredWork::load(&self.context.store, ids).await?;
+        let mut ready = self.context.store.get_many::<Work>(ids).await?;
         ready.retain(|work| work.is_ready(self.context.now()));
         let mut ahead = 0;
         let mut spaced = Vec::new();
         for work in ready {
             let delay = pace.window.as_seconds_f64() * (ahead as f64 / requests as f64).min(1.0);
-            ahead += work.unfinished_tasks();
+            ahead += work.count_unfinished();
             spaced.push((work, TimeDelta::milliseconds((delay * 1e3) as i64)));
         }
 
@@ -116,13 +106,11 @@ impl Releaser {
         }
 
         let messages: Vec<_> =
-            published.iter().map(|(work, delay)| QueuedWork { id: work.id(), delay: *delay }).collect();
+            published.iter().map(|(work, delay)| QueuedWork { id: work.id, delay: *delay }).collect();
         let unsent = self.queue.send(&messages).await;
-        for (work, _) in published.iter_mut().filter(|(work, _)| unsent.contains(&work.id())) {
-            let mut transaction = Transaction::default();
+        for (work, _) in published.iter_mut().filter(|(work, _)| unsent.contains(&work.id)) {
             work.hand_back()?;
-            work.write_to(&mut transaction);
-            unless_conflict(self.context.store.commit(transaction).await)?;
+            unless_conflict(self.context.store.save(work).await)?;
         }
         failure.map_or(Ok(messages.len() - unsent.len()), Err)
     }
@@ -132,7 +120,7 @@ impl Releaser {
         let mut transaction = Transaction::default();
         for (work, delay) in &mut some {
             work.publish(self.context.now() + *delay + self.context.settings.lease)?;
-            work.write_to(&mut transaction);
+            transaction.put(work);
         }
         match unless_conflict(self.context.store.commit(transaction).await)? {
             Some(revision) => some.iter_mut().for_each(|(work, _)| work.committed(revision)),

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use crawler_domain::{PoolHour, RequestClass, Run, RunId, RunKind, Task, TaskId, TaskStatus, Time, WorkId};
-use crawler_store::{Reader, Work};
+use crawler_domain::{PoolHour, RequestClass, Run, RunId, RunKind, TaskId, TaskStatus, Time, Work, WorkId};
+use crawler_store::{ListedWork, Reader};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use crate::{error::Result, runs::UnsettledRun};
@@ -25,13 +25,13 @@ pub(super) struct Selection<'a> {
     store: &'a Reader,
     capacity: Capacity,
     /// What was released earlier and has not ended.
-    in_flight: Vec<Work>,
-    chosen: Vec<Work>,
+    in_flight: Vec<ListedWork>,
+    chosen: Vec<ListedWork>,
     refreshes: BTreeSet<RunId>,
 }
 
 impl<'a> Selection<'a> {
-    pub(super) fn new(store: &'a Reader, capacity: Capacity, in_flight: Vec<Work>) -> Self {
+    pub(super) fn new(store: &'a Reader, capacity: Capacity, in_flight: Vec<ListedWork>) -> Self {
         Self { store, capacity, in_flight, chosen: Vec::new(), refreshes: BTreeSet::new() }
     }
 
@@ -41,15 +41,18 @@ impl<'a> Selection<'a> {
         self.refreshes = open.iter().filter(|run| run.kind == RunKind::Refresh).map(|run| run.id).collect();
         let retries = self.store.tasks().due_retries(now, self.capacity.lanes).await?;
         let retries_of = |class| {
-            let run_of = |task: &TaskId| runs.iter().find(|unsettled| unsettled.run.id == task.run());
-            let class_of =
-                |task: &TaskId| run_of(task).map_or(RequestClass::Routine, |of| of.run.class_of(task.kind()));
+            let run_of = |task: &WorkId| runs.iter().find(|unsettled| unsettled.run.id == task.run());
+            let class_of = |task: &WorkId| {
+                run_of(task)
+                    .zip(task.of_task())
+                    .map_or(RequestClass::Routine, |(of, task)| of.run.class_of(task.kind()))
+            };
             retries.iter().filter(|task| class_of(task) == class).map(|&task| alone(task)).collect::<Vec<_>>()
         };
 
         let unlisted = open.iter().filter(|run| run.kind != RunKind::Refresh && run.listing.is_none());
         let listings =
-            self.store.get_many::<Task>(&unlisted.map(|run| TaskId::listing(run)).collect::<Vec<_>>()).await?;
+            self.store.get_many::<Work>(&unlisted.map(|run| TaskId::listing(run).into()).collect::<Vec<_>>()).await?;
         let waiting = listings.iter().filter(|task| task.status == TaskStatus::Waiting).map(|task| alone(task.id));
         self.take_urgent(RequestClass::Listing, retries_of(RequestClass::Listing).into_iter().chain(waiting));
 
@@ -71,7 +74,7 @@ impl<'a> Selection<'a> {
         self.capacity.requests.min(self.capacity.lanes).saturating_sub(alone).min(self.available(class))
     }
 
-    fn take_urgent(&mut self, class: RequestClass, work: impl IntoIterator<Item = Work>) {
+    fn take_urgent(&mut self, class: RequestClass, work: impl IntoIterator<Item = ListedWork>) {
         let mut room = self.room_for_urgent(class);
         for work in work {
             if room == 0 {
@@ -82,11 +85,11 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn is_routine_batch(&self, work: &Work) -> bool {
+    fn is_routine_batch(&self, work: &ListedWork) -> bool {
         matches!(work.id, WorkId::Batch(_)) && !self.refreshes.contains(&work.id.run())
     }
 
-    async fn take_refreshes(&mut self, runs: &[&Run], mut waiting: Vec<Work>) -> Result<()> {
+    async fn take_refreshes(&mut self, runs: &[&Run], mut waiting: Vec<ListedWork>) -> Result<()> {
         for run in runs {
             if waiting.len() >= self.room_for_urgent(RequestClass::Refresh) {
                 break;
@@ -97,7 +100,7 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    async fn take_routine(&mut self, runs: &[&Run], retries: Vec<Work>) -> Result<()> {
+    async fn take_routine(&mut self, runs: &[&Run], retries: Vec<ListedWork>) -> Result<()> {
         // However much urgent work there is, one batch goes with it.
         let has_a_batch = self.in_flight.iter().any(|work| self.is_routine_batch(work));
         let mut is_owed_a_turn = !self.chosen.is_empty() && !has_a_batch && self.available(RequestClass::Routine) > 0;
@@ -138,11 +141,11 @@ impl<'a> Selection<'a> {
         usize::try_from(self.capacity.hour.available(class)).unwrap_or(usize::MAX)
     }
 
-    fn all(&self) -> impl Iterator<Item = &Work> {
+    fn all(&self) -> impl Iterator<Item = &ListedWork> {
         self.in_flight.iter().chain(&self.chosen)
     }
 }
 
-pub(super) fn alone(task: TaskId) -> Work {
-    Work { id: task.into(), tasks: 1 }
+fn alone(id: WorkId) -> ListedWork {
+    ListedWork { id, tasks: 1 }
 }

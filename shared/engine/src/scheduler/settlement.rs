@@ -1,10 +1,9 @@
 //! The end of a run.
 
 use chrono::TimeDelta;
-use crawler_domain::{Run, RunId, RunKind, RunStatus, Tally};
+use crawler_domain::{Run, RunId, RunKind, RunStatus, Tally, Work};
 use crawler_store::{DailyStats, Stored, Transaction};
 
-use super::work::StoredWork;
 use crate::{
     Context, Deadline, EngineError,
     error::{Result, unless_conflict},
@@ -85,10 +84,12 @@ impl Settler {
         let ids: Vec<_> = store.tasks().waiting(run, CANCELLED_PER_COMMIT).await?.iter().map(|work| work.id).collect();
         let mut transaction = Transaction::default();
         let mut tally = Tally::default();
-        for mut work in StoredWork::load(store, &ids).await? {
+        for mut work in store.get_many::<Work>(&ids).await? {
             if work.is_ready(self.context.now()) {
-                tally = tally + work.cancel()?;
-                work.write_to(&mut transaction);
+                let ended_before = work.ended();
+                work.cancel()?;
+                tally = tally + work.ended() - ended_before;
+                transaction.put(&work);
             }
         }
         transaction.count(run, tally);

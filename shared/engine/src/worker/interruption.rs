@@ -1,5 +1,5 @@
-use crawler_domain::{Backoff, Setback, Task, Time};
-use crawler_store::StoreError;
+use crawler_domain::{Backoff, Setback, Time, Work};
+use crawler_store::{MayConflict, StoreError};
 
 use crate::{EngineError, error::Result};
 
@@ -9,8 +9,7 @@ pub(super) enum Interruption {
     /// It ends with no further attempt.
     Abandoned(String),
     RunEnded,
-    /// Its product is no longer read, so it completes with no request.
-    Needless,
+
     /// Someone else has the task now.
     LeaseLost,
     Error(EngineError),
@@ -20,10 +19,10 @@ impl Interruption {
     pub(super) const POSTPONED: Self = Self::Setback(Setback::Postponed);
 
     /// Takes a task that is in progress to where this leaves it. `requests` are those that it has sent on this try.
-    pub(super) fn apply_to(&self, task: &mut Task, requests: i64, backoff: Backoff, now: Time) -> Result<()> {
+    pub(super) fn apply_to(&self, task: &mut Work, requests: i64, backoff: Backoff, now: Time) -> Result<()> {
         match self {
             Self::LeaseLost => {}
-            Self::Needless => task.complete()?,
+
             Self::RunEnded => task.cancel()?,
             Self::Abandoned(cause) => task.abandon(cause)?,
             Self::Setback(setback) => {
@@ -56,10 +55,11 @@ impl Interruption {
     pub(super) fn is_passing_error(&self) -> bool {
         matches!(self, Self::Error(error) if is_passing(error))
     }
+}
 
-    /// Every try at a commit met another writer.
-    pub(super) fn contended() -> Self {
-        Self::Setback(Setback::Deferred(StoreError::Conflict.to_string()))
+impl MayConflict for Interruption {
+    fn is_conflict(&self) -> bool {
+        matches!(self, Self::Error(error) if error.is_conflict())
     }
 }
 

@@ -2,14 +2,14 @@
 
 use chrono::TimeDelta;
 use crawler_domain::{
-    HoldCounts, ListingContext, ListingKind, ListingWalk, SellerActivity, Sightings, Time, is_in_future,
+    HoldCounts, ListingContext, ListingKind, ListingWalk, SellerActivity, Sightings, Task, Time, is_in_future,
 };
 use crawler_marketplace::{ListingPage, Paths, parse_listing};
 use crawler_store::ListingPageRecord;
 
 use super::{
     interruption::Interruption,
-    lease::{Commit, Lease, Step},
+    lease::{Lease, Step},
     listing_page::{Catalogue, PageUpdate},
     planning::Planner,
     requests::TaskRequests,
@@ -19,6 +19,7 @@ use crate::{error::retrying, products::load_catalogue, seller_records::SellerRec
 pub(super) struct ListingRead<'a, 'b> {
     requests: &'a TaskRequests,
     lease: &'a mut Lease<'b>,
+    task: Task,
     activity: SellerActivity,
     walk: ListingWalk,
     seen: Sightings,
@@ -29,8 +30,12 @@ pub(super) struct ListingRead<'a, 'b> {
 }
 
 impl<'a, 'b> ListingRead<'a, 'b> {
-    pub(super) async fn resume(requests: &'a TaskRequests, lease: &'a mut Lease<'b>) -> Result<Self, Interruption> {
-        let mut walk = lease.task().walk.clone().unwrap_or_else(|| ListingWalk::begin(lease.run().listing_kind));
+    pub(super) async fn resume(
+        requests: &'a TaskRequests,
+        lease: &'a mut Lease<'b>,
+        task: Task,
+    ) -> Result<Self, Interruption> {
+        let mut walk = lease.work().walk.clone().unwrap_or_else(|| ListingWalk::begin(lease.run().listing_kind));
         let mut seen = Sightings::default();
         if walk.pages > 0 {
             let pages = lease.context.store.runs().listing_pages(lease.run().id).await?;
@@ -42,7 +47,7 @@ impl<'a, 'b> ListingRead<'a, 'b> {
             }
         }
         let activity = SellerRecords::load(&lease.context.store, &lease.run().seller_id).await?.activity.into_inner();
-        Ok(Self { requests, lease, activity, walk, seen, catalogue: None, last_page: None })
+        Ok(Self { requests, lease, task, activity, walk, seen, catalogue: None, last_page: None })
     }
 
     pub(super) async fn run(mut self) -> Result<(), Interruption> {
@@ -62,7 +67,7 @@ impl<'a, 'b> ListingRead<'a, 'b> {
     /// The cause, if this was the page's last attempt.
     fn final_failure(&self, interruption: &Interruption) -> Option<String> {
         let Interruption::Setback(setback) = interruption else { return None };
-        let task = self.lease.task();
+        let task = self.lease.work();
         let cause = task.cause_of_spent_attempt(setback).filter(|_| !task.can_retry())?;
         Some(format!("page {}: {cause}", self.walk.pages + 1))
     }
@@ -72,7 +77,7 @@ impl<'a, 'b> ListingRead<'a, 'b> {
         if self.walk.try_from_page_one() && self.read_page().await.is_ok() {
             return;
         }
-        if let Some(saved) = &self.lease.task().walk {
+        if let Some(saved) = &self.lease.work().walk {
             self.walk = saved.clone();
         }
         self.walk.give_up(cause);
@@ -83,12 +88,12 @@ impl<'a, 'b> ListingRead<'a, 'b> {
             return Ok(catalogue);
         }
         let context = self.lease.context;
-        let entries = load_catalogue(&context.store, &self.lease.task().seller_id, context.now()).await?;
+        let entries = load_catalogue(&context.store, &self.lease.work().seller_id, context.now()).await?;
         Ok(entries.into_iter().map(|entry| (entry.item_no, entry)).collect())
     }
 
     async fn read_page(&mut self) -> Result<(), Interruption> {
-        let url = self.paths().listing_url(&self.lease.task().seller_id, &self.walk.cursor)?;
+        let url = self.paths().listing_url(&self.lease.work().seller_id, &self.walk.cursor)?;
         let mut absent = vec![400, 404, 410, 422];
         absent.retain(|&status| self.walk.may_be_out_of_range(status, &self.seen));
         let may_be_elsewhere = self.activity.is_first_contact() && self.walk.is_at_last_chance(&self.seen);
@@ -96,7 +101,10 @@ impl<'a, 'b> ListingRead<'a, 'b> {
             absent = vec![404, 410];
         }
         let kind = self.walk.kind();
-        let answer = self.requests.fetch(self.lease, url.as_str(), &absent, |body| parse_listing(kind, body)).await?;
+        let answer = self
+            .requests
+            .fetch(self.lease, &self.task, url.as_str(), &absent, |body| parse_listing(kind, body))
+            .await?;
         if may_be_elsewhere && answer.content.is_none() {
             return self.look_elsewhere().await;
         }
@@ -172,15 +180,12 @@ impl<'a, 'b> ListingRead<'a, 'b> {
     }
 
     async fn save_place(&mut self, page: Option<ListingPageRecord>) -> Result<(), Interruption> {
-        let mut task = self.lease.task().clone();
+        let mut task = self.lease.work().clone();
         task.advance(self.walk.clone())?;
         let mut step = Step::default();
         if let Some(page) = page {
             step.transaction.insert(page);
         }
-        match self.lease.commit(task, step).await? {
-            Commit::Done => Ok(()),
-            Commit::Conflict => Err(Interruption::POSTPONED),
-        }
+        self.lease.commit(task, step).await
     }
 }

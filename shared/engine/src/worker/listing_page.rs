@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use crawler_domain::{CatalogueEntry, ItemNo, ListingContext, ListingKind, Tally};
 use crawler_marketplace::ListingEntry;
-use crawler_store::{MAX_ACTIONS, StoredProduct};
+use crawler_store::{MAX_ACTIONS, StoredProduct, retrying_with};
 
 use super::{
     interruption::Interruption,
-    lease::{Commit, Lease, OVERHEAD_ACTIONS, Step},
+    lease::{Lease, OVERHEAD_ACTIONS, Step},
     requests::TaskRequests,
 };
-use crate::{evidence::Evidence, recorder::MAX_COMMIT_TRIES};
+use crate::evidence::Evidence;
 
 const PRODUCTS_PER_COMMIT: usize = (MAX_ACTIONS - OVERHEAD_ACTIONS) / StoredProduct::MAX_ACTIONS;
 
@@ -49,7 +49,11 @@ impl<'a, 'b> PageUpdate<'a, 'b> {
             requests.archive(self.lease, Evidence::Unreadable, body).await;
         }
         for chunk in news.chunks(PRODUCTS_PER_COMMIT) {
-            self.commit_chunk(chunk).await?;
+            retrying_with(&mut self, |update| async move {
+                let committed = update.commit_chunk(chunk).await;
+                (update, committed)
+            })
+            .await?;
         }
         self.lease.count(Tally { unreadable: self.unreadable_fields.len() as i64, ..Tally::default() });
         for (item, fields) in self.unreadable_fields {
@@ -77,29 +81,24 @@ impl<'a, 'b> PageUpdate<'a, 'b> {
 
     async fn commit_chunk(&mut self, entries: &[&ListingEntry]) -> Result<(), Interruption> {
         let items: Vec<_> = entries.iter().map(|entry| entry.item).collect();
-        for _ in 0..MAX_COMMIT_TRIES {
-            self.lease.renew_or_stop().await?;
-            let products = self.lease.context.store.products().load(&self.lease.task().seller_id, &items).await?;
-            let mut step = Step::default();
-            for (entry, mut stored) in entries.iter().zip(products) {
-                stored.product.distrust_future(self.lease.context.now());
-                let outcome = stored.product.observe_listing(&entry.reading, entry.hash, &self.context);
-                if !outcome.unreadable_fields.is_empty() {
-                    self.unreadable_fields.insert(entry.item, outcome.unreadable_fields);
-                }
-                self.catalogue.insert(entry.item, stored.product.entry.clone());
-                stored.write_to(&mut step.transaction, outcome.event);
+
+        self.lease.renew_or_stop().await?;
+        let products = self.lease.context.store.products().load(&self.lease.work().seller_id, &items).await?;
+        let mut step = Step::default();
+        for (entry, mut stored) in entries.iter().zip(products) {
+            stored.product.distrust_future(self.lease.context.now());
+            let outcome = stored.product.observe_listing(&entry.reading, entry.hash, &self.context);
+            if !outcome.unreadable_fields.is_empty() {
+                self.unreadable_fields.insert(entry.item, outcome.unreadable_fields);
             }
-            if step.transaction.actions() == 0 {
-                return Ok(());
-            }
-            // A cancelled run's page must not land on top of what the next run has read.
-            step.transaction.check(self.lease.run());
-            if self.lease.commit(self.lease.task().clone(), step).await? == Commit::Done {
-                return Ok(());
-            }
-            self.lease.reload_run().await?;
+            self.catalogue.insert(entry.item, stored.product.entry.clone());
+            stored.write_to(&mut step.transaction, outcome.event);
         }
-        Err(Interruption::contended())
+        if step.transaction.actions() == 0 {
+            return Ok(());
+        }
+        // A cancelled run's page must not land on top of what the next run has read.
+        step.transaction.check(self.lease.run());
+        self.lease.commit(self.lease.work().clone(), step).await
     }
 }

@@ -4,18 +4,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_domain::{
-    Absence, Absences, Batch, CatalogueEntry, HoldCounts, HoldKind, ItemNo, ListingContext, ListingEnd, ListingKind,
-    ListingReport, ListingWalk, PlannedRead, Prompt, ReadPurpose, RunKind, Sightings, Tally, Task, TaskId,
+    Absence, Absences, CatalogueEntry, HoldCounts, HoldKind, ItemNo, ListingContext, ListingEnd, ListingKind,
+    ListingReport, ListingWalk, PlannedRead, Prompt, ReadPurpose, RunKind, Sightings, Tally, TaskId, Work, WorkId,
     plan_adaptive, plan_full, plan_presence, plan_scheduled,
 };
 use crawler_marketplace::Paths;
-use crawler_store::{ListingPageRecord, MAX_ACTIONS, StoredProduct};
+use crawler_store::{ListingPageRecord, MAX_ACTIONS, StoredProduct, retrying_with};
 
 use super::{
     interruption::Interruption,
-    lease::{Commit, Lease, OVERHEAD_ACTIONS, Step},
+    lease::{Lease, OVERHEAD_ACTIONS, Step},
 };
-use crate::{error::Result, recorder::MAX_COMMIT_TRIES, runs::load_tally, seller_records::SellerRecords};
+use crate::{error::Result, runs::load_tally, seller_records::SellerRecords};
 
 const READS_PER_COMMIT: usize = 400;
 /// The most batches that those make: of two priorities, and each of 19 tasks or more but for the last.
@@ -108,13 +108,17 @@ impl<'a, 'b> Planner<'a, 'b> {
             let batched = self.lease.context.store.tasks().batched(self.lease.run().id).await?;
             self.batched_before = batched.iter().map(|task| task.id).collect();
         }
-        let mut next_place = tally.total;
+        let mut next_position = tally.total;
         while !plans.is_empty() {
-            next_place += self.commit_chunk(&take_chunk(&mut plans), next_place).await?;
+            next_position += self.commit_chunk(&take_chunk(&mut plans), next_position).await?;
         }
         let pages = self.walk.pages - self.walk.wasted_pages;
-        let report = ListingReport { end, pages, items: seen.count(), kind: self.walk.kind(), as_of: self.walk.as_of };
-        self.finish(report, holds).await
+        let report = &ListingReport { end, pages, items: seen.count(), kind: self.walk.kind(), as_of: self.walk.as_of };
+        retrying_with(&mut self, |planner| async move {
+            let finished = planner.finish(report, holds).await;
+            (planner, finished)
+        })
+        .await
     }
 
     /// Plans to pass this listing's steep falls if the guard allows so many, and returns what will then be held.
@@ -165,41 +169,53 @@ impl<'a, 'b> Planner<'a, 'b> {
     }
 
     /// Returns how many tasks it made.
-    async fn commit_chunk(&mut self, chunk: &[(ItemNo, ProductPlan)], first_place: i64) -> Result<i64, Interruption> {
-        let store = &self.lease.context.store;
-        let (items, findings): (Vec<_>, Vec<_>) =
-            chunk.iter().filter_map(|(item, plan)| Some((*item, plan.finding?))).unzip();
-        let reads = self.reads_without_a_task(chunk).await?;
+    async fn commit_chunk(
+        &mut self,
+        chunk: &[(ItemNo, ProductPlan)],
+        first_position: i64,
+    ) -> Result<i64, Interruption> {
+        let reads = &self.reads_without_a_task(chunk).await?;
         if let Some(&(last, _)) = chunk.last() {
             self.walk.note_planned_through(last);
         }
-        for _ in 0..MAX_COMMIT_TRIES {
-            self.lease.renew_or_stop().await?;
-            let run = self.lease.run();
-            let listing = ListingContext { at: self.lease.context.now(), ..self.listing };
-            let mut step = self.new_step();
-            let products = store.products().load(&run.seller_id, &items).await?;
-            for (mut stored, &finding) in products.into_iter().zip(&findings) {
-                stored.product.distrust_future(listing.at);
-                let event = match finding {
-                    Finding::Absence(absence) => stored.product.note_absence(absence, &listing),
-                    Finding::Unlisting => stored.product.note_absence(Absence::Suspected, &listing),
-                    Finding::AllowedFall => stored.product.let_fall_through(listing.at),
-                };
-                stored.write_to(&mut step.transaction, event);
-            }
-            Batch::pack(run, &reads, first_place).into_iter().for_each(|batch| step.transaction.insert(batch));
-            step.transaction.check(run);
-            step.tally.total = reads.len() as i64;
-            let mut task = self.lease.task().clone();
-            task.advance(self.walk.clone())?;
-            if self.lease.commit(task, step).await? == Commit::Done {
-                self.unsaved_page = None;
-                return Ok(reads.len() as i64);
-            }
-            self.lease.reload_run().await?;
+        retrying_with(&mut *self, |planner| async move {
+            let committed = planner.try_chunk(chunk, reads, first_position).await;
+            (planner, committed)
+        })
+        .await?;
+        self.unsaved_page = None;
+        Ok(reads.len() as i64)
+    }
+
+    async fn try_chunk(
+        &mut self,
+        chunk: &[(ItemNo, ProductPlan)],
+        reads: &[PlannedRead],
+        first_position: i64,
+    ) -> Result<(), Interruption> {
+        let store = &self.lease.context.store;
+        let (items, findings): (Vec<_>, Vec<_>) =
+            chunk.iter().filter_map(|(item, plan)| Some((*item, plan.finding?))).unzip();
+        self.lease.renew_or_stop().await?;
+        let run = self.lease.run();
+        let listing = ListingContext { at: self.lease.context.now(), ..self.listing };
+        let mut step = self.new_step();
+        let products = store.products().load(&run.seller_id, &items).await?;
+        for (mut stored, &finding) in products.into_iter().zip(&findings) {
+            stored.product.distrust_future(listing.at);
+            let event = match finding {
+                Finding::Absence(absence) => stored.product.note_absence(absence, &listing),
+                Finding::Unlisting => stored.product.note_absence(Absence::Suspected, &listing),
+                Finding::AllowedFall => stored.product.let_fall_through(listing.at),
+            };
+            stored.write_to(&mut step.transaction, event);
         }
-        Err(Interruption::contended())
+        Work::pack(run, reads, first_position).into_iter().for_each(|batch| step.transaction.insert(batch));
+        step.transaction.check(run);
+        step.tally.total = reads.len() as i64;
+        let mut task = self.lease.work().clone();
+        task.advance(self.walk.clone())?;
+        self.lease.commit(task, step).await
     }
 
     async fn reads_without_a_task(&self, chunk: &[(ItemNo, ProductPlan)]) -> Result<Vec<PlannedRead>> {
@@ -207,52 +223,48 @@ impl<'a, 'b> Planner<'a, 'b> {
         // A detail goes first, since it may show that the options need not be read.
         reads.sort_by_key(|read| (read.item, read.kind));
         if self.walk.reopened {
-            let id_of = |read: &PlannedRead| TaskId::product(self.lease.run().id, read);
-            let ids: Vec<_> = reads.iter().map(id_of).collect();
-            let existing = self.lease.context.store.get_many::<Task>(&ids).await?;
+            let id_of = |read: &PlannedRead| TaskId::product(self.lease.run().id, read.kind, read.item);
+            let ids: Vec<_> = reads.iter().map(id_of).map(WorkId::from).collect();
+            let existing = self.lease.context.store.get_many::<Work>(&ids).await?;
             reads.retain(|read| {
-                !self.batched_before.contains(&id_of(read)) && existing.iter().all(|task| task.id != id_of(read))
+                !self.batched_before.contains(&id_of(read))
+                    && existing.iter().all(|task| task.id.of_task() != Some(id_of(read)))
             });
         }
         Ok(reads)
     }
 
-    async fn finish(self, report: ListingReport, holds: HoldCounts) -> Result<(), Interruption> {
-        let mut task = self.lease.task().clone();
+    async fn finish(&mut self, report: &ListingReport, holds: HoldCounts) -> Result<(), Interruption> {
+        let mut task = self.lease.work().clone();
         task.advance(self.walk.clone())?;
         match &report.end {
             ListingEnd::Broken(cause) => task.abandon(cause)?,
             _ => task.complete()?,
         }
-        for _ in 0..MAX_COMMIT_TRIES {
-            let mut run = self.lease.run().clone();
-            let SellerRecords { mut seller, mut activity, .. } =
-                SellerRecords::load(&self.lease.context.store, &run.seller_id).await?;
-            run.report_listing(report.clone());
-            activity.note_listing(&run, holds, self.lease.context.now());
-            let mut step = Step { warnings: warnings_about(&report, holds), ..self.new_step() };
-            if let Some(missing) = self.walk.missing_paths.first() {
-                let has_worked = report.items > 0;
-                let instead = if report.kind == ListingKind::Search {
-                    if has_worked {
-                        seller.switch_to_search(self.lease.context.now());
-                        step.transaction.put(&seller);
-                    }
-                    "the search listing"
-                } else {
-                    activity.remember_path(&self.lease.context.settings.paths.minishop_path, &self.paths.minishop_path);
-                    &self.paths.minishop_path
-                };
-                step.warnings.push(format!("the mini-shop at {missing} was not found, so {instead} was read instead"));
-            }
-            step.transaction.put(&run);
-            step.transaction.put(&activity);
-            if self.lease.commit(task.clone(), step).await? == Commit::Done {
-                return Ok(());
-            }
-            self.lease.reload_run().await?;
+        self.lease.require_open_run()?;
+        let mut run = self.lease.run().clone();
+        let SellerRecords { mut seller, mut activity, .. } =
+            SellerRecords::load(&self.lease.context.store, &run.seller_id).await?;
+        run.report_listing(report.clone());
+        activity.note_listing(&run, holds, self.lease.context.now());
+        let mut step = Step { warnings: warnings_about(report, holds), ..self.new_step() };
+        if let Some(missing) = self.walk.missing_paths.first() {
+            let has_worked = report.items > 0;
+            let instead = if report.kind == ListingKind::Search {
+                if has_worked {
+                    seller.switch_to_search(self.lease.context.now());
+                    step.transaction.put(&seller);
+                }
+                "the search listing"
+            } else {
+                activity.remember_path(&self.lease.context.settings.paths.minishop_path, &self.paths.minishop_path);
+                &self.paths.minishop_path
+            };
+            step.warnings.push(format!("the mini-shop at {missing} was not found, so {instead} was read instead"));
         }
-        Err(Interruption::contended())
+        step.transaction.put(&run);
+        step.transaction.put(&activity);
+        self.lease.commit(task, step).await
     }
 
     fn new_step(&self) -> Step {

@@ -1,7 +1,7 @@
 //! The fetcher as a task uses it: counted for the run, stopped with it, and with responses kept as evidence.
 
 use bytes::Bytes;
-use crawler_domain::{Run, SellerId, Tally, Task, TaskId};
+use crawler_domain::{Run, RunId, Tally, Task};
 use crawler_marketplace::Unreadable;
 use crawler_store::{Found, Reads, StoreError};
 
@@ -11,7 +11,7 @@ use crate::{
     evidence::{Evidence, EvidenceArchive},
     heartbeat::with_heartbeat,
     recorder::ReadNotes,
-    runs::{EarlyEnd, end_early, load_run},
+    runs::{EarlyEnd, end_early},
 };
 
 /// The task that a request is for.
@@ -19,8 +19,6 @@ pub(super) struct Asker<'a> {
     pub(super) task: &'a Task,
     pub(super) run: &'a Run,
     pub(super) deadline: &'a Deadline,
-    /// Whether its product is looked at again before the request. A batch has only just loaded its own.
-    pub(super) guards_product: bool,
 }
 
 pub(super) struct TaskRequests {
@@ -30,17 +28,18 @@ pub(super) struct TaskRequests {
 }
 
 impl TaskRequests {
-    /// For a task that travels alone. Its lease is kept while a slow answer comes.
+    /// For a listing. Its lease is kept while a slow answer comes.
     pub(super) async fn fetch<T>(
         &self,
         lease: &mut Lease<'_>,
+        task: &Task,
         path: &str,
         absent: &[u16],
         parse: impl Fn(&[u8]) -> Result<T, Unreadable>,
     ) -> Result<Answer<T>, Interruption> {
         lease.renew().await?;
-        let (task, run) = (lease.task().clone(), lease.run().clone());
-        let asker = Asker { task: &task, run: &run, deadline: lease.deadline, guards_product: true };
+        let run = lease.run().clone();
+        let asker = Asker { task, run: &run, deadline: lease.deadline };
         let (result, notes) =
             with_heartbeat(self.context.settings.lease / 4, lease, self.ask(asker, path, absent, parse)).await;
         lease.count(notes.tally);
@@ -55,8 +54,8 @@ impl TaskRequests {
         absent: &[u16],
         parse: impl Fn(&[u8]) -> Result<T, Unreadable>,
     ) -> (Result<Answer<T>, Interruption>, ReadNotes) {
-        let Asker { task, run, deadline, guards_product } = asker;
-        let guard = StillNeeded { task: task.id, seller: guards_product.then_some(&task.seller_id) };
+        let Asker { task, run, deadline } = asker;
+        let guard = WhileOpen(run.id);
         let caller = Caller {
             id: task.id.to_string().into(),
             kind: task.id.kind(),
@@ -75,7 +74,9 @@ impl TaskRequests {
     }
 
     pub(super) async fn archive(&self, lease: &mut Lease<'_>, evidence: Evidence, body: Bytes) {
-        if let Some(warning) = self.keep(lease.task(), evidence, body).await {
+        if let Some(task) = lease.work().listing_task()
+            && let Some(warning) = self.keep(&task, evidence, body).await
+        {
             lease.warn(warning);
         }
     }
@@ -100,36 +101,21 @@ impl TaskRequests {
                 }
             }
             FetchError::OutOfTime => Interruption::POSTPONED,
-            FetchError::Withdrawn => match load_run(&self.context.store, task.id.run()).await {
-                Ok(run) if run.is_open() => Interruption::Needless,
-                Ok(_) => Interruption::RunEnded,
-                Err(error) => error.into(),
-            },
+            FetchError::Withdrawn => Interruption::RunEnded,
             FetchError::Engine(error) => error.into(),
         }
     }
 }
 
-/// No request leaves for a run that has ended, or for a product that is no longer followed.
-struct StillNeeded<'a> {
-    task: TaskId,
-    seller: Option<&'a SellerId>,
-}
+/// No request leaves for a run that has ended.
+struct WhileOpen(RunId);
 
-impl Guard for StillNeeded<'_> {
+impl Guard for WhileOpen {
     fn add_keys(&self, reads: Reads) -> Reads {
-        let reads = reads.and::<Run>(&self.task.run());
-        match self.seller.zip(self.task.item()) {
-            Some((seller, item)) => reads.and_entry(seller, item),
-            None => reads,
-        }
+        reads.and::<Run>(&self.0)
     }
 
     fn still_wants_it(&self, found: &Found) -> Result<bool, StoreError> {
-        let entry = match self.seller.zip(self.task.item()) {
-            Some((seller, item)) => found.entry(seller, item)?,
-            None => None,
-        };
-        Ok(found.require::<Run>(&self.task.run())?.is_open() && entry.is_none_or(|entry| entry.is_followed()))
+        Ok(found.require::<Run>(&self.0)?.is_open())
     }
 }

@@ -1,15 +1,19 @@
 //! Where sellers, their runs and their tasks live.
 
 use chrono::NaiveDate;
-use crawler_domain::{
-    Batch, BatchId, Review, Run, RunId, Schedule, Seller, SellerActivity, SellerId, Task, TaskId, TaskStatus, Time,
-};
+use crawler_domain::{Review, Run, RunId, Schedule, Seller, SellerActivity, SellerId, TaskStatus, Time, Work, WorkId};
 
 use super::keys::*;
-use crate::{DailyStats, Entity, ListingPageRecord, ReviewTotals, RunWarnings, item::Key};
+use crate::{
+    DailyStats, Entity, ListingPageRecord, ReviewTotals, RunWarnings,
+    item::Key,
+    upgrade::{self, Upgrade},
+};
 
 impl Entity for Seller {
     type Id = SellerId;
+
+    const UPGRADE: Upgrade = upgrade::seller;
 
     fn key_of(id: &Self::Id) -> Key {
         Key::new(SELLERS, id)
@@ -35,6 +39,8 @@ impl Entity for Schedule {
 impl Entity for SellerActivity {
     type Id = SellerId;
 
+    const UPGRADE: Upgrade = upgrade::activity;
+
     fn key_of(seller: &Self::Id) -> Key {
         Key::new(ACTIVITY, seller)
     }
@@ -54,6 +60,8 @@ impl Entity for SellerActivity {
 
 impl Entity for ReviewTotals {
     type Id = ();
+
+    const UPGRADE: Upgrade = upgrade::review_totals;
 
     fn key_of(_: &Self::Id) -> Key {
         Key::new("SYSTEM", "REVIEWS")
@@ -83,6 +91,8 @@ impl Entity for DailyStats {
 impl Entity for Run {
     type Id = RunId;
 
+    const UPGRADE: Upgrade = upgrade::run;
+
     fn key_of(id: &Self::Id) -> Key {
         Key::new(of_run(*id), "RUN")
     }
@@ -100,46 +110,25 @@ impl Entity for Run {
     }
 }
 
-impl Entity for Task {
-    type Id = TaskId;
+impl Entity for Work {
+    type Id = WorkId;
+
+    const UPGRADE: Upgrade = upgrade::work;
 
     fn key_of(id: &Self::Id) -> Key {
-        Key::new(of_run(id.run()), format!("TASK#{id}"))
-    }
-
-    fn key(&self) -> Key {
-        Self::key_of(&self.id)
-    }
-
-    fn index_key(&self) -> Option<Key> {
-        task_index(self)
-    }
-
-    fn expires_at(&self) -> Option<Time> {
-        self.has_ended().then(|| self.lease_until + TASK_RETENTION)
-    }
-}
-
-impl Entity for Batch {
-    type Id = BatchId;
-
-    fn key_of(id: &Self::Id) -> Key {
-        Key::new(of_run(id.run), format!("BATCH#{}", padded(id.place.unsigned_abs())))
-    }
-
-    fn key(&self) -> Key {
-        Self::key_of(&self.id)
-    }
-
-    /// The sort key ends in the number of unfinished tasks, so that the scheduler need not read the item for it.
-    fn index_key(&self) -> Option<Key> {
-        let (partition, order) = match self.status {
-            TaskStatus::Waiting => (waiting_batches(self.id.run), in_backlog(self.priority, self.id.place)),
-            TaskStatus::Published | TaskStatus::InProgress => (LEASED_BATCHES.to_owned(), sortable(self.review_at)),
-            TaskStatus::Failed => (cancelled_batches(self.id.run), in_backlog(self.priority, self.id.place)),
-            TaskStatus::Completed | TaskStatus::Retry => return None,
+        let sort = match id {
+            WorkId::Task(task) => format!("TASK#{task}"),
+            WorkId::Batch(batch) => format!("BATCH#{}", padded(batch.position.unsigned_abs())),
         };
-        Some(Key::new(partition, format!("{order}#{}", self.unfinished().count())))
+        Key::new(of_run(id.run()), sort)
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&self.id)
+    }
+
+    fn index_key(&self) -> Option<Key> {
+        if self.id.of_task().is_some() { task_index(self) } else { batch_index(self) }
     }
 
     fn expires_at(&self) -> Option<Time> {
@@ -179,13 +168,24 @@ impl Entity for RunWarnings {
     }
 }
 
-fn task_index(task: &Task) -> Option<Key> {
+fn task_index(task: &Work) -> Option<Key> {
     let run = task.id.run();
     match task.status {
-        TaskStatus::Waiting => Some(Key::new(waiting_tasks(run), in_backlog(task.priority, task.place))),
+        TaskStatus::Waiting => Some(Key::new(waiting_tasks(run), in_backlog(task.priority, task.position))),
         TaskStatus::Published | TaskStatus::InProgress => Some(Key::new(LEASED_TASKS, sortable(task.review_at))),
         TaskStatus::Retry => Some(Key::new(RETRYING_TASKS, sortable(task.review_at))),
         TaskStatus::Failed => Some(Key::new(failed_tasks(run), task.id)),
         TaskStatus::Completed => None,
     }
+}
+
+/// The sort key ends in the number of unfinished tasks, so that the scheduler need not read the item for it.
+fn batch_index(batch: &Work) -> Option<Key> {
+    let (partition, order) = match batch.status {
+        TaskStatus::Waiting => (waiting_batches(batch.id.run()), in_backlog(batch.priority, batch.position)),
+        TaskStatus::Published | TaskStatus::InProgress => (LEASED_BATCHES.to_owned(), sortable(batch.review_at)),
+        TaskStatus::Failed => (cancelled_batches(batch.id.run()), in_backlog(batch.priority, batch.position)),
+        TaskStatus::Completed | TaskStatus::Retry => return None,
+    };
+    Some(Key::new(partition, format!("{order}#{}", batch.count_unfinished())))
 }

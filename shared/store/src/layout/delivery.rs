@@ -6,7 +6,11 @@ use crawler_domain::{
 };
 
 use super::keys::{TASK_RETENTION, of_product, padded, sortable};
-use crate::{Backfill, CatalogueEvent, Entity, EventPlace, LastEntry, LogPlace, ToldProblems, item::Key};
+use crate::{
+    Backfill, CatalogueEvent, Entity, EventPlace, LastEntry, LogPlace, ToldProblems,
+    item::Key,
+    upgrade::{self, Upgrade},
+};
 
 pub(crate) const ALL_EVENTS: &str = "FEED";
 pub(crate) const UNNUMBERED: &str = "UNNUMBERED";
@@ -43,6 +47,8 @@ fn by_time(time: Time, item: ItemNo, version: u64) -> String {
 
 impl Entity for ProductEvent {
     type Id = (ItemNo, u64);
+
+    const UPGRADE: Upgrade = upgrade::event;
 
     fn key_of((item, version): &Self::Id) -> Key {
         Key::new(of_product(*item), event_sort_key(*version))
@@ -235,6 +241,8 @@ impl Entity for LastEntry {
 
 impl Entity for CatalogueEvent {
     type Id = EventId;
+
+    const UPGRADE: Upgrade = upgrade::event;
 
     fn key_of(id: &Self::Id) -> Key {
         Key::new(format!("OUTBOX#{id}"), "EVENT")

@@ -7,10 +7,13 @@ use crate::{
     Entity, LastRefresh, SharedCheck,
     item::Key,
     product_items::{EntryItem, LineageItem, PartsItem},
+    upgrade::{self, Upgrade},
 };
 
 impl Entity for EntryItem {
     type Id = (SellerId, ItemNo);
+
+    const UPGRADE: Upgrade = upgrade::entry;
 
     fn key_of((seller, item): &Self::Id) -> Key {
         Key::new(catalogue(seller), padded(item.get()))
@@ -35,6 +38,8 @@ impl Entity for EntryItem {
 
 impl Entity for PartsItem {
     type Id = (SellerId, ItemNo);
+
+    const UPGRADE: Upgrade = upgrade::parts;
 
     fn key_of((seller, item): &Self::Id) -> Key {
         Key::new(of_product(*item), format!("SELLER#{seller}"))
@@ -63,6 +68,8 @@ impl Entity for LineageItem {
 
 impl Entity for SharedCheck {
     type Id = ItemNo;
+
+    const UPGRADE: Upgrade = upgrade::check;
 
     fn key_of(item: &Self::Id) -> Key {
         Key::new(of_product(*item), "CHECK")

@@ -4,7 +4,10 @@ use crawler_domain::{AgentId, ApiKeys, CheckQueue, EventId, Pool, SchedulerOutbo
 
 use super::keys::*;
 use crate::{
-    DamagedEvents, Entity, HistoryTerms, Job, LogStart, Restoration, RobotsFile, bookkeeping::FormatMarker, item::Key,
+    DamagedEvents, Entity, HistoryTerms, Job, LogStart, Restoration, RobotsFile,
+    bookkeeping::FormatMarker,
+    item::Key,
+    upgrade::{self, Upgrade},
 };
 
 impl Entity for HistoryTerms {
@@ -45,6 +48,8 @@ impl Entity for FormatMarker {
 
 impl Entity for Restoration {
     type Id = ();
+
+    const UPGRADE: Upgrade = upgrade::restoration;
 
     fn key_of(_: &Self::Id) -> Key {
         Key::new("SYSTEM", "RESTORED")
@@ -161,6 +166,8 @@ impl Entity for SchedulerOutbox {
 
 impl Entity for Job {
     type Id = EventId;
+
+    const UPGRADE: Upgrade = upgrade::job;
 
     fn key_of(id: &Self::Id) -> Key {
         Key::new(format!("JOB#{id}"), "JOB")

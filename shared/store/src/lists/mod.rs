@@ -21,5 +21,5 @@ pub(crate) use products::ProductLists;
 pub(crate) use runs::RunLists;
 pub(crate) use search::SearchLists;
 pub(crate) use sellers::SellerLists;
+pub use tasks::ListedWork;
 pub(crate) use tasks::TaskLists;
-pub use tasks::Work;

@@ -8,7 +8,7 @@ use crate::{
     product_items::{EntryItem, LineageItem, PartsItem},
     range::Range,
     records_by_key::RecordsByKey,
-    retry_conflicts,
+    retrying,
 };
 
 const LINEAGES_AT_ONCE: usize = 100;
@@ -25,7 +25,7 @@ impl ProductLists<'_> {
             let found = self.0.fetch(reads).await?;
             items.iter().map(|&item| StoredProduct::from_found(&found, seller, item)).collect()
         };
-        let mut products: Vec<StoredProduct> = retry_conflicts(StoreError::is_conflict, read).await?;
+        let mut products: Vec<StoredProduct> = retrying(read).await?;
         self.add_rivals(&mut products).await?;
         Ok(products)
     }

@@ -1,6 +1,6 @@
 //! A run's tasks, which are stored alone or in batches.
 
-use crawler_domain::{Batch, BatchId, RunId, Task, TaskId, TaskStatus, Time, WorkId};
+use crawler_domain::{BatchId, RunId, Task, TaskStatus, Time, Work, WorkId};
 
 use crate::{
     Page, PageRequest, StoreError, Stored,
@@ -12,9 +12,9 @@ use crate::{
     records_by_key::RecordsByKey,
 };
 
-/// A task or a batch, as the index has it.
+/// A work, as the index has it.
 #[derive(Clone, Copy, Debug)]
-pub struct Work {
+pub struct ListedWork {
     pub id: WorkId,
     /// How many of its tasks are unfinished.
     pub tasks: usize,
@@ -39,7 +39,8 @@ impl TaskLists<'_> {
                 Some(after.to_owned()).filter(|after| !after.is_empty()),
             ),
             None => {
-                let alone = self.alone(run, status, request).await?.map(Stored::into_inner);
+                let alone = self.alone(run, status, request).await?;
+                let alone = alone.with_items(alone.items.iter().flat_map(|work| work.all_tasks()).collect());
                 if alone.next.is_some() {
                     return Ok(alone);
                 }
@@ -49,13 +50,12 @@ impl TaskLists<'_> {
         };
 
         let is_wanted = |task: &Task| status.is_none_or(|status| status == task.status);
-        let of_batch =
-            |batch: &Batch| batch.tasks.iter().map(|&task| batch.task(task)).filter(is_wanted).collect::<Vec<_>>();
+        let of_batch = |batch: &Work| batch.all_tasks().filter(is_wanted).collect::<Vec<_>>();
         let Some(range) = batches_with(run, status) else { return Ok(Page { items: tasks, next: None }) };
         loop {
             let one = PageRequest { limit: 1, cursor: after.clone() };
             let page = Pager(self.0)
-                .page(&range, &one, |batch: &Batch| batch.id.run == run && !of_batch(batch).is_empty())
+                .page(&range, &one, |batch: &Work| batch.id.run() == run && !of_batch(batch).is_empty())
                 .await?;
             let Some(batch) = page.items.first() else {
                 return Ok(Page { items: tasks, next: page.next.map(|next| format!("0.{next}")) });
@@ -76,9 +76,9 @@ impl TaskLists<'_> {
     /// Every task that is in one of the run's batches.
     pub async fn batched(&self, run: RunId) -> Result<Vec<Task>, StoreError> {
         let batches = Pager(self.0)
-            .all(&Range::table(layout::of_run(run)).prefixed("BATCH#"), Stored::<Batch>::into_inner)
+            .all(&Range::table(layout::of_run(run)).prefixed("BATCH#"), Stored::<Work>::into_inner)
             .await?;
-        Ok(batches.iter().flat_map(|batch| batch.tasks.iter().map(|&task| batch.task(task))).collect())
+        Ok(batches.iter().flat_map(|batch| batch.all_tasks()).collect())
     }
 
     async fn alone(
@@ -86,7 +86,7 @@ impl TaskLists<'_> {
         run: RunId,
         status: Option<TaskStatus>,
         request: &PageRequest,
-    ) -> Result<Page<Stored<Task>>, StoreError> {
+    ) -> Result<Page<Stored<Work>>, StoreError> {
         let range = match status {
             Some(TaskStatus::Waiting) => Range::index(layout::waiting_tasks(run)),
             Some(TaskStatus::Published | TaskStatus::InProgress) => Range::index(layout::LEASED_TASKS),
@@ -94,36 +94,32 @@ impl TaskLists<'_> {
             Some(TaskStatus::Failed) => Range::index(layout::failed_tasks(run)),
             Some(TaskStatus::Completed) | None => Range::table(layout::of_run(run)).prefixed("TASK#"),
         };
-        let keep = |task: &Task| task.id.run() == run && status.is_none_or(|status| status == task.status);
+        let keep = |task: &Work| task.id.run() == run && status.is_none_or(|status| status == task.status);
         Pager(self.0).page(&range, request, keep).await
     }
 
     /// The head of a run's backlog, in the order that it should be served.
-    pub async fn waiting(&self, run: RunId, limit: usize) -> Result<Vec<Work>, StoreError> {
+    pub async fn waiting(&self, run: RunId, limit: usize) -> Result<Vec<ListedWork>, StoreError> {
         let mut keys = Pager(self.0).index_keys(&Range::index(layout::waiting_tasks(run)), limit).await?;
         keys.extend(Pager(self.0).index_keys(&Range::index(layout::waiting_batches(run)), limit).await?);
         keys.sort_by(|(_, a), (_, b)| a.cmp(b));
         keys.iter().take(limit).map(|(key, sort)| work_at(key, sort)).collect()
     }
 
-    /// Published and running batches whose lease may have run out by `time`.
-    pub async fn leased_batches(&self, time: Time, limit: usize) -> Result<Vec<Work>, StoreError> {
-        let keys =
-            Pager(self.0).index_keys(&Range::index(layout::LEASED_BATCHES).through(&sortable(time)), limit).await?;
+    /// Published and running work whose lease may have run out by `time`: up to `limit` batches, and as many tasks alone.
+    pub async fn leased(&self, time: Time, limit: usize) -> Result<Vec<ListedWork>, StoreError> {
+        let mut work = self.due_in(layout::LEASED_BATCHES, time, limit).await?;
+        work.extend(self.due_in(layout::LEASED_TASKS, time, limit).await?);
+        Ok(work)
+    }
+
+    pub async fn due_retries(&self, now: Time, limit: usize) -> Result<Vec<WorkId>, StoreError> {
+        Ok(self.due_in(layout::RETRYING_TASKS, now, limit).await?.iter().map(|work| work.id).collect())
+    }
+
+    async fn due_in(&self, partition: &str, time: Time, limit: usize) -> Result<Vec<ListedWork>, StoreError> {
+        let keys = Pager(self.0).index_keys(&Range::index(partition).through(&sortable(time)), limit).await?;
         keys.iter().map(|(key, sort)| work_at(key, sort)).collect()
-    }
-
-    pub async fn due_retries(&self, now: Time, limit: usize) -> Result<Vec<TaskId>, StoreError> {
-        self.task_ids(&Range::index(layout::RETRYING_TASKS).through(&sortable(now)), limit).await
-    }
-
-    /// Published and running tasks whose lease may have run out by `time`.
-    pub async fn leased(&self, time: Time, limit: usize) -> Result<Vec<TaskId>, StoreError> {
-        self.task_ids(&Range::index(layout::LEASED_TASKS).through(&sortable(time)), limit).await
-    }
-
-    async fn task_ids(&self, range: &Range, limit: usize) -> Result<Vec<TaskId>, StoreError> {
-        Pager(self.0).index_keys(range, limit).await?.iter().map(|(key, _)| id_after_hash(&key.sort, key)).collect()
     }
 }
 
@@ -138,10 +134,13 @@ fn batches_with(run: RunId, status: Option<TaskStatus>) -> Option<Range> {
     })
 }
 
-fn work_at(key: &Key, index_sort: &str) -> Result<Work, StoreError> {
+fn work_at(key: &Key, index_sort: &str) -> Result<ListedWork, StoreError> {
     if !key.sort.starts_with("BATCH#") {
-        return Ok(Work { id: WorkId::Task(id_after_hash(&key.sort, key)?), tasks: 1 });
+        return Ok(ListedWork { id: WorkId::Task(id_after_hash(&key.sort, key)?), tasks: 1 });
     }
-    let id = BatchId { run: id_after_hash(&key.partition, key)?, place: id_after_hash(&key.sort, key)? };
-    Ok(Work { id: id.into(), tasks: index_sort.rsplit('#').next().and_then(|tasks| tasks.parse().ok()).unwrap_or(1) })
+    let id = BatchId { run: id_after_hash(&key.partition, key)?, position: id_after_hash(&key.sort, key)? };
+    Ok(ListedWork {
+        id: id.into(),
+        tasks: index_sort.rsplit('#').next().and_then(|tasks| tasks.parse().ok()).unwrap_or(1),
+    })
 }

@@ -202,7 +202,7 @@ impl<'a> Shop<'a> {
                 self.delays.notice(Kind::Detail, changed, day);
             }
         }
-        let is_complete = |entry: &CatalogueEntry| entry.detail_checked_at.and(entry.options_checked_at).is_some();
+        let is_complete = |entry: &CatalogueEntry| entry.detail.checked_at.and(entry.options.checked_at).is_some();
         let was_complete = is_complete(entry);
         entry.note_read(part, StockRead::moved_if(has_changed && is_stock), time(day));
         if !was_complete && is_complete(entry) {

@@ -31,8 +31,16 @@ pub(super) async fn check_runs(world: &World, sellers: &[SellerId]) -> Result<us
                 world.crawler.queries.runs.report(run.id).await?.tally,
                 store.tasks().of_run(run.id, None, &everything).await?.items,
             );
-            ensure!(!run.is_open() && tasks.iter().all(|task| task.has_ended()), "run {} has not ended", run.id);
-            let (total, failed) = (tasks.len() as i64, tasks.iter().filter(|task| task.has_failed()).count() as i64);
+            ensure!(
+                !run.is_open()
+                    && tasks.iter().all(|task| matches!(task.status, TaskStatus::Completed | TaskStatus::Failed)),
+                "run {} has not ended",
+                run.id
+            );
+            let (total, failed) = (
+                tasks.len() as i64,
+                tasks.iter().filter(|task| (task.status == TaskStatus::Failed && !task.cancelled)).count() as i64,
+            );
             let is_exact = (tally.total, tally.completed, tally.failed) == (total, total, failed);
             ensure!(is_exact, "run {} has {total} tasks, {failed} failed, but counts {tally:?}", run.id);
             count += 1;

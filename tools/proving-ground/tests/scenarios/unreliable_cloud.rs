@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crawler_domain::{RunStatus, Task, TaskId, TaskStatus, Time};
+use crawler_domain::{RunStatus, TaskId, TaskStatus, Time, Work};
 use crawler_engine::Deadline;
 use crawler_proving_ground::Faults;
 use crawler_simulator::Trouble;
@@ -41,7 +41,7 @@ fn a_run_ends_although_its_worker_stops_right_after_every_claim() {
         let run = shop.crawler.admin.runs.start(&shop.id).await.unwrap().id;
         let listing = TaskId::listing(&shop.crawler.queries.runs.report(run).await.unwrap().run);
         let stop_after_claiming = async || {
-            let status = async || shop.crawler.store().get::<Task>(&listing).await.unwrap().unwrap().status;
+            let status = async || shop.crawler.store().get::<Work>(&listing.into()).await.unwrap().unwrap().status;
             if status().await == TaskStatus::Published {
                 let claimed = async { while status().await != TaskStatus::InProgress {} };
                 tokio::select! {

@@ -2,6 +2,7 @@
 //!
 //! A field whose default is right for old records needs no step here.
 
+use crawler_domain::{ProductTask, ReadPurpose, WorkId};
 use serde_json::{Map, Value, json};
 
 type Fields = Map<String, Value>;
@@ -9,9 +10,9 @@ type Fields = Map<String, Value>;
 /// Takes the format that the record was written in, and edits it into the current one.
 pub(crate) type Upgrade = fn(u32, &mut Fields);
 
-pub(super) fn unchanged(_: u32, _: &mut Fields) {}
+pub(crate) fn unchanged(_: u32, _: &mut Fields) {}
 
-pub(super) fn run(format: u32, run: &mut Fields) {
+pub(crate) fn run(format: u32, run: &mut Fields) {
     if format < 2 {
         mark_if_cancelled(run);
         add_default_price_guard(run);
@@ -25,7 +26,7 @@ pub(super) fn run(format: u32, run: &mut Fields) {
     }
 }
 
-pub(super) fn seller(format: u32, seller: &mut Fields) {
+pub(crate) fn seller(format: u32, seller: &mut Fields) {
     if format < 2 {
         add_default_price_guard(seller);
     }
@@ -34,16 +35,53 @@ pub(super) fn seller(format: u32, seller: &mut Fields) {
     }
 }
 
-pub(super) fn job(format: u32, job: &mut Fields) {
-    if format < 2
-        && let Some(seller) = job.get_mut("kind").and_then(|kind| kind.get_mut("confirmRemovals"))
-    {
-        *seller = json!([seller, null]);
+/// Formats 1 and 2 kept a job's terms as a bare value or an array.
+pub(crate) fn job(format: u32, job: &mut Fields) {
+    let Some(Value::Object(kind)) = job.get_mut("kind").filter(|_| format < 3) else { return };
+    for (name, terms) in kind {
+        let names: &[&str] = match name.as_str() {
+            "resync" => &["sellerId", "minVersion"],
+            "confirmRemovals" | "confirmPrices" | "retire" => &["sellerId", "heldBy", "items"],
+            _ => continue,
+        };
+        let values = terms.as_array().cloned().unwrap_or_else(|| vec![terms.take()]);
+        *terms = names.iter().copied().zip(values).collect();
+    }
+}
+
+/// Formats 1 and 2 had one record for a task that was alone, and format 2 another for a batch.
+pub(crate) fn work(format: u32, work: &mut Fields) {
+    let Some(id) = work.get("id").and_then(Value::as_str).and_then(|id| id.parse().ok()).filter(|_| format < 3) else {
+        return;
+    };
+    let is = |name: &str, value: Value| work.get(name) == Some(&value);
+    let added = match id {
+        WorkId::Batch(batch) if is("status", "FAILED".into()) => {
+            json!({"place": batch.position, "cancelled": true, "error": "its run ended first"})
+        }
+        WorkId::Batch(batch) => json!({"place": batch.position}),
+        WorkId::Task(task) => task.item().map_or_else(
+            || json!({"tasks": []}),
+            |item| {
+                let purpose =
+                    if is("suspect", true.into()) { ReadPurpose::ConfirmAbsence } else { ReadPurpose::Update };
+                let task =
+                    ProductTask { item, kind: task.kind(), purpose, is_completed: is("status", "COMPLETED".into()) };
+                json!({"tasks": [task], "requestUrl": null})
+            },
+        ),
+    };
+    work.extend(added.as_object().cloned().unwrap_or_default());
+}
+
+pub(crate) fn check(format: u32, check: &mut Fields) {
+    if let Some(refusal) = check.get_mut("result").and_then(|result| result.get_mut("not")).filter(|_| format < 3) {
+        *refusal = json!([refusal["reason"], refusal["message"]]);
     }
 }
 
 /// Format 1 kept no reason, and cannot tell a resync from a return.
-pub(super) fn event(format: u32, event: &mut Fields) {
+pub(crate) fn event(format: u32, event: &mut Fields) {
     if format < 2 {
         let reason = match event.get("kind").and_then(Value::as_str) {
             Some("PRODUCT_CREATED") if event.get("previous").is_none_or(Value::is_null) => "new",
@@ -61,8 +99,8 @@ pub(super) fn event(format: u32, event: &mut Fields) {
     }
 }
 
-/// Formats 1 and 2 kept a product's presence in separate fields, and could hold only a fall in price.
-pub(super) fn entry(format: u32, item: &mut Fields) {
+/// Formats 1 and 2 kept a product's presence and the state of its parts in separate fields, and could hold only a fall.
+pub(crate) fn entry(format: u32, item: &mut Fields) {
     let Some(Value::Object(entry)) = item.get_mut("entry").filter(|_| format < 3) else { return };
     let field = |name: &str| entry.get(name).cloned().unwrap_or_default();
     let time = |name: &str| entry.get(name).and_then(Value::as_i64).unwrap_or(0);
@@ -73,32 +111,42 @@ pub(super) fn entry(format: u32, item: &mut Fields) {
         }
         Some("FOREIGN") => json!({"foreign": {"since": field("unfollowedAt")}}),
         Some("HELD") => {
-            let unlisting = (!is_listed).then(|| json!(["missing", time("heldAt")]));
+            let unlisting = (!is_listed).then(|| json!({"reason": "missing", "since": time("heldAt")}));
             json!({"removalHeld": {"since": time("heldAt"), "unlisting": unlisting}})
         }
         // Format 1 did not rest an unlisted product, and kept no time for it.
         _ if !is_listed => json!({"missing": {"since": time("unlistedAt").max(time("listingCheckedAt"))}}),
         _ if field("absences") != 0 => json!({"missed": {}}),
-        _ => Value::Null,
+        _ => json!({"shown": {}}),
     };
     let hold = json!({"kind": "fall", "since": time("heldAt"), "readAt": time("heldAt")});
     let hold = if field("priceHold").is_null() { Value::Null } else { hold };
-    entry.extend([("presence".to_owned(), presence), ("priceHold".to_owned(), hold)]);
+    let parts = ["detail", "options"].map(|part| {
+        let own = |name: &str| field(&format!("{part}{name}"));
+        (part.to_owned(), json!({"checkedAt": own("CheckedAt"), "isWanted": own("Wanted"), "fault": own("Fault")}))
+    });
+    entry.extend([("presence".to_owned(), presence), ("priceHold".to_owned(), hold)].into_iter().chain(parts));
 }
 
 /// The stored price becomes the settled one. A hold counts as older than any admin's look at it.
-pub(super) fn parts(format: u32, item: &mut Fields) {
+pub(crate) fn parts(format: u32, item: &mut Fields) {
     let Some(Value::Object(parts)) = item.get_mut("parts").filter(|_| format < 3) else { return };
     let stored = parts.get("listing").and_then(|listing| listing.pointer("/value/price"));
-    let settled = stored.map(|price| json!([price, 0]));
+    let settled = stored.map(|price| json!({"price": price, "storedSince": 0}));
     let mut held = parts.remove("heldPrices");
     if let Some(Value::Object(held)) = &mut held {
         held.extend(["since", "readAt"].map(|name| (name.to_owned(), 0.into())));
     }
-    parts.insert("price".to_owned(), json!({"settled": settled, "held": held}));
+    let price = match (settled, held.filter(Value::is_object)) {
+        (Some(settled), Some(held)) => json!({"held": [settled, held]}),
+        (Some(settled), None) => json!({"believed": settled}),
+        (None, Some(held)) => json!({"firstHeld": held}),
+        (None, None) => json!("unknown"),
+    };
+    parts.insert("price".to_owned(), price);
 }
 
-pub(super) fn restoration(format: u32, restoration: &mut Fields) {
+pub(crate) fn restoration(format: u32, restoration: &mut Fields) {
     if format < 3 {
         let seconds = restoration.get("at").and_then(Value::as_u64).unwrap_or(0) / 1_000_000;
         restoration.insert("versionFloor".to_owned(), seconds.into());
@@ -106,13 +154,13 @@ pub(super) fn restoration(format: u32, restoration: &mut Fields) {
 }
 
 /// Format 3 knows problems that earlier reviews did not look for, so every seller is reviewed again.
-pub(super) fn review_totals(format: u32, totals: &mut Fields) {
+pub(crate) fn review_totals(format: u32, totals: &mut Fields) {
     if format < 3 {
         totals.remove("allReviewedAt");
     }
 }
 
-pub(super) fn activity(format: u32, activity: &mut Fields) {
+pub(crate) fn activity(format: u32, activity: &mut Fields) {
     if format < 2
         && let Some(Value::Object(last_run)) = activity.get_mut("lastRun")
     {
