@@ -3,7 +3,7 @@ use crawler_contract::{
     Delivery, DeliveryQuery, Destination, DestinationFilter, DestinationPatch, EventFilter, Identity, Job, List,
     NewDestination, Paging, SampleOutcome, SecretRotation,
 };
-use crawler_domain::{DestinationKind, DestinationName, Filter, InvalidValue, Role};
+use crawler_domain::{DeliveryStatus, DestinationKind, DestinationName, Filter, InvalidValue, Role};
 use crawler_engine::{self as engine, Address, DestinationChanges, Start};
 use url::Url;
 use utoipa_axum::routes;
@@ -164,5 +164,9 @@ async fn list_deliveries(
     Params(query): Params<DeliveryQuery>,
 ) -> Reply<List<Delivery>> {
     let request = page_request(query.limit, query.cursor)?;
-    Ok(Json(list(app.queries.destinations.deliveries(&name, parsed(query.status.as_deref())?, &request).await?)))
+    let (outbox, status) = (app.queries.destinations.require(&name).await?, parsed(query.status.as_deref())?);
+    if status == Some(DeliveryStatus::Waiting) && request.cursor.is_none() {
+        app.admin.events.catch_up(outbox).await?;
+    }
+    Ok(Json(list(app.queries.destinations.deliveries(outbox, status, &request).await?)))
 }

@@ -1,6 +1,6 @@
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{EventFilter, EventQuery, Job, List, Paging, Resync, SampleOutcome, StoredEvent};
-use crawler_domain::{DestinationName, EventId, InvalidValue, ItemNo, OutboxId, SellerId};
+use crawler_domain::{DeliveryStatus, DestinationName, EventId, InvalidValue, ItemNo, OutboxId, SellerId};
 use crawler_store::{EventKinds, ReplayFilter};
 use utoipa_axum::routes;
 
@@ -41,6 +41,10 @@ async fn list_events(State(app): App, Params(query): Params<EventQuery>) -> Repl
     let topics = on.map(|topics| all_parsed(topics.split(','))).transpose()?;
     let kinds = &EventKinds { kind: parsed(kind.as_deref())?, topics };
     let filter = &checked(EventFilter { status, seller_id, from, to })?;
+    // That list comes from the outbox alone.
+    if filter.status == Some(DeliveryStatus::Waiting) && cursor.is_none() {
+        app.admin.events.catch_up(filter.outbox).await?;
+    }
     let events = &app.queries.events;
     let read = move |request| async move { events.matching(filter, kinds, &request).await };
     Ok(Json(within_size(page_request(limit, cursor)?, read).await?))

@@ -28,6 +28,8 @@ use crate::{
 
 const ROLL_FORWARD: &str = "If a failed deployment was rolled back to this one, roll forward: deploy the newer release \
     again, with --disable-rollback";
+/// The longest `Timeout` in the template, and time for the deployment to reach every function.
+const LONGEST_INVOCATION: TimeDelta = TimeDelta::minutes(3);
 const TOKEN_KEY: &str = "CRAWLER_TOKEN_KEY";
 const WEBHOOK_SECRET: &str = "CRAWLER_WEBHOOK_SECRET";
 /// The setting that names a secret, and the setting that the secret's value becomes.
@@ -74,7 +76,8 @@ impl Function {
             aws_sdk_dynamodb::Client::new(&config),
             env.require("CRAWLER_TABLE")?,
         )));
-        match store.check_format(SystemClock.now()).await {
+        let now = SystemClock.now();
+        match store.check_format(now, now + LONGEST_INVOCATION).await {
             Err(refusal @ StoreError::NewerFormat(_)) => return Err(format!("{refusal}. {ROLL_FORWARD}").into()),
             checked => checked?,
         }

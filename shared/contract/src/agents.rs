@@ -3,15 +3,12 @@ use crawler_domain::AgentStatus;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::text::AsText;
-
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Agent {
     pub user_agent_id: u8,
     pub user_agent: String,
     /// `ACTIVE`, `SUSPENDED` or `BLOCKED`.
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: AgentStatus,
     pub health_score: u8,

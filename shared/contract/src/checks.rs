@@ -4,10 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
-use crate::{
-    ProductOption,
-    text::{AsOptionalText, AsText},
-};
+use crate::ProductOption;
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -26,7 +23,6 @@ pub struct CheckRequest {
 pub struct Check {
     pub item_no: u64,
     /// `IN_STOCK`, `SOLD_OUT`, `GONE` or `UNKNOWN`.
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub availability: Availability,
     /// After coupons. It is the stored price while `priceHeld`.
@@ -44,7 +40,6 @@ pub struct Check {
     /// For `GONE`: `NOT_FOUND`, `OTHER_SELLER` or `REMOVED`. For `UNKNOWN`: `PAUSED`, `MARKETPLACE_PAUSE`, `NO_BUDGET`,
     /// `TIMEOUT`, `MARKETPLACE_ERROR`, `UNREADABLE`, `DISALLOWED`, `SELLER_INACTIVE`, `SELLER_AWAY`, `PRICE_HELD` or
     /// `INTERNAL_ERROR`.
-    #[serde(with = "AsOptionalText")]
     #[schema(value_type = Option<String>)]
     pub reason: Option<CheckReason>,
     /// The reason in words.

@@ -4,10 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::{IntoParams, ToSchema, openapi::ArrayBuilder};
 
-use crate::{
-    schemas::{nullable_list, seller_id, text_like},
-    text::AsText,
-};
+use crate::schemas::{nullable_list, seller_id, text_like};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -15,7 +12,7 @@ pub struct Destination {
     /// The one in the settings is `default`.
     pub name: String,
     /// `webhook`, `slack` or `bus`.
-    #[serde(rename = "type", with = "AsText")]
+    #[serde(rename = "type")]
     #[schema(value_type = String)]
     pub kind: DestinationKind,
     /// A webhook's, without its password. A chat's is never shown, nor is that in the settings.
@@ -26,7 +23,7 @@ pub struct Destination {
     pub paused: bool,
     pub health: DestinationHealth,
     pub lag: DestinationLag,
-    /// The secret from before the last rotation signs too, until then.
+    /// Secrets from before a rotation sign too, the last of them until then.
     pub previous_secret_until: Option<DateTime<Utc>>,
     pub created_at: Option<DateTime<Utc>>,
     /// A webhook's signing secret. Only the replies to creating it and to rotating it have one.
@@ -66,6 +63,8 @@ pub enum DestinationStatus {
 pub struct DestinationHealth {
     pub status: DestinationStatus,
     pub down_since: Option<DateTime<Utc>>,
+    /// It has asked for time with `Retry-After`. Nothing is sent until then, unless an admin resumes it.
+    pub waiting_until: Option<DateTime<Utc>>,
     pub last_error: Option<String>,
 }
 
@@ -131,7 +130,6 @@ pub struct Delivery {
     pub seller_id: String,
     pub version: u64,
     /// `WAITING`, `SENDING`, `COMPLETED` or `FAILED`.
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: DeliveryStatus,
     pub retry_count: u32,

@@ -5,7 +5,7 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Product, text::AsText};
+use crate::Product;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Event {
@@ -35,7 +35,6 @@ pub struct EventData {
     /// Rises with each event of the product, usually by one.
     pub version: u64,
     /// `new`, `returned`, `changed`, `gone`, `retired` or `resync`. More may be added.
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub reason: EventReason,
     pub changes: Vec<Change>,
@@ -56,7 +55,6 @@ pub struct StoredEvent {
     #[serde(flatten)]
     pub event: Event,
     /// `WAITING`, `SENDING`, `COMPLETED` or `FAILED`.
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: DeliveryStatus,
     pub retry_count: u32,

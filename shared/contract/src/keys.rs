@@ -3,8 +3,6 @@ use crawler_domain::{ApiKey, Role};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::text::AsText;
-
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewKey {
@@ -19,7 +17,6 @@ pub struct NewKey {
 #[serde(rename_all = "camelCase")]
 pub struct Key {
     pub name: String,
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub role: Role,
     pub created_at: DateTime<Utc>,
@@ -38,7 +35,6 @@ pub struct IssuedKey {
 pub struct Identity {
     /// Null for the key in the settings.
     pub name: Option<String>,
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub role: Role,
 }

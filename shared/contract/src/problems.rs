@@ -25,6 +25,7 @@ pub enum ProblemKind {
     Overcommitted,
     UnwatchedProducts,
     SellerAway,
+    MarketplaceDown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
@@ -50,6 +51,123 @@ pub struct Problem {
     pub advice: String,
     /// The command to run next.
     pub action: String,
+    /// Its figures as data, for a client that words it in its own way. Only the end of a problem that was raised before
+    /// an upgrade has none.
+    pub details: Option<ProblemDetails>,
+}
+
+/// A `kind` has one or more reasons. A `cause` is the text of an error, and `itemNos` are the first few of `count`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "reason", rename_all = "camelCase")]
+pub enum ProblemDetails {
+    StorageFailing {
+        cause: String,
+    },
+    DamagedEvent {
+        cause: String,
+    },
+    /// In requests a day.
+    Overcommitted {
+        planned: u64,
+        capacity: u64,
+    },
+    LimiterUnreachable {
+        cause: String,
+    },
+    SilentRelay {
+        since: DateTime<Utc>,
+    },
+    MarketplaceDown {
+        since: DateTime<Utc>,
+        cause: String,
+    },
+    /// The marketplace has told the crawler to stop.
+    LongRefusal {
+        since: DateTime<Utc>,
+        until: DateTime<Utc>,
+        cause: String,
+    },
+    LongOutage {
+        since: DateTime<Utc>,
+        until: DateTime<Utc>,
+        cause: String,
+    },
+    NoAgents {
+        suspended: u32,
+        blocked: u32,
+    },
+    DestinationGone {
+        cause: String,
+    },
+    /// An admin has paused this destination, and its events have waited `since`.
+    DestinationPaused {
+        since: DateTime<Utc>,
+    },
+    /// Likewise, but resuming all deliveries ends it.
+    DeliveriesPaused {
+        since: DateTime<Utc>,
+    },
+    DestinationDown {
+        since: DateTime<Utc>,
+        cause: String,
+    },
+    FailedEvents {
+        count: usize,
+    },
+    LastDeliveryFailed {
+        cause: String,
+    },
+    Restored {
+        at: DateTime<Utc>,
+    },
+    FailedRun {
+        cause: String,
+    },
+    #[serde(rename_all = "camelCase")]
+    StaleValues {
+        count: u32,
+        item_nos: Vec<u64>,
+        execution_id: Option<String>,
+    },
+    #[serde(rename_all = "camelCase")]
+    UnreadableRun {
+        execution_id: String,
+    },
+    #[serde(rename_all = "camelCase")]
+    FailingProducts {
+        count: u32,
+        item_nos: Vec<u64>,
+    },
+    SellerAway,
+    EmptySeller,
+    HeldRemovals {
+        count: u32,
+    },
+    HeldPrices {
+        count: u32,
+    },
+    UnwatchedProducts {
+        count: u32,
+        why: Unwatched,
+    },
+    FailedSchedule {
+        cause: String,
+    },
+    ListingOverdue,
+    ListingsIncomplete {
+        count: u32,
+    },
+    AllowanceTooSmall {
+        smallest: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Unwatched {
+    SellerInactive,
+    ScheduleInactive,
+    NoSchedule,
 }
 
 /// What a webhook or a bus that follows `problem` gets.

@@ -3,8 +3,6 @@ use crawler_domain::UnlistedReason;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::text::AsOptionalText;
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Product {
@@ -30,10 +28,13 @@ pub struct Product {
     /// If it is false, do not sell the product.
     pub listed: bool,
     /// Why it is not listed: `missing`, `gone` or `priceHeld`.
-    #[serde(default, with = "AsOptionalText")]
     #[schema(value_type = Option<String>)]
     pub unlisted_reason: Option<UnlistedReason>,
     pub categories: Vec<Category>,
+    /// The header category's code and then the most exact one, such as `W16r05`. A code alone is not unique.
+    pub category_key: Option<String>,
+    /// Other sellers' listings of the same product share it.
+    pub catalog_id: Option<u64>,
     pub images: Vec<String>,
     /// The seller's HTML, without scripts, handlers, frames, forms and active addresses.
     pub description: Option<String>,
@@ -57,6 +58,8 @@ pub struct Shipping {
     pub fee: Option<u64>,
     pub fee_type: Option<String>,
     pub customs_duty: Option<bool>,
+    /// The seller's average delivery time, in the marketplace's words. A change to it alone makes no event.
+    pub delivery_text: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -4,8 +4,6 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::text::AsText;
-
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Run {
@@ -13,11 +11,9 @@ pub struct Run {
     pub schedule_id: Option<String>,
     pub seller_id: String,
     /// `FULL`, `SWEEP`, `LISTING` or `REFRESH`.
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub kind: RunKind,
     /// `STARTED`, `IN_PROGRESS`, `COMPLETED` or `FAILED`.
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: RunStatus,
     /// It is `FAILED` because somebody ended it.
@@ -72,6 +68,8 @@ pub enum WaitReason {
     /// Requests have failed, and will be tried again.
     Retry,
     Budget,
+    /// Every agent is suspended or blocked.
+    Agents,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -82,12 +80,10 @@ pub struct Task {
     pub seller_id: String,
     /// `MINISHOP`, `SEARCH`, `PRODUCT_DETAIL` or `PRODUCT_OPTION`.
     #[serde(rename = "type")]
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub kind: TaskType,
     pub item_no: Option<u64>,
     pub request_url: String,
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: TaskStatus,
     /// It is `FAILED` only because its run ended first.

@@ -3,8 +3,6 @@ use crawler_domain::ScheduleStatus;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::text::AsText;
-
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Schedule {
@@ -14,7 +12,6 @@ pub struct Schedule {
     pub rule_name: String,
     pub schedule_expression: String,
     /// `ACTIVE`, `INACTIVE` or `FAILED`.
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: ScheduleStatus,
     pub error_message: Option<String>,

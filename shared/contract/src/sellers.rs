@@ -7,7 +7,7 @@ use utoipa::{
     openapi::{ObjectBuilder, OneOfBuilder, Type},
 };
 
-use crate::{PriceGuard, Run, Schedule, schemas::seller_id, text::AsText};
+use crate::{PriceGuard, Run, Schedule, schemas::seller_id};
 
 /// The marketplace's handle. A number is taken as its digits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,15 +81,12 @@ pub struct Seller {
     pub seller_id: String,
     pub name: String,
     pub interval_days: u8,
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub listing: ListingKind,
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub mode: CrawlMode,
     pub daily_requests: Option<u32>,
     pub sweep_minutes: u16,
-    #[serde(with = "AsText")]
     #[schema(value_type = String)]
     pub status: SellerStatus,
     pub price_guard: Option<PriceGuard>,

@@ -1,9 +1,3 @@
-use serde_with::{As, DisplayFromStr};
-
-/// Writes and reads one of the domain's enums by its public name.
-pub(crate) type AsText = As<DisplayFromStr>;
-pub(crate) type AsOptionalText = As<Option<DisplayFromStr>>;
-
 /// For people to read: at most `max` characters, and a mark if there were more.
 pub fn shortened(text: &str, max: usize) -> String {
     text.char_indices().nth(max).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))

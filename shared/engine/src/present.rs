@@ -120,6 +120,8 @@ fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
         sold_out: snapshot.sold_out(),
         listed: snapshot.is_listed(),
         unlisted_reason: snapshot.unlisted,
+        category_key: snapshot.detail.category_key(),
+        catalog_id: detail.catalog_id,
         categories: detail.categories.into_iter().map(category).collect(),
         images: detail.images.into_iter().filter(|image| !is_active_address(image)).collect(),
         description: detail.description.and_then(|hash| descriptions.get(&hash).cloned()),
@@ -130,6 +132,7 @@ fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
             fee: detail.shipping.fee,
             fee_type: detail.shipping.fee_type,
             customs_duty: detail.shipping.customs_duty,
+            delivery_text: detail.shipping.delivery_text,
         },
         options: options.into_iter().map(option).collect(),
     }

@@ -176,7 +176,7 @@ async fn open_store(folder: &DataFolder) -> Result<(Arc<SqliteTable>, Store), Lo
     if folder.is_in_use() && !store.is_marked().await? {
         return Err(lost());
     }
-    store.check_format(SystemClock.now()).await?;
+    store.check_format(SystemClock.now(), SystemClock.now()).await?;
     table.flush()?;
     folder.mark_format()?;
     Ok((table, store))

@@ -44,8 +44,9 @@ pub enum Reply {
     TooManyRequests(RetryAfter),
     /// A 503 that says when to come back.
     Maintenance(RetryAfter),
-    /// Any other 5xx, or a time-out.
+    /// Any other 5xx.
     ServerTrouble(String),
+    TimedOut(Duration),
     /// Any other status.
     Rejected(u16),
     TooLarge,
@@ -62,6 +63,7 @@ impl fmt::Display for Reply {
             Self::Forbidden(_) => f.write_str("HTTP 403"),
             Self::TooManyRequests(_) => f.write_str("HTTP 429"),
             Self::Maintenance(_) => f.write_str("HTTP 503"),
+            Self::TimedOut(limit) => write!(f, "no whole answer came within {limit:?}"),
             Self::TooLarge => TransportError::TooLarge.fmt(f),
             Self::ServerTrouble(cause) | Self::Failed(cause) => f.write_str(cause),
         }
@@ -158,7 +160,7 @@ impl Marketplace {
             Ok(Ok(response)) => Ok(response),
             Ok(Err(TransportError::TooLarge)) => Err(Reply::TooLarge),
             Ok(Err(TransportError::Broken(cause))) => Err(Reply::Failed(cause)),
-            Err(_) => Err(Reply::ServerTrouble(format!("no whole answer came within {:?}", self.timeout))),
+            Err(_) => Err(Reply::TimedOut(self.timeout)),
         }
     }
 

@@ -42,6 +42,8 @@ pub(crate) fn read_detail(item: Option<ItemNo>, body: &[u8]) -> Result<DetailRea
         shipping_fee: shipping.read_optional("shippingFee", amount),
         shipping_fee_type: shipping.read_optional("shippingFeeType", text),
         customs_duty: shipping.read_optional("isCustomsDuty", flag),
+        delivery_text: shipping.read_optional("averageDeliveryDay", |mut days| text(days.get_mut("text")?.take())),
+        catalog_id: info.read_optional("catalogId", whole).map(|id| id.filter(|&id| id > 0)),
         sold_out: info.read("isSoldOut", flag),
     })
 }

@@ -43,9 +43,7 @@ pub use event_filters::{EventKinds, ReplayFilter};
 pub use incidents::{DamagedEvents, LogStart, Restoration};
 pub use item::{BodyKind, FORMAT_VERSION, Item, Key, Revision};
 pub use lists::ListedWork;
-pub use log_items::{
-    Backfill, BackfillStage, CatalogueEvent, CataloguePlace, EventPlace, LastEntry, LogPlace, ToldProblems,
-};
+pub use log_items::{Backfill, CatalogueEvent, CataloguePosition, EventPosition, LastEntry, LogPosition, ToldProblems};
 pub use range::{Page, PageRequest};
 pub use reader::Reader;
 pub use reads::{Found, Reads, StoredCounts, StoredTally};

@@ -6,48 +6,45 @@ use serde_with::serde_as;
 
 /// Written with each event. The index lists it until the relay has numbered it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct EventPlace {
+pub struct EventPosition {
     pub event: EventSummary,
     pub number: Option<u64>,
 }
 
-/// The walk through events that were stored without a place in the log.
+/// The walk through the events of format 1, which were stored without a position in the log.
 #[serde_as]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Backfill {
-    pub stage: BackfillStage,
+    pub is_done: bool,
     #[serde_as(as = "Micros")]
-    pub started_at: Time,
+    #[serde(rename = "startedAt")]
+    pub starts_at: Time,
     pub cursor: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum BackfillStage {
-    #[default]
-    History,
-    /// Functions of the earlier release go on writing such events for a moment after a deployment.
-    Stragglers,
-    Done,
 }
 
 /// The last event of the log that has been put through a destination's filter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LogPlace {
+pub struct LogPosition {
     pub outbox: OutboxId,
     pub number: u64,
     /// While it has one, the log waits.
-    pub catalogue: Option<CataloguePlace>,
+    pub catalogue: Option<CataloguePosition>,
+}
+
+impl LogPosition {
+    pub fn at(outbox: OutboxId, number: u64) -> Self {
+        Self { outbox, number, catalogue: None }
+    }
 }
 
 /// How far a destination that starts with the catalogue has come.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct CataloguePlace {
+pub struct CataloguePosition {
     /// The sellers up to this one are done.
     pub after_seller: Option<SellerId>,
-    /// The seller in hand, and the place among its products.
+    /// The seller in hand, and the cursor among its products.
     pub within: Option<(SellerId, String)>,
 }
 

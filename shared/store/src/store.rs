@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
-use crawler_domain::{Destinations, EventId, OutboxId, Time};
+use crawler_domain::{Destination, Destinations, EventId, LogHead, OutboxId, Time};
 use derive_more::Deref;
 
 use crate::{
-    Entity, FORMAT_VERSION, HistoryTerms, Job, JobKind, Reader, Restoration, Revision, StoreError, Stored, Table,
-    Transaction, bookkeeping::FormatMarker, commit::commit, records_by_key::RecordsByKey, retrying, spills::Spills,
-    text_uses::TextUses,
+    Backfill, Entity, FORMAT_VERSION, HistoryTerms, Job, JobKind, LogPosition, Reader, Restoration, Revision,
+    StoreError, Stored, Table, Transaction, bookkeeping::FormatMarker, commit::commit, records_by_key::RecordsByKey,
+    retrying, spills::Spills, text_uses::TextUses,
 };
 
 /// The table, to read and to write.
@@ -91,8 +91,9 @@ impl Store {
     /// Refuses a table that a newer release has written. Any other is marked as this release's, so that an older
     /// release refuses it in turn.
     ///
-    /// A marker that names another table came with a restore from that one.
-    pub async fn check_format(&self, now: Time) -> Result<(), StoreError> {
+    /// A marker that names another table came with a restore from that one. Migrations that scan the table start at
+    /// `old_writers_end`, when no function of the earlier release can still be running.
+    pub async fn check_format(&self, now: Time, old_writers_end: Time) -> Result<(), StoreError> {
         let current = FormatMarker { version: FORMAT_VERSION, table: Some(self.table.name().to_owned()) };
         let stored = self.get::<FormatMarker>(&()).await?.unwrap_or_default();
         if *stored == current {
@@ -102,23 +103,31 @@ impl Store {
             self.mark_restored(now).await?;
         }
         if !stored.is_new() {
-            self.begin_upgrade(stored.version, now).await?;
+            self.begin_upgrade(stored.version, old_writers_end).await?;
         }
         self.update(&(), |marker: &mut FormatMarker| marker.clone_from(&current)).await
     }
 
     /// Leaves the relay what cannot be upgraded as it is read. A conflict means that another process has done so.
-    async fn begin_upgrade(&self, from: u32, now: Time) -> Result<(), StoreError> {
+    async fn begin_upgrade(&self, from: u32, starts_at: Time) -> Result<(), StoreError> {
         let mut transaction = Transaction::default();
         if from < 2 {
-            transaction.insert(Job::new(Job::reindex_id(), JobKind::Reindex, now));
+            transaction.insert(Job::new(Job::reindex_id(), JobKind::Reindex, starts_at));
             transaction.insert(HistoryTerms::of(HistoryTerms::DEFAULT));
+        }
+        if from < 3 {
+            if self.get::<Backfill>(&()).await?.is_none() {
+                transaction.insert(Backfill { is_done: false, starts_at, cursor: None });
+            }
+            // Those formats made the entries of `default` along with their events.
+            let head = self.get::<LogHead>(&()).await?.unwrap_or_default();
+            transaction.insert(LogPosition::at(OutboxId::Default, head.last_number));
         }
         if from == 2 {
             let added = self.get::<Destinations>(&()).await?.unwrap_or_default();
-            for outbox in added.iter().map(|destination| destination.outbox).chain([OutboxId::Default]) {
+            for Destination { outbox, .. } in added.with_default(None) {
                 let id = EventId::derive(format_args!("job/keep-waiting/{outbox:?}"));
-                transaction.insert(Job::new(id, JobKind::KeepWaiting(outbox), now));
+                transaction.insert(Job::new(id, JobKind::KeepWaiting(outbox), starts_at));
             }
         }
         match self.commit(transaction).await {

@@ -1,10 +1,10 @@
 use crawler_domain::{
-    CatalogueEntry, EventSummary, ItemNo, OutboxId, Parts, Product, ProductCounts, ProductEvent, ProductOutbox,
-    ProductState, SearchRow, SellerId, TaskType, Time,
+    CatalogueEntry, EventSummary, ItemNo, Parts, Product, ProductCounts, ProductEvent, ProductState, SearchRow,
+    SellerId, TaskType, Time,
 };
 
 use crate::{
-    Action, Condition, Entity, EventPlace, Found, Reads, Restoration, StoreError, Stored, Transaction,
+    Action, Condition, Entity, EventPosition, Found, Reads, Restoration, StoreError, Stored, Transaction,
     product_items::{EntryItem, LineageItem, PartsItem},
 };
 
@@ -21,7 +21,7 @@ pub struct StoredProduct {
 
 impl StoredProduct {
     /// The most actions that [`Self::write_to`] adds, beside one for each transaction on its seller's counts.
-    pub const MAX_ACTIONS: usize = 10;
+    pub const MAX_ACTIONS: usize = 9;
     pub const MAX_ACTIONS_WITHOUT_EVENT: usize = 6;
 
     pub fn is_new(&self) -> bool {
@@ -78,7 +78,7 @@ impl StoredProduct {
         Ok(Self { product, entry, parts, lineage, counted })
     }
 
-    /// Writes what changed in a product, with the event that announces it, not yet numbered, and its default delivery.
+    /// Writes what changed in a product, with the event that announces it. The relay gives that its number.
     pub fn write_to(self, transaction: &mut Transaction, event: Option<ProductEvent>) {
         let may_differ = event.is_some() || self.product.parts != self.parts.parts;
         let row = may_differ
@@ -153,8 +153,8 @@ impl StoredProduct {
             lineage.lineage.clone_from(&product.lineage);
             transaction.put(&lineage);
             let summary = EventSummary { former_seller, ..EventSummary::of(&event) };
-            transaction.insert(ProductOutbox::announcing(OutboxId::Default, &summary, event.previous));
-            transaction.insert(EventPlace { event: summary.clone(), number: None });
+
+            transaction.insert(EventPosition { event: summary.clone(), number: None });
             transaction.insert(summary);
             transaction.insert(event);
         }

@@ -74,6 +74,23 @@ pub(crate) fn work(format: u32, work: &mut Fields) {
     work.extend(added.as_object().cloned().unwrap_or_default());
 }
 
+/// Format 2 followed its walk with a second one. If that is still to come, the whole walk is made again.
+pub(crate) fn backfill(format: u32, backfill: &mut Fields) {
+    let Some(stage) = backfill.remove("stage").filter(|_| format < 3) else { return };
+    if stage == "stragglers" {
+        backfill.remove("cursor");
+    }
+    backfill.insert("isDone".to_owned(), (stage == "done").into());
+}
+
+/// Format 2 kept one previous secret at most.
+pub(crate) fn destinations(format: u32, all: &mut Fields) {
+    let destinations = all.get_mut("destinations").and_then(Value::as_array_mut).filter(|_| format < 3);
+    for previous in destinations.into_iter().flatten().filter_map(|one| one.pointer_mut("/target/webhook/previous")) {
+        *previous = Some(previous.take()).filter(|secret| !secret.is_null()).into_iter().collect();
+    }
+}
+
 pub(crate) fn check(format: u32, check: &mut Fields) {
     if let Some(refusal) = check.get_mut("result").and_then(|result| result.get_mut("not")).filter(|_| format < 3) {
         *refusal = json!([refusal["reason"], refusal["message"]]);

@@ -34,11 +34,12 @@ impl Bodies<'_> {
                 "brandCode": item.brand_code(), "brandNameKr": item.korean_brand(),
                 "headerCategoryCode": "W", "headerCategory": "여성", "largeCategoryCode": "16", "largeCategory": "의류",
                 "normalPrice": item.original_price, "sellingPrice": item.selling_price, "discountPrice": item.price,
-                "isSoldOut": item.is_sold_out(), "stock": stock,
+                "isSoldOut": item.is_sold_out(), "stock": stock, "catalogId": item.catalog_id(),
             }}),
             json!({"type": "ShippingModule", "data": {"items": [
                 {"type": "SHIPPING", "data": {
                     "shippingType": "DOMESTIC", "shippingFee": 0, "shippingFeeType": "FREE", "isCustomsDuty": false,
+                    "averageDeliveryDay": {"text": "평균 배송 1일 소요", "focusText": "1일 소요"},
                 }},
             ]}}),
             json!({"type": "SellerModule", "data": {

@@ -35,6 +35,10 @@ impl Item {
         self.marked_sold_out || (!self.stock.is_empty() && self.stock.values().all(|&stock| stock == 0))
     }
 
+    pub fn catalog_id(&self) -> u64 {
+        self.item_no / 2
+    }
+
     pub fn brand_code(&self) -> u64 {
         self.brand.bytes().map(u64::from).sum()
     }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Category, Detail, Listing, ProductOption, Shipping, Snapshot, Won};
+use crate::{Listing, ProductOption, Snapshot};
 
 /// One field that differs between two versions, under its name in the public contract.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,44 +60,18 @@ fn fields(product: &Snapshot) -> Vec<(&'static str, Value)> {
     // The two ids never change, options are compared one by one, and the flag shows through `Snapshot::sold_out`.
     let Snapshot { item_no: _, seller_id: _, options: _, kept_sold_out: _, unlisted, listing, detail } = product;
     let Listing { name, brand, url, price, original_price, discount_rate } = listing;
-    // These two show only through `Snapshot::sold_out` and `Snapshot::total_stock`.
-    let Detail {
-        sold_out: _,
-        stock: _,
-        brand_code,
-        brand_name_kr,
-        selling_price,
-        categories,
-        images,
-        description,
-        origin,
-        condition,
-        shipping,
-    } = detail;
-    let Shipping { kind: shipping_type, fee: shipping_fee, fee_type, customs_duty } = shipping;
-    let categories = categories.iter().map(|Category { code, name }| json!({"code": code, "name": name}));
-    vec![
+    let mut fields = vec![
         ("name", json!(name)),
         ("brand", json!(brand)),
-        ("brandCode", json!(brand_code)),
-        ("brandNameKr", json!(brand_name_kr)),
         ("url", json!(url)),
-        ("price", json!(price.get())),
-        ("sellingPrice", json!(selling_price.map(Won::get))),
-        ("originalPrice", json!(original_price.map(Won::get))),
+        ("price", json!(price)),
+        ("originalPrice", json!(original_price)),
         ("discountRate", json!(discount_rate)),
         ("soldOut", json!(product.sold_out())),
         ("listed", json!(unlisted.is_none())),
-        ("categories", categories.collect()),
-        ("images", json!(images)),
-        (Change::DESCRIPTION, json!(description.map(|hash| hash.to_string()))),
-        ("origin", json!(origin)),
-        ("condition", json!(condition)),
-        ("shipping.type", json!(shipping_type)),
-        ("shipping.fee", json!(shipping_fee)),
-        ("shipping.feeType", json!(fee_type)),
-        ("shipping.customsDuty", json!(customs_duty)),
-    ]
+    ];
+    fields.extend(detail.compared_fields());
+    fields
 }
 
 fn option_value(ProductOption { option_no, color, size, size_guide, stock }: &ProductOption) -> Value {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::spelling::{SameAs, are_same_addresses, description_hash};
-use crate::{Detail, DetailReading, Listing, ListingReading, OptionReading, ProductOption, Reading, Shipping};
+use super::spelling::{SameAs, are_same_addresses};
+use crate::{Listing, ListingReading, OptionReading, ProductOption, Reading};
 
 #[derive(Default)]
 pub(super) struct Merge {
@@ -58,45 +58,6 @@ impl Merge {
         Some(listing)
     }
 
-    pub(super) fn detail(&mut self, reading: &DetailReading, stored: Option<&Detail>) -> Option<Detail> {
-        let old_description = stored.and_then(|old| old.description);
-        let description =
-            reading.description.clone().map(|text| text.map(|text| description_hash(&text, old_description)));
-        let old_shipping = stored.map(|old| &old.shipping);
-        let sold_out = self.required("soldOut", &reading.sold_out, stored.map(|old| &old.sold_out));
-        self.is_stock_unread = reading.sold_out.value().is_none();
-        let mut detail = Detail {
-            brand_code: self.optional("brandCode", &reading.brand_code, stored.map(|old| &old.brand_code)),
-            brand_name_kr: self.optional("brandNameKr", &reading.brand_name_kr, stored.map(|old| &old.brand_name_kr)),
-            selling_price: self.optional("sellingPrice", &reading.selling_price, stored.map(|old| &old.selling_price)),
-            stock: self.optional("totalStock", &reading.stock, stored.map(|old| &old.stock)),
-            categories: self.optional("categories", &reading.categories, stored.map(|old| &old.categories)),
-            images: self.optional("images", &reading.images, stored.map(|old| &old.images)),
-            description: self.optional("description", &description, stored.map(|old| &old.description)),
-            origin: self.optional("origin", &reading.origin, stored.map(|old| &old.origin)),
-            condition: self.optional("condition", &reading.condition, stored.map(|old| &old.condition)),
-            shipping: Shipping {
-                kind: self.optional("shipping.type", &reading.shipping_type, old_shipping.map(|old| &old.kind)),
-                fee: self.optional("shipping.fee", &reading.shipping_fee, old_shipping.map(|old| &old.fee)),
-                fee_type: self.optional(
-                    "shipping.feeType",
-                    &reading.shipping_fee_type,
-                    old_shipping.map(|old| &old.fee_type),
-                ),
-                customs_duty: self.optional(
-                    "shipping.customsDuty",
-                    &reading.customs_duty,
-                    old_shipping.map(|old| &old.customs_duty),
-                ),
-            },
-            sold_out: sold_out?,
-        };
-        if let Some(old) = stored.filter(|old| are_same_addresses(&old.images, &detail.images)) {
-            detail.images.clone_from(&old.images);
-        }
-        Some(detail)
-    }
-
     /// A new option whose stock cannot be read is left out, unless that would pass off a product as having fewer
     /// options than any reading has shown.
     pub(super) fn options(
@@ -126,7 +87,12 @@ impl Merge {
         (!would_mislead).then(|| merged.into_values().collect())
     }
 
-    fn required<T: Clone + SameAs>(&mut self, field: &str, reading: &Reading<T>, stored: Option<&T>) -> Option<T> {
+    pub(super) fn required<T: Clone + SameAs>(
+        &mut self,
+        field: &str,
+        reading: &Reading<T>,
+        stored: Option<&T>,
+    ) -> Option<T> {
         match reading {
             Reading::Value(value) => {
                 return Some(stored.filter(|stored| stored.same_as(value)).unwrap_or(value).clone());
@@ -138,7 +104,12 @@ impl Merge {
     }
 
     /// A missing key is no news when nothing was stored for it.
-    fn optional<T: Clone + Default + SameAs>(&mut self, field: &str, reading: &Reading<T>, stored: Option<&T>) -> T {
+    pub(super) fn optional<T: Clone + Default + SameAs>(
+        &mut self,
+        field: &str,
+        reading: &Reading<T>,
+        stored: Option<&T>,
+    ) -> T {
         if *reading == Reading::Missing && stored.is_none_or(|stored| *stored == T::default()) {
             return T::default();
         }

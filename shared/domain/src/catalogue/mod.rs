@@ -3,6 +3,7 @@
 mod check;
 mod comparison;
 mod context;
+mod detail;
 mod entry;
 mod fault;
 
@@ -24,6 +25,7 @@ mod spelling;
 pub use check::{Availability, CheckReason, CheckResult, Quote, check_context};
 pub use comparison::{Change, compare};
 pub use context::{ListingContext, ReadContext};
+pub use detail::{Category, Detail, DetailReading, Shipping};
 pub use entry::{CatalogueEntry, CatalogueEntryState, DetailNotes, PartState, Prompt};
 pub use fault::{ReadFault, StockRead};
 
@@ -33,9 +35,9 @@ pub use presence::{Absence, Presence, UnlistedReason, Unlisting};
 pub use price_guard::PriceGuard;
 pub use price_state::{HeldPrices, HoldKind, PriceHold, PriceState, Settled};
 pub use product::{Product, ProductState};
-pub use reading::{DetailReading, ListingReading, OptionReading, Reading};
+pub use reading::{ListingReading, OptionReading, Reading};
 pub use removal::Absences;
 pub use review::{Affected, HoldCounts, ProductCounts, StockAge};
 pub use search::{BrandName, ProductFilter, SearchRow, SearchText};
-pub use snapshot::{Category, Detail, Listing, Prices, ProductOption, Shipping, Snapshot, Won};
+pub use snapshot::{Listing, Prices, ProductOption, Snapshot, Won};
 pub use spelling::{composed, without_scheme};

@@ -4,13 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     DataHash, Detail, Listing, PriceState, Prices, ProductEvent, ProductOption, StockRead, Won,
-    catalogue::{fault::Answer, merge::Merge},
+    catalogue::{detail::PARSER_VERSION, fault::Answer, merge::Merge},
     stored::is_default,
 };
-
-/// Raise this when the parsers learn to read something new: stored hashes then no longer end a check. A new field
-/// also goes into `Snapshot::adopt_fields_new_since`, so that it is filled in without an event.
-const PARSER_VERSION: u32 = 2;
 
 /// The fields from one endpoint.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -298,7 +298,7 @@ impl Product {
         let references = price.settled_price().into_iter().chain(current(listing).map(|listing| listing.price));
         let references: Vec<_> = references.collect();
         merge_part(detail, hash, |merge, stored| {
-            let detail = merge.detail(reading, stored)?;
+            let detail = reading.merge(merge, stored)?;
             let Some((old, new)) = stored.and_then(|old| old.selling_price).zip(detail.selling_price) else {
                 return Some(detail);
             };
@@ -448,7 +448,7 @@ impl Product {
         }
         if let Some(lineage) = self.lineage.as_ref().filter(|lineage| lineage.seller_id != self.seller_id) {
             match Claim::judge(&self.seller_id, &self.entry, lineage, self.rival.as_ref()) {
-                Claim::Good => {}
+                Claim::Good => self.0.entry.set_demand(self.rival.as_ref().unwrap_or(&self.entry).demand),
                 Claim::Refused => return None,
                 Claim::Early { needs_listing, needs_options } => {
                     if needs_listing {

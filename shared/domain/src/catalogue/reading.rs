@@ -1,6 +1,6 @@
 //! What a response said, field by field.
 
-use crate::{Category, Won};
+use crate::Won;
 
 /// One field of a response. Whatever is not a `Value` leaves the stored value alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,30 +37,6 @@ pub struct ListingReading {
     pub price: Reading<Won>,
     pub original_price: Reading<Option<Won>>,
     pub discount_rate: Reading<Option<u8>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DetailReading {
-    /// The seller that the marketplace says owns the product.
-    pub seller: String,
-    /// It gives the seller a status other than `ACTIVE`.
-    pub is_seller_away: bool,
-    pub brand_code: Reading<Option<u64>>,
-    pub brand_name_kr: Reading<Option<String>>,
-    pub selling_price: Reading<Option<Won>>,
-    /// After coupons. A check gives it, but the stored price comes from the listing.
-    pub price: Reading<Won>,
-    pub stock: Reading<Option<u32>>,
-    pub categories: Reading<Vec<Category>>,
-    pub images: Reading<Vec<String>>,
-    pub description: Reading<Option<String>>,
-    pub origin: Reading<Option<String>>,
-    pub condition: Reading<Option<String>>,
-    pub shipping_type: Reading<Option<String>>,
-    pub shipping_fee: Reading<Option<u64>>,
-    pub shipping_fee_type: Reading<Option<String>>,
-    pub customs_duty: Reading<Option<bool>>,
-    pub sold_out: Reading<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

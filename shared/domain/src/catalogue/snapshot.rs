@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{DataHash, InvalidValue, ItemNo, ProductId, SellerId, UnlistedReason, stored::is_default};
+use crate::{DataHash, Detail, InvalidValue, ItemNo, ProductId, SellerId, UnlistedReason, stored::is_default};
 
 /// A price in Korean won. It is never 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -84,40 +84,6 @@ impl Listing {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Category {
-    pub code: String,
-    pub name: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Shipping {
-    pub kind: Option<String>,
-    pub fee: Option<u64>,
-    pub fee_type: Option<String>,
-    pub customs_duty: Option<bool>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Detail {
-    pub brand_code: Option<u64>,
-    pub brand_name_kr: Option<String>,
-    /// Before coupons. The listing's price is after them.
-    pub selling_price: Option<Won>,
-    /// It counts only for a product without options.
-    pub stock: Option<u32>,
-    pub categories: Vec<Category>,
-    pub images: Vec<String>,
-    /// The text is stored once, under this hash.
-    pub description: Option<DataHash>,
-    pub origin: Option<String>,
-    pub condition: Option<String>,
-    pub shipping: Shipping,
-    pub sold_out: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ProductOption {
     pub option_no: u64,
@@ -172,15 +138,7 @@ impl Snapshot {
 
     /// Takes from `newer` the fields that the parsers of these versions could not read, so that they are no change.
     pub(super) fn adopt_fields_new_since(&mut self, detail_parser: u32, options_parser: u32, newer: &Self) {
-        if detail_parser < 2 {
-            let (old, new) = (&mut self.detail, &newer.detail);
-            old.brand_code = new.brand_code;
-            old.brand_name_kr.clone_from(&new.brand_name_kr);
-            old.selling_price = new.selling_price;
-            old.stock = new.stock;
-            old.shipping.fee_type.clone_from(&new.shipping.fee_type);
-            old.shipping.customs_duty = new.shipping.customs_duty;
-        }
+        self.detail.adopt_fields_new_since(detail_parser, &newer.detail);
         if options_parser < 2 {
             for old in &mut self.options {
                 if let Ok(place) = newer.options.binary_search_by_key(&old.option_no, |new| new.option_no) {

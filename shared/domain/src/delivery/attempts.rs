@@ -67,8 +67,9 @@ impl Delivery {
         !self.has_ended() && self.due_at <= now
     }
 
-    pub fn next_attempt_at(&self) -> Option<Time> {
-        (self.status == DeliveryStatus::Waiting).then_some(self.due_at)
+    /// `not_before` is the end of a wait that its destination has asked for.
+    pub fn next_attempt_at(&self, not_before: Option<Time>) -> Option<Time> {
+        (self.status == DeliveryStatus::Waiting).then(|| self.due_at.max(not_before.unwrap_or(self.due_at)))
     }
 
     pub fn can_retry(&self) -> bool {

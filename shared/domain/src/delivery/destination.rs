@@ -1,4 +1,4 @@
-//! Where events go. The destination in the settings is not among these: it has an outbox and a health, and no more.
+//! Where events go. Admins add destinations, which are stored. One more, `default`, comes from the settings.
 
 use std::str::FromStr;
 
@@ -15,6 +15,8 @@ use crate::{
 
 const MAX_DESTINATIONS: usize = 10;
 const MAX_OVERLAP_HOURS: i64 = 30 * 24;
+/// Each adds a signature to every request.
+const MAX_PREVIOUS_SECRETS: usize = 8;
 const DEFAULT_NAME: &str = "default";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display, SerializeDisplay, DeserializeFromStr)]
@@ -75,12 +77,16 @@ pub enum Target {
     Bus {
         name: String,
     },
+    /// Whatever the settings name, if anything. It is never stored.
+    #[serde(skip)]
+    Settings(Option<DestinationKind>),
 }
 
 impl Target {
     pub fn kind(&self) -> DestinationKind {
         match self {
-            Self::Webhook { .. } => DestinationKind::Webhook,
+            Self::Settings(Some(kind)) => *kind,
+            Self::Webhook { .. } | Self::Settings(None) => DestinationKind::Webhook,
             Self::Slack { .. } => DestinationKind::Slack,
             Self::Bus { .. } => DestinationKind::Bus,
         }
@@ -92,24 +98,42 @@ impl Target {
 pub struct SigningSecrets {
     #[serde(rename = "secret")]
     pub current: Sealed,
-    /// It signs too, until that time.
-    #[serde_as(as = "Option<(_, Micros)>")]
-    pub previous: Option<(Sealed, Time)>,
+    /// Each signs too, until its time.
+    #[serde_as(as = "Vec<(_, Micros)>")]
+    pub previous: Vec<(Sealed, Time)>,
 }
 
 impl SigningSecrets {
-    pub fn previous_at(&self, now: Time) -> Option<&(Sealed, Time)> {
-        self.previous.as_ref().filter(|&&(_, until)| now < until)
+    pub fn drop_expired(&mut self, now: Time) {
+        self.previous.retain(|&(_, until)| now < until);
     }
 
+    /// The reply to an earlier rotation may have been lost, so the secret before that one may be the one in use. It keeps
+    /// its own overlap, unless this one is shorter.
     pub fn rotate(&mut self, secret: Sealed, overlap_hours: i64, now: Time) -> Result<(), InvalidValue> {
         if !(0..=MAX_OVERLAP_HOURS).contains(&overlap_hours) {
             let rule = format!("must be a whole number from 0 to {MAX_OVERLAP_HOURS}");
             return Err(InvalidValue::new("overlapHours", rule));
         }
-        self.previous = Some((std::mem::replace(&mut self.current, secret), now + TimeDelta::hours(overlap_hours)));
+        self.drop_expired(now);
+        if overlap_hours > 0 && self.previous.len() >= MAX_PREVIOUS_SECRETS {
+            let rule = format!("must be 0 while {MAX_PREVIOUS_SECRETS} earlier secrets still sign");
+            return Err(InvalidValue::new("overlapHours", rule));
+        }
+        let end = now + TimeDelta::hours(overlap_hours);
+        self.previous.iter_mut().for_each(|(_, until)| *until = end.min(*until));
+        self.previous.push((std::mem::replace(&mut self.current, secret), end));
         Ok(())
     }
+}
+
+/// How a destination takes its messages.
+#[derive(Clone, Copy, Debug)]
+pub struct MessagePace {
+    pub events_per_message: usize,
+    pub messages_in_flight: usize,
+    /// From the answer to one message to the next message.
+    pub gap: TimeDelta,
 }
 
 #[serde_as]
@@ -120,20 +144,51 @@ pub struct Destination {
     pub name: DestinationName,
     pub target: Target,
     pub filter: Filter,
-    #[serde_as(as = "Micros")]
-    pub created_at: Time,
+    /// Oldest first, each with the number of the last event that it applies to.
+    #[serde(default)]
+    pub earlier_filters: Vec<(u64, Filter)>,
+    /// `default` has none: it has been there from the first event on.
+    #[serde_as(as = "Option<Micros>")]
+    pub created_at: Option<Time>,
 }
 
 impl Destination {
-    /// What it should be sent for an event of the log, if anything.
-    pub fn wants(&self, event: &EventSummary) -> Option<EntryContent> {
-        // History that reaches the log late is not news to a destination that was made after it.
-        if event.is_backfilled && event.occurred_at < self.created_at {
+    pub fn pace(&self) -> MessagePace {
+        match self.target.kind() {
+            DestinationKind::Slack => {
+                MessagePace { events_per_message: 40, messages_in_flight: 1, gap: TimeDelta::seconds(1) }
+            }
+            DestinationKind::Webhook | DestinationKind::Bus => {
+                MessagePace { events_per_message: 1, messages_in_flight: 32, gap: TimeDelta::zero() }
+            }
+        }
+    }
+
+    /// Whether it has had, and will have, an entry for every event.
+    pub fn takes_every_event(&self) -> bool {
+        matches!(self.target, Target::Settings(_))
+    }
+
+    /// The new filter applies after the event numbered `end_of_log`. Those up to `lined_up` need no filter any more.
+    pub fn change_filter(&mut self, filter: Filter, end_of_log: u64, lined_up: u64) {
+        let old = std::mem::replace(&mut self.filter, filter);
+        if self.earlier_filters.last().is_none_or(|&(last, _)| last < end_of_log) {
+            self.earlier_filters.push((end_of_log, old));
+        }
+        self.earlier_filters.retain(|&(last, _)| last > lined_up);
+    }
+
+    /// What it should be sent for the event of the log that has this `number`, if anything.
+    pub fn wants(&self, number: u64, event: &EventSummary) -> Option<EntryContent> {
+        let filter =
+            self.earlier_filters.iter().find(|&&(last, _)| number <= last).map_or(&self.filter, |(_, filter)| filter);
+        // History that reaches the log late is not news to a destination that was made after it, and `default` has had it.
+        if event.is_backfilled && self.created_at.is_none_or(|created_at| event.occurred_at < created_at) {
             None
-        } else if self.filter.loses(event) {
+        } else if filter.loses(event) {
             Some(EntryContent::Departure)
         } else {
-            self.filter.accepts(event).then_some(EntryContent::Event)
+            filter.accepts(event).then_some(EntryContent::Event)
         }
     }
 }
@@ -145,6 +200,19 @@ pub struct Destinations {
 }
 
 impl Destinations {
+    /// `default` first. `kind` is that of the destination in the settings, if there is one.
+    pub fn with_default(&self, kind: Option<DestinationKind>) -> impl Iterator<Item = Destination> {
+        let default = Destination {
+            outbox: OutboxId::Default,
+            name: DestinationName::of_default(),
+            target: Target::Settings(kind),
+            filter: Filter::default(),
+            earlier_filters: Vec::new(),
+            created_at: None,
+        };
+        [default].into_iter().chain(self.iter().cloned())
+    }
+
     pub fn named(&self, name: &DestinationName) -> Option<&Destination> {
         self.destinations.iter().find(|destination| destination.name == *name)
     }

@@ -40,9 +40,12 @@ pub struct DestinationHealthState {
     /// It has just shown that it takes other events, so until then a refusal is the event's own fault.
     #[serde_as(as = "Option<Micros>")]
     pub vouched_until: Option<Time>,
-    /// It asked for time, or is a chat that has just had a message.
+    /// It asked for time.
     #[serde_as(as = "Option<Micros>")]
     pub quiet_until: Option<Time>,
+    /// It takes messages only so far apart, and has just had one.
+    #[serde_as(as = "Option<Micros>")]
+    pub next_message_at: Option<Time>,
     pub outage: Option<Outage>,
     pub last_error: Option<String>,
 }
@@ -71,9 +74,19 @@ impl DestinationHealth {
         self.paused_by_admin || self.is_gone
     }
 
+    /// The end of a wait that it has asked for.
+    pub fn waits_until(&self, now: Time) -> Option<Time> {
+        self.quiet_until.filter(|&until| now < until)
+    }
+
+    /// Whether nothing at all may go to it now, not even a probe.
+    pub fn is_held(&self, now: Time) -> bool {
+        self.is_paused() || self.quiet_until.max(self.next_message_at).is_some_and(|until| now < until)
+    }
+
     pub fn readiness(&self, now: Time) -> Readiness {
         match self.outage {
-            _ if self.is_paused() || self.quiet_until.is_some_and(|until| now < until) => Readiness::Closed,
+            _ if self.is_held(now) => Readiness::Closed,
             Some(outage) if outage.next_probe_at <= now => Readiness::ProbeDue,
             Some(_) => Readiness::Closed,
             None if self.is_in_doubt() => Readiness::InDoubt,
@@ -86,14 +99,16 @@ impl DestinationHealth {
         self.outage.is_some() || self.is_in_doubt()
     }
 
-    /// Resuming also ends a wait that the destination asked for, which may be far too long.
-    pub fn set_paused(&mut self, paused: bool) {
-        self.0.paused_by_admin = paused;
-        self.0.pauses_all &= paused;
-        if !paused && self.is_gone {
-            self.mend();
-        } else if !paused {
-            self.0.quiet_until = None;
+    pub fn pause(&mut self) {
+        self.0.paused_by_admin = true;
+    }
+
+    /// It also ends the waits: one that the destination asked for, which may be far too long, and that for the next probe.
+    pub fn resume(&mut self, now: Time) {
+        (self.0.paused_by_admin, self.0.pauses_all, self.0.quiet_until) = (false, false, None);
+        self.0.outage.iter_mut().for_each(|outage| outage.next_probe_at = now);
+        if self.is_gone {
+            self.mend(now);
         }
     }
 
@@ -103,6 +118,7 @@ impl DestinationHealth {
 
     pub fn follow_clock(&mut self, change: ClockChange) {
         self.0.quiet_until = self.quiet_until.map(|until| change.wait(until));
+        self.0.next_message_at = self.next_message_at.map(|at| change.wait(at));
         self.0.vouched_until = None;
         if let Some(outage) = &mut self.0.outage {
             (outage.since, outage.next_probe_at) = (change.past(outage.since), change.wait(outage.next_probe_at));
@@ -110,19 +126,19 @@ impl DestinationHealth {
     }
 
     /// An event went through. One that was already on its way does not cut short a wait that was asked for.
-    pub fn recover(&mut self) {
+    pub fn recover(&mut self, now: Time) {
         self.0.refused.clear();
         self.0.outage = None;
-        if !self.is_gone {
+        if !self.is_gone && self.waits_until(now).is_none() {
             self.0.last_error = None;
         }
     }
 
-    /// An admin says that the destination is mended.
-    pub fn mend(&mut self) {
+    /// An admin has given it a new address, or resumed it after a 410.
+    pub fn mend(&mut self, now: Time) {
         self.0.is_gone = false;
         self.0.quiet_until = None;
-        self.recover();
+        self.recover(now);
     }
 
     pub fn refuse(&mut self, product: ItemNo, cause: &str, now: Time) {
@@ -135,7 +151,7 @@ impl DestinationHealth {
 
     /// It took another event. That holds for less than a retry's wait, so an outage costs each event about one attempt.
     pub fn vouch(&mut self, backoff: Backoff, now: Time) {
-        self.recover();
+        self.recover(now);
         self.0.vouched_until = Some(now + (backoff.delay(0, "destination") / 2).max(MIN_VOUCH));
     }
 
@@ -157,9 +173,8 @@ impl DestinationHealth {
         self.0.quiet_until = self.quiet_until.max(Some(until));
     }
 
-    /// Keeps the next message to a chat back until then.
-    pub fn keep_quiet(&mut self, until: Time) {
-        self.0.quiet_until = Some(until);
+    pub fn hold_next_message(&mut self, until: Time) {
+        self.0.next_message_at = Some(until);
     }
 
     pub fn note_gone(&mut self, cause: &str) {

@@ -23,8 +23,9 @@ pub enum RequestOutcome {
     TokenRefused,
     /// A 200 whose JSON cannot be understood.
     Unreadable,
-    /// A 5xx or a time-out.
+    /// A 5xx.
     ServerTrouble,
+    TimedOut,
     /// Anything else, such as a 200 that is not JSON.
     OtherError,
     /// A 429, with the time that its `Retry-After` names.
@@ -108,7 +109,7 @@ impl RequestOutcome {
             Self::Success | Self::TokenIssued => 5,
             Self::NotFound | Self::Intermediate | Self::TokenExpired | Self::Maintenance(_) => 0,
             Self::TokenRefused | Self::Unreadable | Self::OtherError | Self::Forbidden(_) => -5,
-            Self::ServerTrouble => -10,
+            Self::ServerTrouble | Self::TimedOut => -10,
             Self::TooManyRequests(_) => -20,
         }
     }
@@ -119,6 +120,6 @@ impl RequestOutcome {
 
     /// Something went wrong, other than being told to stop.
     pub fn is_failure(self) -> bool {
-        matches!(self, Self::TokenRefused | Self::Unreadable | Self::ServerTrouble | Self::OtherError)
+        matches!(self, Self::TokenRefused | Self::Unreadable | Self::ServerTrouble | Self::TimedOut | Self::OtherError)
     }
 }

@@ -30,6 +30,9 @@ pub struct Pause {
     #[serde_as(as = "Micros")]
     pub backoff: TimeDelta,
     pub cause: String,
+    /// The marketplace keeps failing. Otherwise it has told the crawler to stop.
+    #[serde(default)]
+    pub is_outage: bool,
     /// Who probes now, or probed last.
     pub prober: Option<RequesterId>,
     #[serde_as(as = "Option<Micros>")]
@@ -52,6 +55,9 @@ pub struct PoolState {
     pub pause: Option<Pause>,
     /// The different requesters that have failed since the last success.
     pub failing: Vec<RequesterId>,
+    /// When a request timed out, and which, if none has been answered since.
+    #[serde_as(as = "Option<(Micros, _)>")]
+    pub silence: Option<(Time, String)>,
     pub known_good: Option<KnownGood>,
     /// Who is asking the known-good request, and until when. Nobody else sends meanwhile.
     #[serde_as(as = "Option<(_, Micros)>")]
@@ -109,7 +115,7 @@ impl Pool {
 
     /// Whether an answer would change anything: there is a pause, or a run of failures, to end.
     pub fn is_troubled(&self) -> bool {
-        self.pause.is_some() || !self.failing.is_empty()
+        self.pause.is_some() || !self.failing.is_empty() || self.silence.is_some()
     }
 
     /// Applies what a request has shown about the marketplace. `cause` describes a failure.
@@ -122,6 +128,8 @@ impl Pool {
         first_pause: TimeDelta,
         now: Time,
     ) {
+        let silence = self.0.silence.take().unwrap_or_else(|| (now, shorten(cause)));
+        self.0.silence = (outcome == RequestOutcome::TimedOut).then_some(silence);
         match outcome {
             RequestOutcome::TooManyRequests(retry_at) | RequestOutcome::Forbidden(retry_at) => {
                 self.note_refusal(requester, cause, retry_at, first_pause, now);
@@ -171,10 +179,10 @@ impl Pool {
         self.0.outage_test = None;
         self.0.vouched_until = None;
         if self.is_probe_held_by(requester) {
-            self.note_refusal(requester, cause, None, first_pause, now);
+            self.note_outage(requester, cause, first_pause, now);
         } else if self.pause.is_none() {
             let cause = format!("tasks keep failing, as does a request that worked before; the last: {cause}");
-            self.note_refusal(requester, &cause, None, first_pause, now);
+            self.note_outage(requester, &cause, first_pause, now);
         }
     }
 
@@ -203,6 +211,7 @@ impl Pool {
     /// Only a probe ends a pause: any other answer belongs to a request that left before it began.
     pub fn note_answer(&mut self, requester: &RequesterId, now: Time) {
         self.0.failing.clear();
+        self.0.silence = None;
         if self.is_probe_held_by(requester) && self.pause.as_ref().is_some_and(|pause| pause.until <= now) {
             self.0.pause = None;
         }
@@ -229,6 +238,7 @@ impl Pool {
                     until,
                     backoff: first_pause,
                     cause,
+                    is_outage: false,
                     prober: Some(requester.clone()),
                     probing_until: None,
                 });
@@ -239,7 +249,7 @@ impl Pool {
                     pause.probing_until = None;
                 }
                 pause.until = pause.until.max(retry_at.unwrap_or(now + pause.backoff));
-                pause.cause = shorten(cause);
+                (pause.cause, pause.is_outage) = (shorten(cause), false);
             }
         }
     }
@@ -247,12 +257,12 @@ impl Pool {
     /// Any other failure of a request.
     pub fn note_failure(&mut self, requester: &RequesterId, cause: &str, first_pause: TimeDelta, now: Time) {
         if self.is_probe_held_by(requester) {
-            self.note_refusal(requester, cause, None, first_pause, now);
+            self.note_outage(requester, cause, first_pause, now);
         } else if self.pause.is_none() && !self.failing.contains(requester) {
             self.0.failing.push(requester.clone());
             if self.failing.len() >= MAX_FAILURES_IN_A_ROW {
                 let cause = format!("{MAX_FAILURES_IN_A_ROW} tasks failed in a row; the last: {cause}");
-                self.note_refusal(requester, &cause, None, first_pause, now);
+                self.note_outage(requester, &cause, first_pause, now);
             }
         }
     }
@@ -265,7 +275,7 @@ impl Pool {
 
     /// A pause that began by the right clock keeps its end, since the marketplace may have named it.
     pub fn follow_clock(&mut self, change: ClockChange) {
-        self.0.vouched_until = None;
+        (self.0.vouched_until, self.0.silence) = (None, None);
         self.0.known_good.iter_mut().for_each(|request| request.at = change.past(request.at));
         if let Some(pause) = self.0.pause.as_mut().filter(|pause| pause.since > change.now()) {
             (pause.since, pause.until) = (change.past(pause.since), change.wait(pause.until));
@@ -274,6 +284,11 @@ impl Pool {
 
     pub fn is_at_max_pause(&self) -> bool {
         self.pause.as_ref().is_some_and(|pause| pause.backoff >= MAX_BACKOFF)
+    }
+
+    fn note_outage(&mut self, requester: &RequesterId, cause: &str, first_pause: TimeDelta, now: Time) {
+        self.note_refusal(requester, cause, None, first_pause, now);
+        self.0.pause.iter_mut().for_each(|pause| pause.is_outage = true);
     }
 
     fn is_probe_held_by(&self, requester: &RequesterId) -> bool {

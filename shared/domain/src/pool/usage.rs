@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{DurationRound, TimeDelta};
+use chrono::{DurationRound, TimeDelta, Timelike};
 use derive_more::{Deref, From};
 use serde::{Deserialize, Serialize};
 use serde_with::{Seq, serde_as};
@@ -101,10 +101,18 @@ impl Usage {
         for (agent, &meter) in self.0.agents.iter_mut().zip(meters) {
             let sent = meter.requests_ever.saturating_sub(agent.meter.requests_ever) as u32;
             let earlier_today = if is_new_day { 0 } else { agent.requests_today };
-            *agent = AgentUsage { meter, requests_today: earlier_today + sent };
+            let in_this_day = if now.hour() > 0 { meter.used_in_hour } else { 0 };
+            *agent = AgentUsage { meter, requests_today: in_this_day.max(earlier_today + sent) };
             if sent > 0 {
                 *self.0.hours.entry(start_of_hour(now)).or_default() += sent;
             }
+        }
+        // After a crash the limiter knows of requests that were never saved here. The hour's are among the day's.
+        let in_hour = meters.iter().map(|meter| meter.used_in_hour).fold(0, u32::saturating_add);
+        let counted: u32 =
+            self.hours.range(start_of_hour(now - TimeDelta::hours(1))..).map(|(_, requests)| requests).sum();
+        if in_hour > counted {
+            *self.0.hours.entry(start_of_hour(now)).or_default() += in_hour - counted;
         }
         self.0.hours.retain(|&hour, _| now - hour < TimeDelta::days(1));
         self.0.as_of = now;

@@ -30,7 +30,7 @@ fn it_is_in_doubt_after_refusing_five_different_products_and_down_if_no_other_is
 fn a_success_breaks_the_row_of_refusals() {
     let mut destination = DestinationHealth::default();
     refuse(&mut destination, &[1, 2, 3, 4]);
-    destination.recover();
+    destination.recover(at(0));
     refuse(&mut destination, &[5, 6, 7, 8]);
     assert_eq!(destination.readiness(at(0)), Readiness::Open);
 }
@@ -73,8 +73,8 @@ fn one_entry_at_a_time_probes_on_the_backoff_but_at_most_five_minutes_apart() {
 #[test]
 fn recovery_ends_the_outage_but_not_an_admins_pause() {
     let mut destination = down();
-    destination.set_paused(true);
-    destination.recover();
+    destination.pause();
+    destination.recover(at(0));
     assert_eq!((destination.outage, destination.last_error.as_deref()), (None, None));
     assert!(destination.paused_by_admin);
     assert!(!destination.take_probe(minute_backoff(), at(DAY)));

@@ -175,6 +175,8 @@ pub(crate) fn owned_by(seller: &str) -> DetailReading {
         shipping_type: given("DOMESTIC"),
         shipping_fee: Reading::Value(Some(3000)),
         shipping_fee_type: given("PAID"),
+        delivery_text: given("평균 배송 1일 소요"),
+        catalog_id: Reading::Value(Some(110_587_795)),
         customs_duty: Reading::Value(Some(false)),
         sold_out: Reading::Value(false),
     }

@@ -22,7 +22,10 @@ impl DepartureCommands {
         retrying(|| async {
             let SellerRecords { mut seller, schedule, mut activity, announced } =
                 SellerRecords::load(store, id).await?;
-            if let Some(expected) = expected.filter(|&expected| expected != announced) {
+            // While a run adds products, the count is never the same twice. Any that it has passed through will do.
+            let before_run = if activity.open_run.is_some() { seller.total_product_count } else { announced };
+            let counts = announced.min(before_run)..=announced.max(before_run);
+            if let Some(expected) = expected.filter(|expected| !counts.contains(expected)) {
                 let reason = format!("it has {announced} products now, not the {expected} expected");
                 return Err(IllegalTransition::new("retire the seller", reason).into());
             }

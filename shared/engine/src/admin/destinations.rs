@@ -6,17 +6,17 @@ use crawler_domain::{
     Destination, DestinationHealth, DestinationKind, DestinationName, Destinations, EventId, EventReason, Filter,
     IllegalTransition, InvalidValue, LogHead, OutboxId, Target, Time,
 };
-use crawler_store::{CataloguePlace, JobKind, LogPlace, Stored, Transaction};
+use crawler_store::{CataloguePosition, JobKind, LogPosition, Stored, Transaction};
 
 use crate::{
     Context, Deadline, DeliveryError, EngineError, JobRunner, Message, Outlets,
     deliverer::chat_sample,
     error::{Result, retrying},
-    log::{Progress, Sequencer},
+    log::Sequencer,
 };
 
 /// Well inside API Gateway's 30 seconds.
-const MAX_WAIT_FOR_LOG: TimeDelta = TimeDelta::seconds(10);
+pub(super) const MAX_WAIT_FOR_LOG: TimeDelta = TimeDelta::seconds(10);
 
 /// Where a destination is.
 pub enum Address {
@@ -60,9 +60,10 @@ impl DestinationCommands {
         let id = EventId::derive(format_args!("destination/{}/{}", now.timestamp_micros(), fastrand::u64(..)));
         let outbox = OutboxId::Added(id);
         let (target, secret) = self.outlets.new_target(outbox, kind, address.of_kind(kind)?)?;
-        let destination = Destination { outbox, name, target, filter, created_at: now };
+        let destination =
+            Destination { outbox, name, target, filter, earlier_filters: Vec::new(), created_at: Some(now) };
         let number = self.end_of_log().await?;
-        let catalogue = (start == Start::Catalogue).then(CataloguePlace::default);
+        let catalogue = (start == Start::Catalogue).then(CataloguePosition::default);
         retrying(|| async {
             let mut destinations = self.load().await?;
             // A try whose reply was lost may have worked.
@@ -72,7 +73,7 @@ impl DestinationCommands {
             destinations.add(destination.clone())?;
             let mut transaction = Transaction::default();
             transaction.put(&destinations);
-            transaction.insert(LogPlace { outbox, number, catalogue: catalogue.clone() });
+            transaction.insert(LogPosition { outbox, number, catalogue: catalogue.clone() });
             self.context.store.commit(transaction).await?;
             Ok(())
         })
@@ -81,24 +82,30 @@ impl DestinationCommands {
     }
 
     pub async fn update(&self, name: &DestinationName, changes: &DestinationChanges) -> Result<()> {
+        let outbox = self.require(name).await?.outbox;
         if changes.address.is_some() || changes.filter.is_some() {
+            let end_of_log = if changes.filter.is_some() { self.end_of_log().await? } else { 0 };
+            let lined_up = self.context.store.get::<LogPosition>(&outbox).await?.map_or(0, |position| position.number);
             self.change(name, "change its address or filter", |destination| {
                 if let Some(address) = &changes.address {
                     self.outlets.change_address(destination, address.of_kind(destination.target.kind())?)?;
                 }
                 if let Some(filter) = &changes.filter {
-                    destination.filter = filter.clone();
+                    destination.change_filter(filter.clone(), end_of_log, lined_up);
                 }
                 Ok(())
             })
             .await?;
         }
-        self.update_health(self.outbox_of(name).await?, |health| {
+        let now = self.context.now();
+        self.update_health(outbox, |health| {
             if changes.address.is_some() {
-                health.mend();
+                health.mend(now);
             }
-            if let Some(paused) = changes.paused {
-                health.set_paused(paused);
+            match changes.paused {
+                Some(true) => health.pause(),
+                Some(false) => health.resume(now),
+                None => {}
             }
         })
         .await
@@ -123,42 +130,34 @@ impl DestinationCommands {
         require_added(name, "remove it")?;
         let removed = self.context.store.update(&(), |destinations: &mut Destinations| destinations.remove(name));
         let removed = removed.await?.ok_or_else(|| EngineError::not_found("destination", name))?;
-        // This stops a relay that is in the middle of its backlog.
-        self.update_health(removed.outbox, |health| health.set_paused(true)).await?;
+
         self.jobs.start(JobKind::ClearOutbox(removed.outbox)).await.map(drop)
     }
 
     /// Sends one sample, and returns the answer. A destination that takes it is no longer down.
     pub async fn test(&self, name: &DestinationName) -> Result<Result<String, DeliveryError>> {
         let now = self.context.now();
-        let (outbox, kind, outlet) = if name.is_default() {
+        let destination = self.require(name).await?;
+        if destination.target == Target::Settings(None) {
             let reason = "there is no destination; set CRAWLER_WEBHOOK_URL and CRAWLER_WEBHOOK_SECRET";
-            let (kind, outlet) = self.outlets.default.clone().ok_or(IllegalTransition::new("send a sample", reason))?;
-            (OutboxId::Default, kind, Ok(outlet))
+            return Err(IllegalTransition::new("send a sample", reason).into());
+        }
+        let (chat, event) = (chat_sample(), sample_event(now));
+        let message = if destination.target.kind() == DestinationKind::Slack {
+            Message::Chat(&chat)
         } else {
-            let destination = self.require(name).await?;
-            (destination.outbox, destination.target.kind(), self.outlets.open(&destination, now))
+            Message::Event(&event)
         };
-        let outcome = match (outlet, kind) {
-            (Err(cause), _) => Err(DeliveryError::Unreachable(cause)),
-            (Ok(outlet), DestinationKind::Slack) => outlet.send(Message::Chat(&chat_sample()), now).await.outcome,
-            (Ok(outlet), _) => outlet.send(Message::Event(&sample_event(now)), now).await.outcome,
-        };
+        let outcome = self.outlets.send(&destination, message, now).await.outcome;
         if outcome.is_ok() {
-            self.update_health(outbox, DestinationHealth::recover).await?;
+            self.update_health(destination.outbox, |health| health.recover(now)).await?;
         }
         Ok(outcome)
     }
 
-    async fn outbox_of(&self, name: &DestinationName) -> Result<OutboxId> {
-        if name.is_default() { Ok(OutboxId::Default) } else { Ok(self.require(name).await?.outbox) }
-    }
-
-    /// Numbers what is waiting first, or a crawl that has just ended would be news to the new destination.
+    /// Numbers what is waiting first, or a crawl that has just ended would count as later than the admin's change.
     async fn end_of_log(&self) -> Result<u64> {
-        let sequencer = Sequencer::new(self.context.clone());
-        let deadline = Deadline::At(self.context.now() + MAX_WAIT_FOR_LOG);
-        while sequencer.take_turn(&deadline).await? == Progress::MoreToDo {}
+        Sequencer::new(self.context.clone()).catch_up(&Deadline::At(self.context.now() + MAX_WAIT_FOR_LOG)).await?;
         Ok(self.context.store.get::<LogHead>(&()).await?.unwrap_or_default().last_number)
     }
 
@@ -167,7 +166,8 @@ impl DestinationCommands {
     }
 
     async fn require(&self, name: &DestinationName) -> Result<Destination> {
-        self.load().await?.named(name).cloned().ok_or_else(|| EngineError::not_found("destination", name))
+        let found = self.load().await?.with_default(self.outlets.default_kind()).find(|known| known.name == *name);
+        found.ok_or_else(|| EngineError::not_found("destination", name))
     }
 
     async fn change<T>(

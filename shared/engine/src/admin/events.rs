@@ -3,9 +3,12 @@
 use crawler_domain::{DestinationHealth, EventId, InvalidValue, OutboxId, ProductOutbox, SellerId};
 use crawler_store::{Job, JobKind, ReplayFilter};
 
+use super::destinations::MAX_WAIT_FOR_LOG;
 use crate::{
-    Context, EngineError, JobRunner,
+    Context, Deadline, EngineError, JobRunner,
+    deliverer::{DueEntries, FanOut},
     error::{Result, retrying},
+    log::{Progress, Sequencer},
     seller_records::SellerRecords,
 };
 
@@ -27,20 +30,30 @@ impl EventCommands {
         self.jobs.start(JobKind::Resync { seller_id: seller.clone(), min_version }).await
     }
 
+    /// Gives the latest events their entries in an outbox now, and not at the relay's next tick.
+    pub async fn catch_up(&self, outbox: OutboxId) -> Result<()> {
+        let (deadline, due) = (Deadline::At(self.context.now() + MAX_WAIT_FOR_LOG), DueEntries::default());
+        Sequencer::new(self.context.clone()).catch_up(&deadline).await?;
+        while FanOut::new(&self.context, outbox, &due).take_turn(&deadline).await? == Progress::MoreToDo {}
+        Ok(())
+    }
+
     pub async fn replay_one(&self, id: EventId) -> Result<ProductOutbox> {
         let entry = retrying(|| async {
-            let entry = self.context.store.get::<ProductOutbox>(&(OutboxId::Default, id)).await?;
+            let entry = self.context.store.outboxes().of_default(&[id]).await?.pop();
             let mut entry = entry.ok_or_else(|| EngineError::not_found("event", id))?;
-            entry.replay(self.context.now());
-            self.context.store.save(&mut entry).await?;
+            // One that has yet to reach the outbox goes out anyway.
+            if !entry.is_new() {
+                entry.replay(self.context.now());
+                self.context.store.save(&mut entry).await?;
+            }
             Ok(entry.into_inner())
         })
         .await?;
-        self.context.store.update(&OutboxId::Default, DestinationHealth::mend).await?;
+        self.end_outage(OutboxId::Default).await?;
         Ok(entry)
     }
 
-    /// A replay says that the receiver is mended, so it also ends the wait for the next probe.
     pub async fn replay_matching(&self, filter: ReplayFilter) -> Result<Job> {
         if let Some(seller) = &filter.seller_id {
             SellerRecords::load(&self.context.store, seller).await?;
@@ -50,7 +63,17 @@ impl EventCommands {
             .jobs
             .start(JobKind::Replay(ReplayFilter { to: filter.to.or(Some(self.context.now())), ..filter }))
             .await?;
-        self.context.store.update_or(&outbox, || DestinationHealth::of(outbox), DestinationHealth::mend).await?;
+        self.end_outage(outbox).await?;
         Ok(job)
+    }
+
+    /// A replay says that the receiver works again. It ends no pause and no wait that the receiver asked for: only resuming does.
+    async fn end_outage(&self, outbox: OutboxId) -> Result<()> {
+        let now = self.context.now();
+        Ok(self
+            .context
+            .store
+            .update_or(&outbox, || DestinationHealth::of(outbox), |health| health.recover(now))
+            .await?)
     }
 }

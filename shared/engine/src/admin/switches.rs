@@ -22,8 +22,9 @@ impl Switches {
             self.context.store.update(&(), |pool: &mut Pool| pool.set_paused(paused)).await?;
         }
         if let Some(paused) = delivery {
-            let switch =
-                |health: &mut DestinationHealth| if paused { health.pause_all() } else { health.set_paused(false) };
+            let switch = |health: &mut DestinationHealth| {
+                if paused { health.pause_all() } else { health.resume(self.context.now()) }
+            };
             self.context.store.update(&OutboxId::Default, switch).await?;
         }
         Ok(())

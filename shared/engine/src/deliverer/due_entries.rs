@@ -1,32 +1,38 @@
-//! Finds an outbox's due entries.
+//! Finds an outbox's due entries. The index lags, so those that this tick has just made are remembered.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crawler_domain::{EventId, ItemNo};
+use crawler_domain::{EventId, ItemNo, OutboxId};
+use parking_lot::Mutex;
 
-use super::courier::Courier;
-use crate::error::Result;
+use crate::{Context, error::Result};
 
-/// They are found through the index, which lags. So those that this turn has just made are remembered.
 #[derive(Default)]
-pub(super) struct DueEntries {
-    just_made: BTreeSet<(ItemNo, EventId)>,
+pub(crate) struct DueEntries {
+    just_made: Mutex<BTreeMap<OutboxId, BTreeSet<(ItemNo, EventId)>>>,
 }
 
 impl DueEntries {
-    pub(super) fn remember(&mut self, entries: impl IntoIterator<Item = (ItemNo, EventId)>) {
-        self.just_made.extend(entries);
+    pub(super) fn remember(&self, outbox: OutboxId, entries: Vec<(ItemNo, EventId)>) {
+        self.just_made.lock().entry(outbox).or_default().extend(entries);
     }
 
-    pub(super) fn forget(&mut self, item: ItemNo, id: EventId) {
-        self.just_made.remove(&(item, id));
+    pub(super) fn forget(&self, outbox: OutboxId, entry: (ItemNo, EventId)) {
+        self.just_made.lock().entry(outbox).or_default().remove(&entry);
     }
 
     /// Longest due first. An entry may have been dealt with since, so the caller reads it.
-    pub(super) async fn first(&self, limit: usize, courier: &Courier<'_>) -> Result<Vec<(ItemNo, EventId)>> {
-        let mut due = courier.context.store.outboxes().open(courier.outbox, courier.context.now(), limit).await?;
+    pub(super) async fn first(
+        &self,
+        context: &Context,
+        outbox: OutboxId,
+        limit: usize,
+    ) -> Result<Vec<(ItemNo, EventId)>> {
+        let mut due = context.store.outboxes().open(outbox, context.now(), limit).await?;
         let listed: BTreeSet<_> = due.iter().copied().collect();
-        due.extend(self.just_made.difference(&listed).take(limit.saturating_sub(listed.len())));
+        if let Some(just_made) = self.just_made.lock().get(&outbox) {
+            due.extend(just_made.difference(&listed).take(limit.saturating_sub(listed.len())));
+        }
         Ok(due)
     }
 }

@@ -111,19 +111,18 @@ async fn download(session: &mut Session<'_>, stored: &RobotsFile) -> Result<Opti
     for _ in 0..=MAX_ROBOTS_REDIRECTS {
         let turn = session.take_turn(None).await?;
         let (turn, reply) = session.send_for_robots(turn, moved_to.take()).await?;
-        let robots = match reply {
-            RobotsReply::Rules(robots) => Some(robots),
-            RobotsReply::Moved(url) => {
-                moved_to = Some(url);
-                None
-            }
-            RobotsReply::Failed(Reply::ServerTrouble(_) | Reply::Failed(_) | Reply::TooLarge)
-                if stored.read_at.is_some() =>
-            {
-                None
-            }
-            RobotsReply::Failed(reply) => return Err(session.reject(turn, &reply, "robots.txt").await),
-        };
+        let robots =
+            match reply {
+                RobotsReply::Rules(robots) => Some(robots),
+                RobotsReply::Moved(url) => {
+                    moved_to = Some(url);
+                    None
+                }
+                RobotsReply::Failed(
+                    Reply::ServerTrouble(_) | Reply::TimedOut(_) | Reply::Failed(_) | Reply::TooLarge,
+                ) if stored.read_at.is_some() => None,
+                RobotsReply::Failed(reply) => return Err(session.reject(turn, &reply, "robots.txt").await),
+            };
         session.record(turn, RequestOutcome::Intermediate).await?;
         if moved_to.is_none() {
             return Ok(robots);

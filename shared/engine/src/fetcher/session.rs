@@ -172,6 +172,7 @@ impl<'a> Session<'a> {
                 after.resolve(self.now()).map_or(RequestOutcome::ServerTrouble, RequestOutcome::Maintenance)
             }
             Reply::ServerTrouble(_) => RequestOutcome::ServerTrouble,
+            Reply::TimedOut(_) => RequestOutcome::TimedOut,
             Reply::Unauthorized(_) => RequestOutcome::TokenRefused,
             _ => RequestOutcome::OtherError,
         };

@@ -1,8 +1,9 @@
-//! Lines up for the log the events that were stored in format 1, which had none.
+//! The migration that puts the events of format 1, which had no log, into it.
+//!
+//! It starts once no function of that release can still be writing, so one pass finds them all. Later events wait for it.
 
-use chrono::TimeDelta;
-use crawler_domain::{DeliveryStatus, EventSummary, OutboxId, ProductEvent, ProductOutbox, Time};
-use crawler_store::{Backfill, BackfillStage, EventPlace, MAX_ACTIONS, PageRequest, Stored, Transaction};
+use crawler_domain::{DeliveryStatus, EventSummary, OutboxId, ProductEvent, ProductOutbox};
+use crawler_store::{Backfill, EventPosition, MAX_ACTIONS, PageRequest, Stored, Transaction};
 
 use super::Progress;
 use crate::{
@@ -11,44 +12,32 @@ use crate::{
 };
 
 const EVENTS_PER_STEP: usize = (MAX_ACTIONS - 1) / 3;
-/// Far longer than functions of two releases run side by side.
-const DEPLOYMENT: TimeDelta = TimeDelta::hours(1);
 
-/// Returns the stage that it has reached.
-pub(super) async fn step(context: &Context) -> Result<(BackfillStage, Progress)> {
-    let now = context.now();
-    let stored = context.store.get::<Backfill>(&()).await?;
-    let mut backfill = stored.unwrap_or_else(|| Stored::new(Backfill { started_at: now, ..Backfill::default() }));
-    let stage = backfill.stage;
-    let (from, next_stage) = match stage {
-        BackfillStage::History => (Time::MIN_UTC, BackfillStage::Stragglers),
-        BackfillStage::Stragglers if now >= backfill.started_at + DEPLOYMENT => {
-            (backfill.started_at - DEPLOYMENT, BackfillStage::Done)
-        }
-        BackfillStage::Stragglers | BackfillStage::Done => return Ok((stage, Progress::CaughtUp)),
+/// Nothing, once it is done, or if there never were such events.
+pub(super) async fn step(context: &Context) -> Result<Option<Progress>> {
+    let Some(mut backfill) = context.store.get::<Backfill>(&()).await?.filter(|backfill| !backfill.is_done) else {
+        return Ok(None);
     };
-    let request = PageRequest { limit: EVENTS_PER_STEP, cursor: backfill.cursor.clone() };
-    let page = context.store.events().since(from, &request).await?;
-    if page.next.is_none() {
-        backfill.stage = next_stage;
+    if context.now() < backfill.starts_at {
+        return Ok(Some(Progress::CaughtUp));
     }
-    backfill.cursor = page.next;
+    let request = PageRequest { limit: EVENTS_PER_STEP, cursor: backfill.cursor.clone() };
+    let page = context.store.events().oldest_first(&request).await?;
+    (backfill.is_done, backfill.cursor) = (page.next.is_none(), page.next);
     let mut transaction = Transaction::default();
     transaction.put(&backfill);
     line_up(context, &page.items, &mut transaction).await?;
-    Ok(match unless_conflict(context.store.commit(transaction).await)? {
-        Some(_) => (backfill.stage, Progress::more_if(backfill.cursor.is_some())),
-        None => (stage, Progress::MoreToDo),
-    })
+    unless_conflict(context.store.commit(transaction).await)?;
+    Ok(Some(Progress::MoreToDo))
 }
 
 async fn line_up(context: &Context, events: &[Stored<ProductEvent>], transaction: &mut Transaction) -> Result<()> {
     let ids: Vec<_> = events.iter().map(|event| event.id).collect();
-    let placed = context.store.get_many::<EventPlace>(&ids).await?;
+    let placed = context.store.get_many::<EventPosition>(&ids).await?;
     let mut entries = Vec::new();
     for event in events.iter().filter(|event| placed.iter().all(|place| place.event.id != event.id)) {
         let summary = EventSummary::backfilled(event);
-        transaction.insert(EventPlace { event: summary.clone(), number: None });
+        transaction.insert(EventPosition { event: summary.clone(), number: None });
         transaction.insert(summary);
         entries.push((OutboxId::Default, event.id));
     }

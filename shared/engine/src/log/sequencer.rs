@@ -5,8 +5,8 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use crawler_domain::{EventId, EventSummary, LogHead};
-use crawler_store::{BackfillStage, EventPlace, MAX_ACTIONS, Stored, Transaction};
+use crawler_domain::{EventId, LogHead};
+use crawler_store::{EventPosition, Stored, Transaction};
 
 use super::backfill;
 use crate::{
@@ -14,12 +14,12 @@ use crate::{
     error::{Result, unless_conflict},
 };
 
-/// The head and the page take two actions, and an event that was stored without a place takes two.
-const EVENTS_PER_PAGE: usize = (MAX_ACTIONS - 2) / 2;
+/// So many fit in a record that needs no text of its own.
+const EVENTS_PER_PAGE: usize = 64;
 /// After this many transactions, what waits on them gets a turn.
 const STEPS_PER_TURN: usize = 10;
 
-type Places = BTreeMap<EventId, Stored<EventPlace>>;
+type Positions = BTreeMap<EventId, Stored<EventPosition>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Progress {
@@ -60,19 +60,19 @@ impl Sequencer {
         Progress::of_turn(&self.context, deadline, || self.step()).await
     }
 
+    pub(crate) async fn catch_up(&self, deadline: &Deadline) -> Result<()> {
+        while self.take_turn(deadline).await? == Progress::MoreToDo {}
+        Ok(())
+    }
+
     async fn step(&self) -> Result<Progress> {
-        let mut backfilled = Progress::CaughtUp;
-        if !self.is_backfill_done.load(Ordering::Relaxed) {
-            let stage;
-            (stage, backfilled) = backfill::step(&self.context).await?;
-            self.is_backfill_done.store(stage == BackfillStage::Done, Ordering::Relaxed);
-            // Older events should come first.
-            if stage == BackfillStage::History {
-                return Ok(backfilled);
-            }
+        if !self.is_backfill_done.load(Ordering::Relaxed)
+            && let Some(progress) = backfill::step(&self.context).await?
+        {
+            return Ok(progress);
         }
-        let numbered = self.number_a_page().await?;
-        Ok(if numbered == Progress::MoreToDo { numbered } else { backfilled })
+        self.is_backfill_done.store(true, Ordering::Relaxed);
+        self.number_a_page().await
     }
 
     async fn number_a_page(&self) -> Result<Progress> {
@@ -83,7 +83,7 @@ impl Sequencer {
         }
         let mut waiting = self.with_earlier_versions(listed).await?;
         let mut head = store.get::<LogHead>(&()).await?.unwrap_or_default();
-        let events = waiting.values().map(|place| place.event.clone()).collect();
+        let events = waiting.values().map(|position| position.event.clone()).collect();
         let page = head.append(events, EVENTS_PER_PAGE, self.context.now());
         let progress = Progress::more_if(page.events.len() == EVENTS_PER_PAGE);
 
@@ -91,36 +91,25 @@ impl Sequencer {
         transaction.insert(page.clone());
         transaction.put(&head);
         for (number, event) in page.into_numbered() {
-            let Some(mut place) = waiting.remove(&event.id) else { continue };
-            if place.is_new() {
-                transaction.insert(event);
-            }
-            place.number = Some(number);
-            transaction.put(&place);
+            let Some(mut position) = waiting.remove(&event.id) else { continue };
+
+            position.number = Some(number);
+            transaction.put(&position);
         }
         Ok(unless_conflict(store.commit(transaction).await)?.map_or(Progress::MoreToDo, |_| progress))
     }
 
     /// Follows each product's versions back, in the table, to one that has its number.
-    async fn with_earlier_versions(&self, listed: Vec<Stored<EventPlace>>) -> Result<Places> {
+    async fn with_earlier_versions(&self, listed: Vec<Stored<EventPosition>>) -> Result<Positions> {
         let store = &self.context.store;
-        let mut waiting = Places::new();
+        let mut waiting = Positions::new();
         let mut found = listed;
         while !found.is_empty() {
-            let mut later: Vec<_> = found.iter().map(|place| place.event.clone()).collect();
-            waiting.extend(found.into_iter().map(|place| (place.event.id, place)));
-            later.retain(|event| event.previous.is_some_and(|previous| !waiting.contains_key(&previous)));
-            let previous: Vec<_> = later.iter().filter_map(|event| event.previous).collect();
-            found = store.get_many::<EventPlace>(&previous).await?;
-            later.retain(|event| found.iter().all(|place| Some(place.event.id) != event.previous));
-            found.retain(|place| place.number.is_none());
-            // The earlier release wrote the one before these, or it has expired.
-            for event in later {
-                let before = store.events().before(event.item_no, event.version).await?;
-                let before = before.filter(|before| Some(before.id) == event.previous);
-                let place = |before| EventPlace { event: EventSummary::backfilled(&before), number: None };
-                found.extend(before.map(place).map(Stored::new));
-            }
+            let mut previous: Vec<_> = found.iter().filter_map(|position| position.event.previous).collect();
+            waiting.extend(found.into_iter().map(|position| (position.event.id, position)));
+            previous.retain(|id| !waiting.contains_key(id));
+            found = store.get_many::<EventPosition>(&previous).await?;
+            found.retain(|position| position.number.is_none());
         }
         Ok(waiting)
     }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use url::Url;
 
 pub use self::webhook::Webhook;
-use crate::{Connector, Outlet, ServiceError, Vault, error::Result};
+use crate::{Connector, DeliveryError, Message, Outlet, Sent, ServiceError, Vault, error::Result};
 
 const MAX_URL_BYTES: usize = 2_000;
 const MAX_BUS_NAME_BYTES: usize = 256;
@@ -25,7 +25,7 @@ type Connections = BTreeMap<OutboxId, (Target, Arc<dyn Outlet>)>;
 #[derive(Clone)]
 pub struct Outlets {
     /// The destination in the settings.
-    pub(crate) default: Option<(DestinationKind, Arc<dyn Outlet>)>,
+    default: Option<(DestinationKind, Arc<dyn Outlet>)>,
     connector: Arc<dyn Connector>,
     vault: Option<Vault>,
     /// Kept, so that connections are used again.
@@ -45,11 +45,18 @@ impl Outlets {
         self.default.as_ref().map(|&(kind, _)| kind)
     }
 
+    pub(crate) async fn send(&self, destination: &Destination, message: Message<'_>, now: Time) -> Sent {
+        match self.open(destination, now) {
+            Ok(outlet) => outlet.send(message, now).await,
+            Err(cause) => Err(DeliveryError::Unreachable(cause)).into(),
+        }
+    }
+
     /// The error is the cause, for people to read.
-    pub(crate) fn open(&self, destination: &Destination, now: Time) -> Result<Arc<dyn Outlet>, String> {
+    fn open(&self, destination: &Destination, now: Time) -> Result<Arc<dyn Outlet>, String> {
         let mut target = destination.target.clone();
         if let Target::Webhook { secrets, .. } = &mut target {
-            secrets.previous = secrets.previous_at(now).cloned();
+            secrets.drop_expired(now);
         }
         let mut connections = self.connections.lock();
         if let Some((_, outlet)) = connections.get(&destination.outbox).filter(|(known, _)| *known == target) {
@@ -71,7 +78,10 @@ impl Outlets {
             DestinationKind::Webhook => {
                 let (url, password) = self.split_password(outbox, address)?;
                 let (secret, current) = self.new_secret(outbox)?;
-                (Target::Webhook { url, password, secrets: SigningSecrets { current, previous: None } }, Some(secret))
+                (
+                    Target::Webhook { url, password, secrets: SigningSecrets { current, previous: Vec::new() } },
+                    Some(secret),
+                )
             }
             DestinationKind::Slack => (Target::Slack { url: self.seal(outbox, checked_url(address)?.as_str())? }, None),
             DestinationKind::Bus => (Target::Bus { name: self.checked_bus(address)? }, None),
@@ -105,9 +115,10 @@ impl Outlets {
                 url.set_password(password.as_ref().map(open).transpose()?.as_deref()).ok();
                 let mut signing = vec![open(&secrets.current)?];
                 // After a lost key, the rotation that mends it leaves a previous secret that cannot be opened.
-                signing.extend(secrets.previous.as_ref().and_then(|(secret, _)| open(secret).ok()));
+                signing.extend(secrets.previous.iter().filter_map(|(secret, _)| open(secret).ok()));
                 self.connector.webhook(url, &signing)
             }
+            Target::Settings(_) => Ok(self.default.as_ref().ok_or("the settings name no destination")?.1.clone()),
             Target::Slack { url } => self.connector.webhook(parse_web_url(&open(url)?)?, &[]),
             Target::Bus { name } => self.connector.bus(name).ok_or_else(|| "a bus works only on AWS".to_owned()),
         }

@@ -1,12 +1,14 @@
 //! How much each kind of problem matters, and what to do about it.
 
-use crawler_contract::{ProblemKind, Severity, WaitReason};
+use crawler_contract::{ProblemDetails, ProblemKind, Severity, WaitReason};
+use crawler_domain::Pool;
 
 pub(super) fn severity(kind: ProblemKind) -> Severity {
     match kind {
         ProblemKind::AllowanceTooSmall
         | ProblemKind::EmptySeller
         | ProblemKind::FailingProducts
+        | ProblemKind::MarketplaceDown
         | ProblemKind::Overcommitted
         | ProblemKind::UnreadableData => Severity::Warning,
         ProblemKind::FailedRun
@@ -26,12 +28,16 @@ pub(super) fn severity(kind: ProblemKind) -> Severity {
     }
 }
 
-pub(super) fn advice(kind: ProblemKind) -> &'static str {
+const WHILE_REFUSED: &str = "Nothing is read meanwhile. It carries on by itself once the marketplace answers; after repeated 429s, \
+                             lower the request limits.";
+const WHILE_DOWN: &str = "Nothing is read meanwhile. It carries on by itself once the marketplace answers. If its site opens in a \
+                          browser, look at the crawler's network and its marketplace URL.";
+const WITHOUT_AGENTS: &str = "Nothing is read meanwhile. A suspension ends by itself; a block must be lifted.";
+
+pub(super) fn advice(kind: ProblemKind, details: &ProblemDetails) -> &'static str {
     match kind {
-        ProblemKind::LongPause => {
-            "Nothing is read meanwhile. It carries on by itself once the marketplace answers; after repeated 429s, \
-             lower the request limits."
-        }
+        ProblemKind::LongPause if matches!(details, ProblemDetails::LongRefusal { .. }) => WHILE_REFUSED,
+        ProblemKind::LongPause | ProblemKind::MarketplaceDown => WHILE_DOWN,
         ProblemKind::FailedRun => {
             "Nothing was removed, but prices may be old. Mend the cause, then crawl the seller again."
         }
@@ -76,7 +82,11 @@ pub(super) fn advice(kind: ProblemKind) -> &'static str {
             "Sellers are read less often than they are set to be. Lower their daily requests, lengthen their \
              intervals, or put large ones in adaptive mode with a smaller allowance."
         }
-        ProblemKind::NoAgents => "Nothing is read meanwhile. A suspension ends by itself; a block must be lifted.",
+        ProblemKind::NoAgents => match details {
+            ProblemDetails::NoAgents { suspended: 0, .. } => "Nothing is read until an admin lifts a block.",
+            ProblemDetails::NoAgents { blocked: 0, .. } => "Nothing is read meanwhile. A suspension ends by itself.",
+            _ => WITHOUT_AGENTS,
+        },
         ProblemKind::LimiterUnreachable => "Nothing is read meanwhile. Check the cache and its security group.",
         ProblemKind::SilentRelay => {
             "Nothing is read or delivered. Check that the one-minute rule is on, and read the relay's log."
@@ -91,10 +101,12 @@ pub(super) fn advice(kind: ProblemKind) -> &'static str {
     }
 }
 
-pub(super) fn while_waiting(reason: WaitReason) -> &'static str {
+pub(super) fn while_waiting(reason: WaitReason, pool: &Pool) -> &'static str {
     match reason {
         WaitReason::Paused => "Nothing is read until crawling is resumed.",
-        WaitReason::Marketplace => advice(ProblemKind::LongPause),
+        WaitReason::Marketplace if pool.pause.as_ref().is_some_and(|pause| pause.is_outage) => WHILE_DOWN,
+        WaitReason::Marketplace => WHILE_REFUSED,
+        WaitReason::Agents => WITHOUT_AGENTS,
         WaitReason::Retry => "It is tried again by itself. If it keeps failing, see whether the marketplace is down.",
         WaitReason::Budget => "It carries on by itself as the hour's requests come free.",
     }

@@ -1,3 +1,5 @@
+//! Destinations with their health and lag, and their deliveries.
+
 use std::sync::Arc;
 
 use crawler_contract::{
@@ -7,7 +9,9 @@ use crawler_domain::{
     DeliveryStatus, Destination, DestinationHealth, DestinationKind, DestinationName, Destinations, Filter, LogHead,
     OutboxId, ProductOutbox, Target, Time,
 };
-use crawler_store::{EventKinds, LogPlace, Order, Page, PageRequest, Reader, Reads, ReplayFilter, StoreError};
+use crawler_store::{
+    EventKinds, LogPosition, Order, Page, PageRequest, Reader, Reads, ReplayFilter, StoreError, Stored,
+};
 
 use super::concurrent::in_order;
 use crate::{Clock, EngineError, error::Result};
@@ -25,11 +29,8 @@ pub struct DestinationQueries {
 
 impl DestinationQueries {
     pub async fn all(&self) -> Result<Vec<contract::Destination>> {
-        let mut all = self.added().await?;
-        if self.default_kind.is_some() {
-            all.insert(0, self.default().await?);
-        }
-        Ok(all)
+        let destinations = self.load().await?;
+        in_order(destinations.iter().filter(|known| has_address(known)).map(|known| self.view(known)).collect()).await
     }
 
     /// The cursor is the number of those already listed.
@@ -42,77 +43,82 @@ impl DestinationQueries {
     }
 
     pub async fn get(&self, name: &DestinationName) -> Result<contract::Destination> {
-        match self.find(name).await? {
-            Some(destination) => self.view(&destination).await,
-            None => self.default().await,
-        }
+        self.view(&self.find(name).await?).await
     }
 
     pub async fn require(&self, name: &DestinationName) -> Result<OutboxId> {
-        Ok(self.find(name).await?.map_or(OutboxId::Default, |destination| destination.outbox))
+        Ok(self.find(name).await?.outbox)
     }
 
     pub async fn deliveries(
         &self,
-        name: &DestinationName,
+        outbox: OutboxId,
         status: Option<DeliveryStatus>,
         request: &PageRequest,
     ) -> Result<Page<Delivery>> {
-        let filter = ReplayFilter { outbox: self.require(name).await?, status, ..ReplayFilter::default() };
+        let filter = ReplayFilter { outbox, status, ..ReplayFilter::default() };
         let page = self.store.outboxes().matching(&filter, &EventKinds::default(), Order::NewestFirst, request).await?;
-        Ok(page.map(|entry| delivery(&entry)))
-    }
-
-    pub(super) async fn added(&self) -> Result<Vec<contract::Destination>> {
-        let destinations = self.store.get::<Destinations>(&()).await?.unwrap_or_default();
-        in_order(destinations.iter().map(|destination| self.view(destination)).collect()).await
-    }
-
-    /// Its outbox fills whether or not the settings name a destination.
-    pub(super) async fn default(&self) -> Result<contract::Destination> {
-        let kind = self.default_kind.unwrap_or(DestinationKind::Webhook);
-        self.outbox_view(&DestinationName::of_default(), kind, OutboxId::Default).await
-    }
-
-    /// Nothing stands for the destination in the settings.
-    async fn find(&self, name: &DestinationName) -> Result<Option<Destination>> {
-        if name.is_default() && self.default_kind.is_some() {
-            return Ok(None);
-        }
-        let destinations = self.store.get::<Destinations>(&()).await?.unwrap_or_default();
-        destinations.named(name).cloned().map(Some).ok_or_else(|| EngineError::not_found("destination", name))
-    }
-
-    async fn view(&self, destination: &Destination) -> Result<contract::Destination> {
-        let Destination { outbox, name, target, filter, created_at } = destination;
-        let mut view = self.outbox_view(name, target.kind(), *outbox).await?;
-        view.filter = filter_view(filter);
-        view.created_at = Some(*created_at);
-        match target {
-            Target::Webhook { url, secrets, .. } => {
-                view.url = Some(url.clone());
-                view.previous_secret_until = secrets.previous_at(self.clock.now()).map(|&(_, until)| until);
-            }
-            Target::Bus { name } => view.bus = Some(name.clone()),
-            Target::Slack { .. } => {}
-        }
-        let unnumbered = self.store.log().count_unnumbered(MAX_COUNTED).await?;
-        let found = self.store.fetch(Reads::default().and::<LogHead>(&()).and::<LogPlace>(outbox)).await?;
-        let head = found.get::<LogHead>(&())?.unwrap_or_default().last_number;
-        let place = found.require::<LogPlace>(outbox)?;
-        view.lag.unfiltered = head.saturating_sub(place.number) + unnumbered as u64;
-        view.lag.is_reading_catalogue = place.catalogue.is_some();
-        Ok(view)
-    }
-
-    async fn outbox_view(
-        &self,
-        name: &DestinationName,
-        kind: DestinationKind,
-        outbox: OutboxId,
-    ) -> Result<contract::Destination> {
         let health = self.store.get::<DestinationHealth>(&outbox).await?.unwrap_or_default();
-        let of_default = self.store.get::<DestinationHealth>(&OutboxId::Default).await?.unwrap_or_default();
+        Ok(page.map(|entry| delivery(&entry, health.waits_until(self.clock.now()))))
+    }
+
+    /// `default` first, even with no address: its outbox fills all the same.
+    pub(super) async fn load(&self) -> Result<Vec<Destination>> {
+        Ok(self.store.get::<Destinations>(&()).await?.unwrap_or_default().with_default(self.default_kind).collect())
+    }
+
+    async fn find(&self, name: &DestinationName) -> Result<Destination> {
+        let found = self.load().await?.into_iter().find(|known| known.name == *name && has_address(known));
+        found.ok_or_else(|| EngineError::not_found("destination", name))
+    }
+
+    pub(super) async fn view(&self, destination: &Destination) -> Result<contract::Destination> {
+        let Destination { outbox, name, target, filter, created_at, .. } = destination;
+        let now = self.clock.now();
+        // An event is counted at each stage in the order that it passes them, so that one on its way is not missed.
+        let unnumbered = self.store.log().count_unnumbered(MAX_COUNTED).await?;
+        let reads = Reads::default().and::<LogHead>(&()).and::<LogPosition>(outbox);
+        let found = self
+            .store
+            .fetch(reads.and::<DestinationHealth>(outbox).and::<DestinationHealth>(&OutboxId::Default))
+            .await?;
+        let position = found.get(outbox)?.map_or(LogPosition::at(*outbox, 0), Stored::into_inner);
+        let unfiltered = found.get::<LogHead>(&())?.unwrap_or_default().last_number.saturating_sub(position.number)
+            + unnumbered as u64;
+        let mut lag = DestinationLag {
+            unfiltered,
+            is_reading_catalogue: position.catalogue.is_some(),
+            ..self.lag_in_outbox(*outbox).await?
+        };
+        if destination.takes_every_event() {
+            lag.waiting = MAX_COUNTED.min(lag.waiting + std::mem::take(&mut lag.unfiltered) as usize);
+        }
+        let health = found.get::<DestinationHealth>(outbox)?.unwrap_or_default();
+        let (url, bus, previous_secret_until) = match target {
+            Target::Webhook { url, secrets, .. } => (
+                Some(url.clone()),
+                None,
+                secrets.previous.iter().map(|&(_, until)| until).filter(|&until| now < until).max(),
+            ),
+            Target::Bus { name } => (None, Some(name.clone()), None),
+            Target::Slack { .. } | Target::Settings(_) => (None, None, None),
+        };
+        Ok(contract::Destination {
+            name: name.to_string(),
+            kind: target.kind(),
+            url,
+            bus,
+            filter: filter_view(filter),
+            paused: health.is_paused(),
+            health: health_view(&health, &found.get::<DestinationHealth>(&OutboxId::Default)?.unwrap_or_default(), now),
+            lag,
+            previous_secret_until,
+            created_at: *created_at,
+            secret: None,
+        })
+    }
+
+    async fn lag_in_outbox(&self, outbox: OutboxId) -> Result<DestinationLag> {
         let outboxes = self.store.outboxes();
         let open = outboxes.open(outbox, Time::MAX_UTC, MAX_COUNTED).await?;
         let front = match open.first() {
@@ -120,29 +126,21 @@ impl DestinationQueries {
             Some(&(_, id)) => self.store.get::<ProductOutbox>(&(outbox, id)).await.ok().flatten(),
             None => None,
         };
-        Ok(contract::Destination {
-            name: name.to_string(),
-            kind,
-            url: None,
-            bus: None,
-            filter: DestinationFilter::default(),
-            paused: health.is_paused(),
-            health: health_view(&health, &of_default),
-            lag: DestinationLag {
-                waiting: open.len(),
-                failed: outboxes.count_failed(outbox, MAX_COUNTED).await?,
-                unfiltered: 0,
-                is_reading_catalogue: false,
-                waiting_since: front.map(|entry| entry.created_at),
-            },
-            previous_secret_until: None,
-            created_at: None,
-            secret: None,
+        Ok(DestinationLag {
+            waiting: open.len(),
+            failed: outboxes.count_failed(outbox, MAX_COUNTED).await?,
+            unfiltered: 0,
+            is_reading_catalogue: false,
+            waiting_since: front.map(|entry| entry.created_at),
         })
     }
 }
 
-fn health_view(health: &DestinationHealth, of_default: &DestinationHealth) -> contract::DestinationHealth {
+fn has_address(destination: &Destination) -> bool {
+    destination.target != Target::Settings(None)
+}
+
+fn health_view(health: &DestinationHealth, of_default: &DestinationHealth, now: Time) -> contract::DestinationHealth {
     let status = match health.outage {
         _ if health.is_gone => DestinationStatus::Gone,
         _ if health.paused_by_admin || of_default.pauses_all => DestinationStatus::Paused,
@@ -150,7 +148,12 @@ fn health_view(health: &DestinationHealth, of_default: &DestinationHealth) -> co
         None => DestinationStatus::Up,
     };
     let down_since = health.outage.map(|outage| outage.since);
-    contract::DestinationHealth { status, down_since, last_error: health.last_error.clone() }
+    contract::DestinationHealth {
+        status,
+        down_since,
+        waiting_until: health.waits_until(now),
+        last_error: health.last_error.clone(),
+    }
 }
 
 fn filter_view(filter: &Filter) -> DestinationFilter {
@@ -161,7 +164,7 @@ fn filter_view(filter: &Filter) -> DestinationFilter {
     }
 }
 
-fn delivery(entry: &ProductOutbox) -> Delivery {
+fn delivery(entry: &ProductOutbox, not_before: Option<Time>) -> Delivery {
     let attempts = entry.attempts.iter().map(|attempt| DeliveryAttempt {
         at: attempt.at,
         status: attempt.status,
@@ -176,7 +179,7 @@ fn delivery(entry: &ProductOutbox) -> Delivery {
         status: entry.delivery.status,
         retry_count: entry.delivery.retry_count,
         last_error: entry.delivery.error.clone(),
-        next_attempt_at: entry.delivery.next_attempt_at(),
+        next_attempt_at: entry.delivery.next_attempt_at(not_before),
         sent_at: entry.delivery.sent_at,
         attempts: attempts.collect(),
         created_at: entry.created_at,

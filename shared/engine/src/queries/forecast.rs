@@ -74,7 +74,7 @@ impl Forecaster {
         Ok(Some(Forecast { runs: runs.collect(), retries, capacity: self.capacity(&pool, now).await, pool, now }))
     }
 
-    /// Nothing, if the limiter does not answer or has no agent to lend. Those are problems of their own.
+    /// Nothing, if the limiter does not answer, which is a problem of its own.
     async fn capacity(&self, pool: &Pool, now: Time) -> Option<Capacity> {
         let limits = self.settings.limits_for(pool);
         let meters =
@@ -82,12 +82,13 @@ impl Forecaster {
         let urgent = self.limiter.urgent_use(now).await.ok()?;
         let agents = meters.iter().filter(|meter| meter.barred_until <= now).count();
         let per_second = limits.pool_per_second.min(limits.agent_per_second * agents as f64);
-        (agents > 0).then(|| Capacity { hour: limits.pool_hour(&meters, urgent, now), per_second })
+        Some(Capacity { hour: limits.pool_hour(&meters, urgent, now), per_second })
     }
 }
 
 struct Capacity {
     hour: PoolHour,
+    /// 0, with no agent to lend.
     per_second: f64,
 }
 
@@ -123,7 +124,8 @@ impl Forecast {
     fn expected_end(&self, open: &OpenRun) -> Option<Time> {
         // The end of a pause is only the next try.
         let is_open = !self.pool.paused_by_admin && self.pool.pause.is_none();
-        let Capacity { hour, per_second } = self.capacity.as_ref().filter(|_| is_open)?;
+        let Capacity { hour, per_second } =
+            self.capacity.as_ref().filter(|capacity| is_open && capacity.per_second > 0.0)?;
         // Behind a listing that fails, nobody knows how much there is to read.
         if self.retries_of(open).any(|task| task.walk.is_some()) {
             return None;
@@ -148,7 +150,7 @@ impl Forecast {
 
     fn waiting(&self, open: &OpenRun) -> Option<Waiting> {
         let waiting = |reason, message: String, next_try_at| {
-            Some(Waiting { reason, message, advice: while_waiting(reason).to_owned(), next_try_at })
+            Some(Waiting { reason, message, advice: while_waiting(reason, &self.pool).to_owned(), next_try_at })
         };
         let unfinished = usize::try_from(open.run.tally.unfinished()).ok().filter(|&tasks| tasks > 0)?;
         if self.pool.paused_by_admin {
@@ -157,6 +159,9 @@ impl Forecast {
         if let Some(pause) = &self.pool.pause {
             let message = format!("Requests are paused: {}", pause.cause);
             return waiting(WaitReason::Marketplace, message, Some(pause.until.max(self.now)));
+        }
+        if self.capacity.as_ref().is_some_and(|capacity| capacity.per_second == 0.0) {
+            return waiting(WaitReason::Agents, "Every agent is suspended or blocked".to_owned(), None);
         }
         if let Some(first) = self.retries_of(open).next()
             && self.retries_of(open).count() >= unfinished.min(MAX_RETRIES_READ)

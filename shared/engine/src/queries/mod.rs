@@ -6,7 +6,6 @@ mod concurrent;
 mod destinations;
 mod events;
 
-mod findings;
 mod forecast;
 mod holds;
 mod keys;
@@ -16,6 +15,7 @@ mod runs;
 mod seller_problems;
 mod sellers;
 mod status;
+mod wording;
 
 use std::sync::Arc;
 
@@ -54,7 +54,7 @@ impl Queries {
             sellers: SellerQueries { store: store.clone(), forecaster: forecaster.clone(), clock: clock.clone() },
             runs: RunQueries { store: store.clone(), forecaster: forecaster.clone(), clock: clock.clone() },
             products: ProductQueries { store: store.clone(), clock: clock.clone() },
-            events: EventQueries { store: store.clone() },
+            events: EventQueries { store: store.clone(), clock: clock.clone() },
             holds: HoldQueries { store: store.clone(), clock: clock.clone() },
             destinations: destinations.clone(),
             keys: KeyQueries { store: store.clone() },

@@ -1,14 +1,12 @@
-//! What needs a person. `docs/runbook.md` has an entry for each kind.
+//! Finds what needs a person. Problems are worked out from the state whenever someone asks, so none can outlast its cause.
+//! `docs/runbook.md` has an entry for each kind.
 
 use chrono::TimeDelta;
-use crawler_contract::{Destination, DestinationStatus, PoolPause, Problem, ProblemKind, Status};
-use crawler_domain::{DestinationName, Time, Topic, Usage};
+use crawler_contract::{Destination, DestinationStatus, Problem, ProblemDetails};
+use crawler_domain::{DestinationName, Pause, Pool, PoolStats, Time, Topic, Usage};
 use crawler_store::{DamagedEvents, Reader};
 
-use super::{
-    findings::{Findings, problem, shown},
-    seller_problems::seller_problems,
-};
+use super::{seller_problems::seller_problems, wording};
 use crate::{
     ServiceError,
     error::Result,
@@ -17,26 +15,25 @@ use crate::{
 
 const LONG_PAUSE: TimeDelta = TimeDelta::minutes(15);
 const LONG_SILENCE: TimeDelta = TimeDelta::minutes(5);
+/// After a request has timed out, any other has this long to show that it was only that one.
+const TIME_TO_ANSWER: TimeDelta = TimeDelta::seconds(3);
 
-pub(super) fn storage_problem(cause: &str) -> Problem {
-    problem(ProblemKind::StorageTrouble, None, format!("The crawler's own storage is failing: {cause}"), "status")
+/// What the status has read already.
+pub(super) struct Situation<'a> {
+    pub(super) pool: &'a Pool,
+    pub(super) agents: PoolStats,
+    pub(super) has_backlog: bool,
+    pub(super) limiter_failure: Option<ServiceError>,
+    pub(super) daily_capacity: u64,
+    pub(super) destinations: &'a [Destination],
+    pub(super) now: Time,
 }
 
-pub(super) async fn find_problems(
-    store: &Reader,
-    status: &Status,
-    limiter_failure: Option<ServiceError>,
-    daily_capacity: u64,
-    now: Time,
-) -> Result<Vec<Problem>> {
+/// The system's, then the destinations', then the sellers'.
+pub(super) async fn find_problems(store: &Reader, situation: &Situation<'_>) -> Result<Vec<Problem>> {
+    let Situation { daily_capacity: capacity, now, .. } = *situation;
     let last_relay = store.get::<Usage>(&()).await?.map(|usage| usage.as_of);
-    let mut system = Findings { seller: None, problems: Vec::new() };
-    check_crawling(&mut system, status, limiter_failure, last_relay, now);
-    if let Some(damaged) = store.get::<DamagedEvents>(&()).await?.filter(|damaged| damaged.is_recent(now)) {
-        let message = format!("An event could not be read, so its product is announced afresh: {}", damaged.cause);
-        system.add(ProblemKind::StorageTrouble, message, "status");
-    }
-
+    let damaged = store.get::<DamagedEvents>(&()).await?.filter(|damaged| damaged.is_recent(now));
     let state = ReviewState::load(store).await?;
     let mut ids = match state.all_if_unindexed(store).await? {
         Some(all) => all,
@@ -46,73 +43,72 @@ pub(super) async fn find_problems(
     let sellers = SellerRecords::find_many(store, &ids).await?;
     let since_review =
         |records: &SellerRecords| i64::from(records.daily_requests()) - i64::from(records.activity.planned_requests);
-    let planned = state.totals.planned_requests + sellers.iter().map(since_review).sum::<i64>();
-    if u64::try_from(planned).is_ok_and(|planned| planned > daily_capacity) {
-        let message =
-            format!("The sellers' schedules need {planned} requests a day, and the pool has {daily_capacity} for them");
-        system.add(ProblemKind::Overcommitted, message, "sellers list");
+    let planned =
+        u64::try_from(state.totals.planned_requests + sellers.iter().map(since_review).sum::<i64>()).unwrap_or(0);
+
+    let PoolStats { available, suspended, blocked, .. } = situation.agents;
+    let of_system = [
+        match &situation.limiter_failure {
+            Some(failure) => Some(ProblemDetails::LimiterUnreachable { cause: failure.to_string() }),
+            None => {
+                last_relay.filter(|&last| now - last > LONG_SILENCE).map(|since| ProblemDetails::SilentRelay { since })
+            }
+        },
+        of_marketplace(situation),
+        (available == 0).then_some(ProblemDetails::NoAgents { suspended, blocked }),
+        damaged.map(|damaged| ProblemDetails::DamagedEvent { cause: damaged.cause.clone() }),
+        (planned > capacity).then_some(ProblemDetails::Overcommitted { planned, capacity }),
+    ];
+    let mut problems: Vec<_> = of_system.into_iter().flatten().map(wording::of_system).collect();
+    for destination in situation.destinations {
+        problems
+            .extend(of_destination(destination, now).map(|found| wording::of_destination(&destination.name, found)));
     }
-    let of_sellers = sellers.iter().flat_map(|records| seller_problems(records, state.restored_at, now));
-    Ok(system.problems.into_iter().chain(of_sellers).collect())
+    for records in &sellers {
+        let found = seller_problems(records, state.restored_at, now);
+        problems.extend(found.into_iter().map(|found| wording::of_seller(&records.seller.id, found)));
+    }
+    Ok(problems)
 }
 
-fn check_crawling(
-    findings: &mut Findings,
-    status: &Status,
-    limiter_failure: Option<ServiceError>,
-    last_relay: Option<Time>,
-    now: Time,
-) {
-    if let Some(failure) = limiter_failure {
-        findings.add(ProblemKind::LimiterUnreachable, format!("No request can leave, because {failure}"), "status");
-    } else if let Some(last) = last_relay.filter(|&last| now - last > LONG_SILENCE) {
-        findings.add(ProblemKind::SilentRelay, format!("The relay has not run since {}", shown(last)), "status");
-    }
-    let is_long = |pause: &&PoolPause| {
-        // With nothing left to probe with, a pause that has run out holds nothing up.
-        pause.until - pause.since >= LONG_PAUSE && (pause.until > now || status.backlog.tasks > 0)
+fn of_marketplace(&Situation { pool, has_backlog, now, .. }: &Situation<'_>) -> Option<ProblemDetails> {
+    // With nothing left to probe with, a pause that has run out holds nothing up.
+    let Some(Pause { since, until, cause, is_outage, .. }) =
+        pool.pause.clone().filter(|pause| pause.until > now || has_backlog)
+    else {
+        let is_asking = has_backlog && !pool.paused_by_admin;
+        let (since, cause) = pool.silence.clone().filter(|&(since, _)| is_asking && now - since >= TIME_TO_ANSWER)?;
+        return Some(ProblemDetails::MarketplaceDown { since, cause });
     };
-    if let Some(pause) = status.pool_pause.as_ref().filter(is_long) {
-        let message =
-            format!("Requests are paused from {} until {}: {}", shown(pause.since), shown(pause.until), pause.cause);
-        findings.add(ProblemKind::LongPause, message, "agents stats");
-    }
-    if status.budget.per_hour == 0 {
-        findings.add(ProblemKind::NoAgents, "Every agent is suspended or blocked".to_owned(), "agents list");
+    match (until - since >= LONG_PAUSE, is_outage) {
+        (true, true) => Some(ProblemDetails::LongOutage { since, until, cause }),
+        (true, false) => Some(ProblemDetails::LongRefusal { since, until, cause }),
+        (false, true) => Some(ProblemDetails::MarketplaceDown { since, cause }),
+        (false, false) => None,
     }
 }
 
-pub(super) fn delivery_problem(destination: &Destination, now: Time) -> Option<Problem> {
+fn of_destination(destination: &Destination, now: Time) -> Option<ProblemDetails> {
     let Destination { name, paused, health, lag, filter, .. } = destination;
-    let cause = health.last_error.as_deref().unwrap_or_default();
-    let (to, test, replay) = if *name == DestinationName::of_default().to_string() {
-        (String::new(), "webhook test".to_owned(), "events replay".to_owned())
-    } else {
-        (format!(" to {name}"), format!("destinations test {name}"), format!("destinations replay {name}"))
-    };
+    let cause = health.last_error.clone().unwrap_or_default();
     let follows_problems = filter.on.iter().flatten().any(|topic| *topic == Topic::Problem.to_string());
     let is_paused = health.status == DestinationStatus::Paused;
-    let (message, command) = if health.status == DestinationStatus::Gone {
-        (format!("Delivery{to} is paused, because {cause}"), format!("destinations resume {name}"))
+    if health.status == DestinationStatus::Gone {
+        Some(ProblemDetails::DestinationGone { cause })
     } else if let Some(since) = lag.waiting_since.filter(|&since| is_paused && now - since >= LONG_PAUSE) {
-        let resume = if *paused && !to.is_empty() {
-            format!("destinations resume {name}")
+        // Resuming all deliveries resumes `default` too.
+        let is_own_pause = *paused && *name != DestinationName::of_default().to_string();
+        Some(if is_own_pause {
+            ProblemDetails::DestinationPaused { since }
         } else {
-            "resume --delivery".to_owned()
-        };
-        (format!("Delivery{to} is paused, and events have been waiting since {}", shown(since)), resume)
+            ProblemDetails::DeliveriesPaused { since }
+        })
     } else if let Some(since) = health.down_since {
-        (format!("No event has gone out{to} since {}: {cause}", shown(since)), test)
+        Some(ProblemDetails::DestinationDown { since, cause })
     } else if lag.failed > 0 {
-        let message = format!("{} events{to} have failed for good and will not be sent again unasked", lag.failed);
-        (message, format!("{replay} --status FAILED"))
-    } else if !cause.is_empty() && (lag.waiting > 0 || follows_problems) {
-        (format!("The last delivery{to} failed: {cause}"), test)
+        Some(ProblemDetails::FailedEvents { count: lag.failed })
     } else {
-        return None;
-    };
-    Some(Problem {
-        destination: Some(name.clone()),
-        ..problem(ProblemKind::FailingDeliveries, None, message, &command)
-    })
+        (!cause.is_empty() && (lag.waiting > 0 || follows_problems))
+            .then_some(ProblemDetails::LastDeliveryFailed { cause })
+    }
 }

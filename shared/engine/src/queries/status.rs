@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use crawler_contract::{Budget, Deliveries, Destination, DestinationLag, Hour, PoolPause, Status};
-use crawler_domain::{AgentStatus, Pool, Usage};
+use crawler_contract::{Budget, Deliveries, Hour, PoolPause, ProblemDetails, Status};
+use crawler_domain::{Pool, PoolStats, Usage};
 use crawler_store::Reader;
 
 use super::{
+    concurrent::in_order,
     destinations::DestinationQueries,
     forecast::Forecaster,
-    problems::{delivery_problem, find_problems, storage_problem},
+    problems::{Situation, find_problems},
+    wording,
 };
 use crate::{
     Clock, EngineError, LocalDisk, Settings,
@@ -35,16 +37,22 @@ impl StatusQueries {
             status => (status?, None),
         };
         if let Some(cause) = self.disk.as_ref().and_then(|disk| disk.trouble()).or(damage) {
-            status.problems.insert(0, storage_problem(&cause));
+            status.problems.insert(0, wording::of_system(ProblemDetails::StorageFailing { cause }));
         }
         Ok(status)
     }
 
     async fn read(&self) -> Result<Status> {
         let pool = self.store.get::<Pool>(&()).await?.unwrap_or_default();
-        let default = self.destinations.default().await?;
+        let destinations = self.destinations.load().await?;
+        let mut views =
+            in_order(destinations.iter().map(|destination| self.destinations.view(destination)).collect()).await?;
+        let default = &mut views[0];
         let LiveUsage { usage, limiter_failure } = self.agents.live_usage(&*self.clock).await?;
-        let budget = self.budget(&usage, &pool).await?;
+        let agents: Vec<_> =
+            self.agents.with(&usage, self.clock.now()).await?.into_iter().map(|report| report.agent).collect();
+        let agents = PoolStats::of(&agents);
+        let budget = self.budget(&usage, &pool, agents.available);
         let (backlog, waiting) = self.forecaster.backlog().await?;
         let mut status = Status {
             crawl_paused: pool.paused_by_admin,
@@ -66,27 +74,26 @@ impl StatusQueries {
             },
             problems: Vec::new(),
         };
-        let capacity = self.settings.limits_for(&pool).daily_routine_requests();
-        status.problems = find_problems(&self.store, &status, limiter_failure, capacity, self.clock.now()).await?;
-        let added = self.destinations.added().await?;
-        // With no destination in the settings, its events wait for nobody.
-        let waiting_since = default.lag.waiting_since.filter(|_| status.deliveries.has_destination);
-        let default = Destination { lag: DestinationLag { waiting_since, ..default.lag }, ..default };
-        let now = self.clock.now();
-        let failing = [default].into_iter().chain(added).filter_map(|destination| delivery_problem(&destination, now));
-        let after_system = status.problems.partition_point(|problem| problem.seller_id.is_none());
-        status.problems.splice(after_system..after_system, failing);
+        // With no address, its events wait for nobody.
+        default.lag.waiting_since = default.lag.waiting_since.filter(|_| status.deliveries.has_destination);
+        let situation = Situation {
+            pool: &pool,
+            agents,
+            has_backlog: status.backlog.tasks > 0,
+            limiter_failure,
+            daily_capacity: self.settings.limits_for(&pool).daily_routine_requests(),
+            destinations: &views,
+            now: self.clock.now(),
+        };
+        status.problems = find_problems(&self.store, &situation).await?;
         Ok(status)
     }
 
-    async fn budget(&self, usage: &Usage, pool: &Pool) -> Result<Budget> {
-        let now = self.clock.now();
-        let agents = self.agents.with(usage, now).await?;
-        let in_service = agents.iter().filter(|report| report.agent.status == AgentStatus::Active).count();
-        Ok(Budget {
-            per_hour: self.settings.limits_for(pool).hourly_budget(in_service as u32),
+    fn budget(&self, usage: &Usage, pool: &Pool, agents_in_service: u32) -> Budget {
+        Budget {
+            per_hour: self.settings.limits_for(pool).hourly_budget(agents_in_service),
             used_last_hour: usage.agents.iter().map(|agent| u64::from(agent.meter.used_in_hour)).sum(),
-            hours: usage.last_day(now).map(|(start, requests)| Hour { start, requests }).collect(),
-        })
+            hours: usage.last_day(self.clock.now()).map(|(start, requests)| Hour { start, requests }).collect(),
+        }
     }
 }

@@ -115,7 +115,7 @@ async fn a_table_of_a_newer_format_is_refused_and_left_as_it_is() {
     let marker = Item { key: Key::new("SYSTEM", "FORMAT"), format: Some(99), ..Item::default() };
     table.write(&[Action::Put(marker, Condition::None)]).await.unwrap();
     for _ in 0..2 {
-        let refusal = store.check_format(Time::UNIX_EPOCH).await.unwrap_err().to_string();
+        let refusal = store.check_format(Time::UNIX_EPOCH, Time::UNIX_EPOCH).await.unwrap_err().to_string();
         assert!(refusal.contains("format version 99") && refusal.contains("run a newer release"), "{refusal}");
     }
 }

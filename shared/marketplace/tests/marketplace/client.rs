@@ -23,7 +23,7 @@ fn summary(reply: &Reply) -> String {
         Reply::Unauthorized(status) => format!("unauthorized {status}"),
         Reply::Forbidden(_) => "forbidden".to_owned(),
         Reply::TooManyRequests(_) => "too many requests".to_owned(),
-        Reply::ServerTrouble(_) => "server trouble".to_owned(),
+        Reply::ServerTrouble(_) | Reply::TimedOut(_) => "server trouble".to_owned(),
         Reply::Maintenance(_) => "maintenance".to_owned(),
         Reply::Rejected(status) => format!("rejected {status}"),
         Reply::TooLarge => "too large".to_owned(),

@@ -40,6 +40,8 @@ fn expected() -> DetailReading {
         stock: Reading::Missing,
         shipping_fee_type: Reading::Missing,
         customs_duty: Reading::Missing,
+        delivery_text: Reading::Missing,
+        catalog_id: Reading::Missing,
     }
 }
 

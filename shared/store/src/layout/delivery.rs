@@ -7,7 +7,7 @@ use crawler_domain::{
 
 use super::keys::{TASK_RETENTION, of_product, padded, sortable};
 use crate::{
-    Backfill, CatalogueEvent, Entity, EventPlace, LastEntry, LogPlace, ToldProblems,
+    Backfill, CatalogueEvent, Entity, EventPosition, LastEntry, LogPosition, ToldProblems,
     item::Key,
     upgrade::{self, Upgrade},
 };
@@ -87,7 +87,7 @@ impl Entity for EventSummary {
     }
 }
 
-impl Entity for EventPlace {
+impl Entity for EventPosition {
     type Id = EventId;
 
     fn key_of(id: &Self::Id) -> Key {
@@ -139,6 +139,8 @@ impl Entity for LogPage {
 impl Entity for Backfill {
     type Id = ();
 
+    const UPGRADE: Upgrade = upgrade::backfill;
+
     fn key_of(_: &Self::Id) -> Key {
         Key::new("SYSTEM", "BACKFILL")
     }
@@ -150,6 +152,8 @@ impl Entity for Backfill {
 
 impl Entity for Destinations {
     type Id = ();
+
+    const UPGRADE: Upgrade = upgrade::destinations;
 
     fn key_of(_: &Self::Id) -> Key {
         Key::new("SYSTEM", "DESTINATIONS")
@@ -172,7 +176,7 @@ impl Entity for DestinationHealth {
     }
 }
 
-impl Entity for LogPlace {
+impl Entity for LogPosition {
     type Id = OutboxId;
 
     fn key_of(outbox: &Self::Id) -> Key {

@@ -1,8 +1,8 @@
-use crawler_domain::{EventId, EventSummary, ItemNo, ProductEvent, Time};
+use crawler_domain::{EventId, EventSummary, ItemNo, ProductEvent};
 
 use crate::{
-    Backfill, BackfillStage, EventKinds, Order, Page, PageRequest, ReplayFilter, StoreError, Stored, layout,
-    pager::Pager, range::Range, records_by_key::RecordsByKey,
+    Backfill, EventKinds, Order, Page, PageRequest, ReplayFilter, StoreError, Stored, layout, pager::Pager,
+    range::Range, records_by_key::RecordsByKey,
 };
 
 #[derive(Clone, Copy)]
@@ -20,9 +20,9 @@ impl EventLists<'_> {
         Ok(Pager(self.0).page(&range, &PageRequest::first(1), |_| true).await?.items.pop().map(Stored::into_inner))
     }
 
-    /// Every seller's events from `time` on, oldest first.
-    pub async fn since(&self, time: Time, request: &PageRequest) -> Result<Page<Stored<ProductEvent>>, StoreError> {
-        let range = Range::index(layout::ALL_EVENTS).between(Some(time), None).skipping_damage();
+    /// Every seller's events.
+    pub async fn oldest_first(&self, request: &PageRequest) -> Result<Page<Stored<ProductEvent>>, StoreError> {
+        let range = Range::index(layout::ALL_EVENTS).skipping_damage();
         Pager(self.0).page(&range, request, |_| true).await
     }
 
@@ -37,7 +37,7 @@ impl EventLists<'_> {
         let by_time =
             |partition| Range::index(partition).ordered(order).between(filter.from, filter.to).skipping_damage();
         if let Some(seller) = &filter.seller_id
-            && self.0.get::<Backfill>(&()).await?.is_some_and(|backfill| backfill.stage > BackfillStage::History)
+            && self.0.get::<Backfill>(&()).await?.is_none_or(|backfill| backfill.is_done)
         {
             let range = by_time(layout::events_of(seller));
             return Ok(Pager(self.0).page(&range, request, |event| kinds.matches(event)).await?.map(|event| event.id));

@@ -1,7 +1,7 @@
 use crawler_domain::{EventSummary, LogPage, Time};
 
 use crate::{
-    EventPlace, PageRequest, StoreError, Stored, layout, pager::Pager, range::Range, records_by_key::RecordsByKey,
+    EventPosition, PageRequest, StoreError, Stored, layout, pager::Pager, range::Range, records_by_key::RecordsByKey,
 };
 
 const PAGES_AT_ONCE: usize = 20;
@@ -11,9 +11,9 @@ pub struct LogLists<'a>(pub(crate) &'a RecordsByKey);
 
 impl LogLists<'_> {
     /// Events that have no number yet, oldest first. The index may not show the newest.
-    pub async fn unnumbered(&self, limit: usize) -> Result<Vec<Stored<EventPlace>>, StoreError> {
+    pub async fn unnumbered(&self, limit: usize) -> Result<Vec<Stored<EventPosition>>, StoreError> {
         let range = Range::index(layout::UNNUMBERED).skipping_damage();
-        let is_waiting = |place: &EventPlace| place.number.is_none();
+        let is_waiting = |place: &EventPosition| place.number.is_none();
         Ok(Pager(self.0).page(&range, &PageRequest::first(limit), is_waiting).await?.items)
     }
 

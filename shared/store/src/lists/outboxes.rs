@@ -1,8 +1,10 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use crawler_domain::{DeliveryStatus, EventId, ItemNo, OutboxId, ProductOutbox, Time};
 
 use super::{events::EventLists, ids::id_after_hash};
 use crate::{
-    EventKinds, Order, Page, PageRequest, ReplayFilter, StoreError, Stored,
+    Entity, EventKinds, EventPosition, LogPosition, Order, Page, PageRequest, ReplayFilter, StoreError, Stored,
     layout::{self, sortable},
     pager::Pager,
     range::Range,
@@ -34,6 +36,12 @@ impl OutboxLists<'_> {
         Pager(self.0).page(&range, request, |entry: &ProductOutbox| !entry.delivery.has_ended()).await
     }
 
+    /// The events among these that have an entry, even one that cannot be decoded.
+    pub async fn existing(&self, ids: &[(OutboxId, EventId)]) -> Result<BTreeSet<EventId>, StoreError> {
+        let items = self.0.table.get_many(&ids.iter().map(ProductOutbox::key_of).collect()).await?;
+        items.iter().map(|item| id_after_hash(&item.key.partition, &item.key)).collect()
+    }
+
     /// How many entries have failed for good, counted up to `max`.
     pub async fn count_failed(&self, outbox: OutboxId, max: usize) -> Result<usize, StoreError> {
         let range = Range::index(layout::entries(outbox, DeliveryStatus::Failed));
@@ -62,17 +70,34 @@ impl OutboxLists<'_> {
         request: &PageRequest,
     ) -> Result<Entries, StoreError> {
         match (filter.outbox, filter.status) {
-            // Every event has an entry in this outbox, and those completed in format 1 are in no index.
+            // This outbox takes every event, so the events' own index lists it by time.
             (OutboxId::Default, None | Some(DeliveryStatus::Completed)) => {
                 let events = EventLists(self.0).ids(filter, kinds, order, request).await?;
-                let ids: Vec<_> = events.items.iter().map(|&id| (OutboxId::Default, id)).collect();
-                let mut entries = self.0.get_many::<ProductOutbox>(&ids).await?;
+                let mut entries = self.of_default(&events.items).await?;
                 entries.retain(|entry| filter.matches(entry));
                 Ok(events.with_items(entries))
             }
             (_, Some(status)) => self.in_stage(status, filter, order, request).await,
             (OutboxId::Added(_), None) => self.in_each_stage(filter, order, request).await,
         }
+    }
+
+    /// The entries of `default` for these events, in the same order. An event that has yet to reach the outbox is given the
+    /// entry that it will have.
+    pub async fn of_default(&self, events: &[EventId]) -> Result<Vec<Stored<ProductOutbox>>, StoreError> {
+        const OUTBOX: OutboxId = OutboxId::Default;
+        // First, so that an entry that is made meanwhile is found one way or the other.
+        let lined_up = self.0.get::<LogPosition>(&OUTBOX).await?.map_or(0, |position| position.number);
+        let ids: Vec<_> = events.iter().map(|&id| (OUTBOX, id)).collect();
+        let stored = self.0.get_many::<ProductOutbox>(&ids).await?;
+        let mut entries: BTreeMap<_, _> = stored.into_iter().map(|entry| (entry.id, entry)).collect();
+        let missing: Vec<_> = events.iter().copied().filter(|id| !entries.contains_key(id)).collect();
+        for EventPosition { event, number } in self.0.get_many(&missing).await?.into_iter().map(Stored::into_inner) {
+            if !event.is_backfilled && number.is_none_or(|number| number > lined_up) {
+                entries.insert(event.id, Stored::new(ProductOutbox::announcing(OUTBOX, &event, event.previous)));
+            }
+        }
+        Ok(events.iter().filter_map(|id| entries.remove(id)).collect())
     }
 
     async fn in_stage(

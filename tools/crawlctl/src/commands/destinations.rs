@@ -11,7 +11,7 @@ fn destination_row(destination: &Destination) -> Cells {
     vec![
         ("NAME", id(&destination.name)),
         ("TYPE", text(destination.kind)),
-        ("STATUS", text(destination.health.status)),
+        ("STATUS", text(status_text(destination))),
         ("WAITING", number(destination.lag.waiting as u64)),
         ("FAILED", number(destination.lag.failed as u64)),
         ("GETS", text(filter_text(&destination.filter))),
@@ -24,13 +24,14 @@ fn destination_record(destination: &Destination) -> Cells {
         ("Type", text(destination.kind)),
         ("Address", optional(destination.url.as_ref().or(destination.bus.as_ref()))),
         ("Gets", text(filter_text(&destination.filter))),
-        ("Status", text(destination.health.status)),
+        ("Status", text(status_text(destination))),
         ("Down since", time(destination.health.down_since)),
         ("Last error", optional(destination.health.last_error.as_ref())),
         ("Waiting", number(destination.lag.waiting as u64)),
         ("Waiting since", time(destination.lag.waiting_since)),
         ("Failed", number(destination.lag.failed as u64)),
     ];
+    lines.extend(destination.health.waiting_until.map(|until| ("Nothing is sent until", time(until))));
     lines.extend(destination.previous_secret_until.map(|until| ("Old secret signs until", time(until))));
     lines
 }
@@ -49,6 +50,12 @@ fn delivery_row(delivery: &Delivery) -> Cells {
         ("ATTEMPTS", text(attempts.collect::<Vec<_>>().join(", "))),
         ("EVENT", id(&delivery.event_id)),
     ]
+}
+
+fn status_text(Destination { health, .. }: &Destination) -> String {
+    health
+        .waiting_until
+        .map_or_else(|| health.status.to_string(), |_| format!("{}, but asked for a wait", health.status))
 }
 
 fn filter_text(filter: &DestinationFilter) -> String {

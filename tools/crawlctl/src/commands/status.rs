@@ -81,7 +81,11 @@ fn crawling(status: &Status) -> String {
 }
 
 fn budget(Status { budget, .. }: &Status) -> String {
-    format!("{} of {} requests used in the last hour", grouped(budget.used_last_hour), grouped(budget.per_hour))
+    let used = grouped(budget.used_last_hour);
+    match budget.per_hour {
+        0 => format!("{used} requests in the last hour; no agent is in service"),
+        per_hour => format!("{used} of {} requests used in the last hour", grouped(per_hour)),
+    }
 }
 
 fn backlog(Status { backlog, waiting, .. }: &Status) -> String {

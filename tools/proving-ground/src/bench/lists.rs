@@ -82,6 +82,8 @@ async fn store_products(world: &World, seller: &SellerId, items: &[ItemNo]) -> R
         shipping_type: Missing,
         shipping_fee: Missing,
         shipping_fee_type: Missing,
+        delivery_text: Missing,
+        catalog_id: Missing,
         customs_duty: Missing,
         brand_code: Missing,
         brand_name_kr: Missing,

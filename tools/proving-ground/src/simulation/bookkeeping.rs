@@ -1,7 +1,7 @@
 //! Checks of the crawler's own records: its runs, its counts and its rules.
 
 use anyhow::{Result, ensure};
-use crawler_domain::SellerId;
+use crawler_domain::{SellerId, TaskStatus};
 use crawler_store::PageRequest;
 
 use crate::World;
@@ -39,7 +39,7 @@ pub(super) async fn check_runs(world: &World, sellers: &[SellerId]) -> Result<us
             );
             let (total, failed) = (
                 tasks.len() as i64,
-                tasks.iter().filter(|task| (task.status == TaskStatus::Failed && !task.cancelled)).count() as i64,
+                tasks.iter().filter(|task| task.status == TaskStatus::Failed && !task.cancelled).count() as i64,
             );
             let is_exact = (tally.total, tally.completed, tally.failed) == (total, total, failed);
             ensure!(is_exact, "run {} has {total} tasks, {failed} failed, but counts {tally:?}", run.id);

@@ -89,11 +89,19 @@ pub(super) fn as_product(item: &Item, quirks: &Quirks) -> Product {
         listed: quirks.lists(item),
         unlisted_reason: None,
         categories: [("W", "여성"), ("16", "의류")].map(category).into(),
+        category_key: text("W16"),
+        catalog_id: Some(item.catalog_id()),
         images: (1..=3).map(|number| item.image(number)).collect(),
         description: text(&item.description),
         origin: text("이탈리아"),
         condition: text("새상품"),
-        shipping: Shipping { kind: text("DOMESTIC"), fee: Some(0), fee_type: text("FREE"), customs_duty: Some(false) },
+        shipping: Shipping {
+            kind: text("DOMESTIC"),
+            fee: Some(0),
+            fee_type: text("FREE"),
+            customs_duty: Some(false),
+            delivery_text: text("평균 배송 1일 소요"),
+        },
         options: item.stock.iter().map(option).collect(),
     }
 }

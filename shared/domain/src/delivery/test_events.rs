@@ -4,14 +4,14 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use crate::{ProductOutbox, Time};
 
-pub struct Witnesses<'a> {
+pub struct TestEvents<'a> {
     /// The waiting entry that is least like those refused.
     pub waiting: Option<&'a ProductOutbox>,
     /// An entry that it took before. Receivers must bear a repeat, and with only bad events left there is no other way.
     pub accepted: Option<&'a ProductOutbox>,
 }
 
-impl<'a> Witnesses<'a> {
+impl<'a> TestEvents<'a> {
     /// `accepted` is newest first.
     pub fn choose(undelivered: &'a [ProductOutbox], accepted: &'a [ProductOutbox], now: Time) -> Self {
         let refused = || undelivered.iter().filter(|entry| entry.delivery.error.is_some());
