@@ -62,6 +62,12 @@ impl<'a> Selection<'a> {
 
         // Product tasks wait until their listing task has ended, so that its plan rests on a catalogue that stands still.
         others.retain(|run| listings.iter().all(|task| task.id.run() != run.id || task.has_ended()));
+        // With room for fewer than there are runs, a fixed order would always leave out the same ones. Those that have had
+        // no turn since their listing go first.
+        fastrand::shuffle(&mut others);
+        let under_way: BTreeSet<_> =
+            runs.iter().filter(|open| open.tally.completed > 1).map(|open| open.run.id).collect();
+        others.sort_by_key(|run| under_way.contains(&run.id));
         self.take_routine(&others, retries_of(RequestClass::Routine)).await?;
 
         let mut seen = BTreeSet::new();
@@ -113,8 +119,7 @@ impl<'a> Selection<'a> {
         let reads: Vec<_> = runs.iter().map(|run| tasks.waiting(run.id, limit)).collect();
         let mut backlogs: Vec<VecDeque<_>> =
             stream::iter(reads).buffered(MAX_CONCURRENT_CALLS).map_ok(VecDeque::from).try_collect().await?;
-        // With room for fewer than there are runs, a fixed order would always leave out the same ones.
-        fastrand::shuffle(&mut backlogs);
+
         let mut by_turns = retries;
         while backlogs.iter().any(|backlog| !backlog.is_empty()) {
             by_turns.extend(backlogs.iter_mut().filter_map(VecDeque::pop_front));
