@@ -11,6 +11,8 @@ use crate::{Faults, clock::VirtualClock};
 
 type Answer = Box<dyn FnMut(&Event) -> Result<(), DeliveryError> + Send>;
 
+type Delay = Box<dyn Fn(&Event) -> Duration + Send>;
+
 #[derive(Clone)]
 pub struct Attempt {
     pub at: Time,
@@ -24,6 +26,7 @@ pub struct Receiver {
     notices: Mutex<Vec<ProblemNotice>>,
     chat: Mutex<Vec<(Time, String)>>,
     answer: Mutex<Answer>,
+    delay: Mutex<Delay>,
     faults: Arc<Mutex<Faults>>,
     clock: VirtualClock,
 }
@@ -35,6 +38,7 @@ impl Receiver {
             notices: Mutex::default(),
             chat: Mutex::default(),
             answer: Mutex::new(Box::new(|_| Ok(()))),
+            delay: Mutex::new(Box::new(|_| Duration::ZERO)),
             faults,
             clock,
         }
@@ -42,6 +46,11 @@ impl Receiver {
 
     pub fn answer_with(&self, answer: impl FnMut(&Event) -> Result<(), DeliveryError> + Send + 'static) {
         *self.answer.lock() = Box::new(answer);
+    }
+
+    /// Beside the usual fraction of a second.
+    pub fn take_time(&self, delay: impl Fn(&Event) -> Duration + Send + 'static) {
+        *self.delay.lock() = Box::new(delay);
     }
 
     pub fn accept_all(&self) {
@@ -88,16 +97,17 @@ impl Receiver {
 impl Outlet for Receiver {
     async fn send(&self, message: Message<'_>, _: Time) -> Sent {
         let now = self.clock.now();
-        let mut answer = Ok(());
+        let (mut answer, mut delay) = (Ok(()), Duration::ZERO);
         match message {
             Message::Event(event) => {
                 answer = (self.answer.lock())(event);
+                delay = (self.delay.lock())(event);
                 self.attempts.lock().push(Attempt { at: now, event: event.clone(), accepted: answer.is_ok() });
             }
             Message::Notice(notice) => self.notices.lock().push(notice.clone()),
             Message::Chat(message) => self.chat.lock().push((now, message.text.clone())),
         }
-        tokio::time::sleep(Duration::from_millis(fastrand::u64(20..200))).await;
+        tokio::time::sleep(delay + Duration::from_millis(fastrand::u64(20..200))).await;
         let faults = *self.faults.lock();
         faults.maybe_crash_or_stall().await;
         answer.map(|()| "accepted".to_owned()).into()

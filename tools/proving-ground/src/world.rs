@@ -151,7 +151,7 @@ impl World {
         Ok(self.receiver_of(name))
     }
 
-    pub(crate) fn receiver_of(&self, destination: &str) -> Arc<Receiver> {
+    pub fn receiver_of(&self, destination: &str) -> Arc<Receiver> {
         self.receivers.at(&format!("/{destination}"))
     }
 

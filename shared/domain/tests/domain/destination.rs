@@ -79,3 +79,15 @@ fn recovery_ends_the_outage_but_not_an_admins_pause() {
     assert!(destination.paused_by_admin);
     assert!(!destination.take_probe(minute_backoff(), at(DAY)));
 }
+
+#[test]
+fn a_repeated_rotation_keeps_the_secret_in_use_until_its_overlap_ends_or_is_cut_short() {
+    let sealed = |name: &str| Sealed(name.to_owned());
+    let mut secrets = SigningSecrets { current: sealed("in use"), previous: Vec::new() };
+    secrets.rotate(sealed("lost"), 24, at(0)).unwrap();
+    secrets.rotate(sealed("new"), 24, at(60)).unwrap();
+    assert_eq!(secrets.previous, [(sealed("in use"), at(DAY)), (sealed("lost"), at(DAY + 60))]);
+    secrets.rotate(sealed("after a leak"), 0, at(120)).unwrap();
+    secrets.drop_expired(at(120));
+    assert_eq!(secrets.previous, []);
+}

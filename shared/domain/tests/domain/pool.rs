@@ -160,3 +160,14 @@ fn an_admins_pause_stops_everything_and_resuming_keeps_the_marketplaces() {
         assert_eq!(pool, before);
     }
 }
+
+#[test]
+fn the_days_requests_include_the_hours_though_some_were_never_saved() {
+    let mut usage = Usage::unused(at(2 * HOUR));
+    let meters = [Meter { used_in_hour: 9, requests_ever: 2, ..Meter::UNUSED }];
+    for second in [10, 20] {
+        usage.absorb(&meters, at(2 * HOUR + second));
+        let in_day: u32 = usage.last_day(at(2 * HOUR + second)).map(|(_, requests)| requests).sum();
+        assert_eq!((in_day, usage.agents[0].requests_today), (9, 9));
+    }
+}

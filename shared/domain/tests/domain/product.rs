@@ -236,6 +236,34 @@ fn fields_that_an_upgrade_learns_to_read_are_filled_in_without_an_event() {
 }
 
 #[test]
+fn a_catalog_id_is_filled_in_without_an_event_and_a_delivery_time_never_makes_one() {
+    let mut state = ProductState::clone(&a_product());
+    let detail = state.parts.detail.as_mut().unwrap();
+    (detail.parser_version, detail.value.catalog_id, detail.value.shipping.delivery_text) = (2, None, None);
+    let mut product = Product::from(state);
+    let slower = DetailReading { delivery_text: given("평균 배송 3일 소요"), ..owned_by("shop") };
+    assert_eq!(see_detail(&mut product, &owned_by("shop"), 1).event, None);
+    assert_eq!(see_detail(&mut product, &slower, 2).event, None);
+    let detail = product.snapshot().unwrap().detail;
+    assert_eq!(
+        (detail.catalog_id, detail.shipping.delivery_text.as_deref()),
+        (Some(110_587_795), Some("평균 배송 3일 소요"))
+    );
+    let outcome = see_detail(&mut product, &DetailReading { catalog_id: Reading::Missing, ..slower }, 3);
+    assert_eq!((changed_fields(&outcome), outcome.unreadable_fields.len()), (vec!["catalogId"], 0));
+}
+
+#[test]
+fn a_category_key_is_the_header_and_the_most_exact_code() {
+    for (codes, key) in
+        [("W 16 16r05", Some("W16r05")), ("WM 15", Some("WM15")), ("M", Some("M")), ("15 15r01", None), ("", None)]
+    {
+        let categories = codes.split_whitespace().map(|code| Category { code: code.to_owned(), name: None }).collect();
+        assert_eq!(Detail { categories, ..Detail::default() }.category_key().as_deref(), key);
+    }
+}
+
+#[test]
 fn a_list_price_is_not_kept_beside_a_new_price_that_came_without_it() {
     let mut product = a_product();
     let bare = ListingReading { original_price: Reading::Missing, discount_rate: Reading::Missing, ..priced(120_000) };

@@ -6,7 +6,7 @@ use crate::fixtures::*;
 fn absorbed(readings: &[(i64, u64)]) -> Usage {
     let mut usage = Usage::unused(at(0));
     for &(second, requests_ever) in readings {
-        usage.absorb(&[Meter { requests_ever, used_in_hour: 10, ..Meter::UNUSED }, Meter::UNUSED], at(second));
+        usage.absorb(&[Meter { requests_ever, ..Meter::UNUSED }, Meter::UNUSED], at(second));
     }
     usage
 }
@@ -50,6 +50,8 @@ fn the_last_day_is_24_hours_oldest_first() {
 #[test]
 fn a_lost_limiter_assumes_full_speed_since_the_last_save() {
     // In 30 seconds at one a second, both ends included, 31 requests may have left.
-    let used: Vec<_> = absorbed(&[(10, 3)]).worst_case(1.0, at(40)).map(|meter| meter.used_in_hour).collect();
+    let mut usage = Usage::unused(at(0));
+    usage.absorb(&[Meter { requests_ever: 3, used_in_hour: 10, ..Meter::UNUSED }, Meter::UNUSED], at(10));
+    let used: Vec<_> = usage.worst_case(1.0, at(40)).map(|meter| meter.used_in_hour).collect();
     assert_eq!((used.len(), used[0], used[49]), (50, 41, 31));
 }

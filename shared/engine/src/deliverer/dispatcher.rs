@@ -69,16 +69,18 @@ impl<'a> Dispatcher<'a> {
             let Some((group, flow)) = finished else {
                 return outcome.and(damage).map(|()| Progress::more_if(context.now() >= turn_ends));
             };
-            for (item, id) in group {
+            for (item, id) in group.into_iter().rev() {
                 self.busy.remove(&item);
-                if !matches!(flow, Ok(Flow::NotTried)) {
+                if flow.as_ref().is_ok_and(|delivered| delivered.untried.contains(&id)) {
+                    self.due.push_front((item, id));
+                } else {
                     self.source.forget(sender.outbox(), (item, id));
                     self.handled_at.insert(id, context.now());
                 }
             }
-            match flow {
+            match flow.map(|delivered| delivered.flow) {
                 Ok(Flow::Open) => {}
-                Ok(Flow::Stopped | Flow::StoppedByRefusal | Flow::NotTried) => self.due.clear(),
+                Ok(Flow::Stopped | Flow::StoppedByRefusal) => self.due.clear(),
                 // An entry that cannot be decoded holds up only its own message.
                 Err(error @ EngineError::Store(StoreError::Corrupt { .. })) => damage = Err(error),
                 Err(error) => outcome = outcome.and(Err(error)),

@@ -28,8 +28,12 @@ pub(super) enum Flow {
     /// It answered with a refusal, and may be refusing everything.
     StoppedByRefusal,
     Stopped,
-    /// It was closed before these entries' turn came.
-    NotTried,
+}
+
+pub(super) struct Delivered {
+    pub(super) flow: Flow,
+    /// Entries whose turn did not come, because the destination closed or the message was full.
+    pub(super) untried: Vec<EventId>,
 }
 
 pub(super) struct Entries<'a> {
@@ -43,11 +47,16 @@ impl<'a> Entries<'a> {
     }
 
     /// Delivers the entries, each after every earlier one of its product.
-    pub(super) async fn deliver(&self, ids: &[EventId], role: RequestRole) -> Result<Flow> {
+    pub(super) async fn deliver(&self, ids: &[EventId], role: RequestRole) -> Result<Delivered> {
         let mut lines = self.load_lines(ids).await?;
-        let mut tried = Vec::new();
-        while self.sender.has_time() {
+        let (mut tried, mut flow) = (Vec::new(), Flow::Open);
+        let pace = self.sender.destination.pace();
+        while flow == Flow::Open && self.sender.has_time() {
             self.set_aside_blocked(&mut lines, &tried, role).await?;
+            // Where every message costs a gap, what is left goes with other entries.
+            if !tried.is_empty() && !pace.gap.is_zero() {
+                break;
+            }
             let now = self.sender.context.now();
             let is_free =
                 |entry: &&mut Entry| entry.delivery.status == DeliveryStatus::Waiting || entry.delivery.is_due(now);
@@ -55,20 +64,30 @@ impl<'a> Entries<'a> {
             for line in &mut lines {
                 next.extend(line.iter_mut().take_while(is_free));
             }
-            next.truncate(self.sender.destination.pace().events_per_message);
+            next.truncate(pace.events_per_message);
             let parcel = self.pack(&next.iter().map(|entry| &***entry).collect::<Vec<_>>()).await?;
             next.truncate(parcel.losses.len());
             if next.is_empty() {
                 break;
             }
+            let is_open = |turn: &Turn| {
+                role == RequestRole::Probe || turn.health.readiness(self.sender.context.now()) == Readiness::Open
+            };
+            let Some(turn) = self.sender.next_turn().await?.filter(|turn| !turn.are_events_paused && is_open(turn))
+            else {
+                flow = Flow::Stopped;
+                break;
+            };
             tried.extend(next.iter().map(|entry| entry.id));
-            match self.attempt(&mut next, &parcel, role).await? {
-                Some(Flow::Open) => {}
-                Some(stopped) => return Ok(stopped),
-                None => break,
-            }
+            let Some(after) = self.attempt(turn, &mut next, &parcel).await? else {
+                return Ok(Delivered { flow, untried: Vec::new() });
+            };
+            flow = after;
         }
-        Ok(Flow::Open)
+        Ok(Delivered {
+            flow,
+            untried: lines.iter().flatten().map(|entry| entry.id).filter(|id| !tried.contains(id)).collect(),
+        })
     }
 
     /// Sends a completed entry's event again, and says whether it was accepted. The entry stays as it is.
@@ -127,18 +146,8 @@ impl<'a> Entries<'a> {
     }
 
     /// Nothing, if another relay has one of the entries.
-    async fn attempt(
-        &self,
-        entries: &mut [&mut Entry],
-        parcel: &Parcel<'_>,
-        role: RequestRole,
-    ) -> Result<Option<Flow>> {
+    async fn attempt(&self, mut turn: Turn, entries: &mut [&mut Entry], parcel: &Parcel<'_>) -> Result<Option<Flow>> {
         let (sender, context) = (self.sender, self.sender.context);
-        let is_open =
-            |turn: &Turn| role == RequestRole::Probe || turn.health.readiness(context.now()) == Readiness::Open;
-        let Some(mut turn) = sender.next_turn().await?.filter(|turn| !turn.are_events_paused && is_open(turn)) else {
-            return Ok(Some(Flow::NotTried));
-        };
         let (claimed_at, mut claim) = (context.now(), sender.claim(&mut turn));
         for (entry, loss) in entries.iter_mut().zip(&parcel.losses) {
             entry.send(sender.lease(), claimed_at)?;

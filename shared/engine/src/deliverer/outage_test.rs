@@ -26,7 +26,7 @@ pub(super) async fn run(entries: &Entries<'_>, readiness: Readiness) -> Result<b
     let chosen = TestEvents::choose(&undelivered, &accepted, sender.context.now());
 
     let Some(waiting) = chosen.waiting else { return Ok(false) };
-    let flow = entries.deliver(&[waiting.id], RequestRole::Probe).await?;
+    let flow = entries.deliver(&[waiting.id], RequestRole::Probe).await?.flow;
     let took_a_repeat = match (flow, chosen.accepted) {
         (Flow::StoppedByRefusal, Some(accepted)) => entries.repeat(accepted).await?,
         _ => false,

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod adaptive;
+mod admin_changes;
 mod bad_days;
 mod batches;
 mod broken_products;
@@ -24,6 +25,7 @@ mod reserve;
 mod robots;
 mod runs;
 mod shop;
+mod standstills;
 mod steep_prices;
 mod stock;
 mod unreliable_cloud;

@@ -152,3 +152,31 @@ fn removals_are_not_confirmed_once_more_are_held_than_the_admin_saw() {
         assert_eq!(shop.events(), []);
     });
 }
+
+#[test]
+fn a_product_that_moves_to_another_seller_keeps_its_demand() {
+    crawled_shop(2, async |shop| {
+        let weights = [(shop.item(0), crawler_domain::Demand::new(7.0).unwrap())].into();
+        shop.crawler.admin.demand.set(None, &weights).await.unwrap();
+        shop.edit(0, |item| item.seller = "rival".into());
+        shop.crawl(&shop.register("rival", &Default::default(), false).await.unwrap()).await.unwrap();
+        let moved = shop.crawler.queries.products.get(shop.item(0)).await.unwrap().unwrap();
+        assert_eq!((moved.product.seller_id.as_str(), moved.demand), ("rival", 7.0));
+    });
+}
+
+#[test]
+fn a_seller_is_retired_during_its_first_crawl_by_the_count_that_was_shown() {
+    crate::shop::new_shop(400, async |shop| {
+        shop.crawler.admin.runs.start(&shop.id).await.unwrap();
+        let count = async || shop.crawler.queries.sellers.all().await.unwrap()[0].total_product_count;
+        shop.wait_until("some are announced", async || Ok(count().await > 0)).await.unwrap();
+        let shown = count().await;
+        shop.pass_minutes(1).await;
+        assert!((shown + 1..400).contains(&count().await));
+        assert!(shop.crawler.admin.departures.retire(&shop.id, Some(400)).await.is_err());
+        shop.crawler.admin.departures.retire(&shop.id, Some(shown)).await.unwrap();
+        shop.come_to_rest().await.unwrap();
+        assert_eq!((count().await, shop.receiver.catalogue().len()), (0, 0));
+    });
+}

@@ -18,9 +18,17 @@ fn fifty_sellers_due_at_once_all_advance_within_the_limits() {
         }
         // A turn is a batch, so one round of all fifty is about 600 requests.
         shop.pass_minutes(7).await;
-        assert!(
-            shop.crawler.queries.runs.reports(&runs).await.unwrap().iter().all(|report| report.tally.completed > 1)
-        );
+        let completed: Vec<_> = shop
+            .crawler
+            .queries
+            .runs
+            .reports(&runs)
+            .await
+            .unwrap()
+            .iter()
+            .map(|report| report.tally.completed)
+            .collect();
+        assert!(completed.iter().all(|&tasks| tasks > 1), "{completed:?}");
         shop.pass_minutes(3).await;
         let open: Vec<_> = shop
             .crawler
