@@ -1,3 +1,5 @@
+//! The routes of the pool's agents.
+
 use axum::{Json, extract::State};
 use crawler_contract::{Agent, AgentPatch, AgentStats, List, Paging};
 use crawler_domain::AgentId;

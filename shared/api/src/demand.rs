@@ -1,3 +1,5 @@
+//! The routes by which the shop says which products matter most, so that their stock is read more often.
+
 use std::collections::BTreeMap;
 
 use axum::{Json, extract::State};

@@ -1,3 +1,5 @@
+//! The routes of destinations. `default` has them too, but its address and secret come from the settings.
+
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use crawler_contract::{
     Delivery, DeliveryQuery, Destination, DestinationFilter, DestinationPatch, EventFilter, Identity, Job, List,

@@ -1,3 +1,5 @@
+//! The routes of events. Each is shown with its delivery to `default`, and replays here go to that one alone.
+
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{EventFilter, EventQuery, Job, List, Paging, Resync, SampleOutcome, StoredEvent};
 use crawler_domain::{DeliveryStatus, DestinationName, EventId, InvalidValue, ItemNo, OutboxId, SellerId};

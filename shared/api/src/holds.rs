@@ -1,3 +1,5 @@
+//! The routes that show held prices and removals, and confirm those that the admin was shown.
+
 use axum::{Json, extract::State};
 use crawler_contract::{ConfirmPrices, ConfirmRemovals, HeldList, HeldPrice, HeldRemoval, Job, Paging};
 use crawler_domain::{ItemNo, SellerId};

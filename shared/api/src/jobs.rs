@@ -1,3 +1,5 @@
+//! The reply to a request that may outlast its call, which the relay then finishes.
+
 use axum::{Json, http::StatusCode};
 use crawler_contract::Job;
 

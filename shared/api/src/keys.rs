@@ -1,3 +1,5 @@
+//! The routes of API keys. A key is shown once, since only its digest is stored.
+
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use crawler_contract::{Identity, IssuedKey, Key, List, NewKey, Paging};
 use crawler_domain::KeyName;

@@ -1,3 +1,5 @@
+//! Pages of lists, cut to what API Gateway carries and waits for.
+
 use std::time::Duration;
 
 use crawler_contract::List;

@@ -1,3 +1,5 @@
+//! The routes of products.
+
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{Check, CheckRequest, List, Paging, ProductQuery, Run, StoredProduct};
 use crawler_domain::{BrandName, InvalidValue, ItemNo, ProductFilter, SearchText, SellerId};

@@ -1,3 +1,5 @@
+//! The routes of runs and their tasks.
+
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{List, NewRun, Paging, Run, Task, TaskQuery};
 use crawler_domain::{InvalidValue, RunId, SellerId, TaskId};

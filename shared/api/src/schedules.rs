@@ -1,3 +1,5 @@
+//! The routes of a seller's schedule.
+
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{Schedule, SchedulePatch};
 use crawler_domain::SellerId;

@@ -1,3 +1,5 @@
+//! The routes of sellers.
+
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{Handle, Job, List, NewSeller, Paging, PriceGuard, Retirement, Seller, SellerPatch};
 use crawler_domain::{Interval, InvalidValue, SellerId, SweepInterval};

@@ -1,3 +1,5 @@
+//! The routes that show the whole system, and pause or resume it.
+
 use axum::{Json, extract::State};
 use crawler_contract::{DailyQuery, Day, Health, List, Status, StatusPatch};
 use crawler_domain::InvalidValue;

@@ -1,3 +1,5 @@
+//! Raw responses in S3, kept as evidence.
+
 use async_trait::async_trait;
 use bytes::Bytes;
 use crawler_engine::{Archive, ServiceError};

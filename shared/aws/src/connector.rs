@@ -1,3 +1,5 @@
+//! Makes the outlets of added destinations. Only here can one be a bus.
+
 use std::sync::Arc;
 
 use crawler_engine::{Connector, Outlet, Settings, Webhook};

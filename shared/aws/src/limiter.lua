@@ -1,7 +1,7 @@
 -- The whole limiter, so that each operation is atomic. Times are microseconds and are passed in.
--- KEYS[1] is the state: two fields for each agent, `pool` and `turnstile`. KEYS[1 + n] is agent n's hour, scored by
+-- KEYS[1] is the state: two fields for each agent, `pool` and `wait_order`. KEYS[1 + n] is agent n's hour, scored by
 -- time. The last three keys are the hours of checks, listings and refreshes.
--- The rules of the reserve and the turnstile are those of `reserve.rs` and `turnstile.rs` in the domain.
+-- The rules of the reserve and of who goes next are those of `reserve.rs` and `wait_order.rs` in the domain.
 
 local HOUR = 3600e6
 local FIELDS = { 'health', 'barred_until', 'free_at', 'last_used_at', 'lease', 'ever', 'carried', 'carried_until' }
@@ -10,13 +10,13 @@ local operation, now = ARGV[1], tonumber(ARGV[2])
 local CHECK, ROUTINE = 1, 4
 local agents = #KEYS - 4
 
-local function argument(place)
-  return tonumber(ARGV[2 + place])
+local function argument(index)
+  return tonumber(ARGV[2 + index])
 end
 
 local function named_arguments()
   local named = {}
-  for place = 3, #ARGV, 2 do named[ARGV[place]] = tonumber(ARGV[place + 1]) end
+  for index = 3, #ARGV, 2 do named[ARGV[index]] = tonumber(ARGV[index + 1]) end
   return named
 end
 
@@ -26,10 +26,10 @@ local function digits(number)
 end
 
 local function decode(id, text)
-  local agent, place = { id = id, hour = KEYS[1 + id] }, 0
+  local agent, index = { id = id, hour = KEYS[1 + id] }, 0
   for word in string.gmatch(text, '%S+') do
-    place = place + 1
-    agent[FIELDS[place]] = tonumber(word)
+    index = index + 1
+    agent[FIELDS[index]] = tonumber(word)
   end
   return agent
 end
@@ -47,7 +47,7 @@ end
 
 local function write(agent)
   local words = {}
-  for place, field in ipairs(FIELDS) do words[place] = digits(agent[field]) end
+  for index, field in ipairs(FIELDS) do words[index] = digits(agent[field]) end
   redis.call('HSET', KEYS[1], agent.id, table.concat(words, ' '))
 end
 
@@ -97,9 +97,9 @@ end
 
 local function in_order_of_lending(candidates)
   local fields = {}
-  for place, agent in ipairs(candidates) do fields[place] = 'token:' .. agent.id end
-  for place, token_until in ipairs(redis.call('HMGET', KEYS[1], unpack(fields))) do
-    candidates[place].has_token = now < (tonumber(token_until) or 0)
+  for index, agent in ipairs(candidates) do fields[index] = 'token:' .. agent.id end
+  for index, token_until in ipairs(redis.call('HMGET', KEYS[1], unpack(fields))) do
+    candidates[index].has_token = now < (tonumber(token_until) or 0)
   end
   table.sort(candidates, comes_first)
   return candidates
@@ -151,36 +151,36 @@ local function choose(ask, all)
   return nil, soonest
 end
 
-local function read_turnstile()
-  local next_word, turnstile = string.gmatch(redis.call('HGET', KEYS[1], 'turnstile') or '', '%S+'), {}
+local function read_wait_order()
+  local next_word, wait_order = string.gmatch(redis.call('HGET', KEYS[1], 'wait_order') or '', '%S+'), {}
   for class = CHECK, ROUTINE do
     local waiting_until = tonumber(next_word() or 0)
-    turnstile[class] = { waiting_until = waiting_until, passed_over = tonumber(next_word() or 0) }
+    wait_order[class] = { waiting_until = waiting_until, passed_over = tonumber(next_word() or 0) }
   end
-  return turnstile
+  return wait_order
 end
 
-local function write_turnstile(turnstile)
+local function write_wait_order(wait_order)
   local words = {}
-  for class, place in ipairs(turnstile) do words[class] = digits(place.waiting_until) .. ' ' .. place.passed_over end
-  redis.call('HSET', KEYS[1], 'turnstile', table.concat(words, ' '))
+  for class, waiter in ipairs(wait_order) do words[class] = digits(waiter.waiting_until) .. ' ' .. waiter.passed_over end
+  redis.call('HSET', KEYS[1], 'wait_order', table.concat(words, ' '))
 end
 
-local function rank(ask, turnstile, class)
-  return turnstile[class].passed_over >= ask.max_passed_over and class - ROUTINE or class
+local function rank(ask, wait_order, class)
+  return wait_order[class].passed_over >= ask.max_passed_over and class - ROUTINE or class
 end
 
-local function must_yield(ask, turnstile)
-  for class, place in ipairs(turnstile) do
-    if now < place.waiting_until and rank(ask, turnstile, class) < rank(ask, turnstile, ask.class) then return true end
+local function must_yield(ask, wait_order)
+  for class, waiter in ipairs(wait_order) do
+    if now < waiter.waiting_until and rank(ask, wait_order, class) < rank(ask, wait_order, ask.class) then return true end
   end
   return false
 end
 
-local function grant(ask, agent, turnstile, pool_full_at)
-  turnstile[ask.class].waiting_until = 0
-  for _, place in ipairs(turnstile) do place.passed_over = now < place.waiting_until and place.passed_over + 1 or 0 end
-  write_turnstile(turnstile)
+local function grant(ask, agent, wait_order, pool_full_at)
+  wait_order[ask.class].waiting_until = 0
+  for _, waiter in ipairs(wait_order) do waiter.passed_over = now < waiter.waiting_until and waiter.passed_over + 1 or 0 end
+  write_wait_order(wait_order)
   redis.call('HSET', KEYS[1], 'pool', digits(math.max(pool_full_at, now) + ask.pool_gap))
   add(agent.hour, now + ask.lease_length, ask.lease)
   if ask.class ~= ROUTINE then add(urgent_hour(ask.class), now, ask.lease) end
@@ -197,16 +197,16 @@ function operations.acquire(pool_full_at)
   if is_held_back(ask, all) then return { 0, (oldest_at(all) or now) + HOUR - now } end
 
   local agent, agent_ready_at = choose(ask, all)
-  local turnstile = read_turnstile()
-  local has_whole_burst = rank(ask, turnstile, ask.class) <= CHECK
+  local wait_order = read_wait_order()
+  local has_whole_burst = rank(ask, wait_order, ask.class) <= CHECK
   local pool_ready_at = pool_full_at - (has_whole_burst and ask.pool_burst or ask.sparing_burst)
   if not agent then return { 0, math.max(agent_ready_at, pool_ready_at) - now } end
-  if pool_ready_at > now or must_yield(ask, turnstile) then
-    turnstile[ask.class].waiting_until = now + ask.wait_lasts
-    write_turnstile(turnstile)
+  if pool_ready_at > now or must_yield(ask, wait_order) then
+    wait_order[ask.class].waiting_until = now + ask.wait_lasts
+    write_wait_order(wait_order)
     return { 0, pool_ready_at > now and pool_ready_at - now or ask.pool_gap }
   end
-  return grant(ask, agent, turnstile, pool_full_at)
+  return grant(ask, agent, wait_order, pool_full_at)
 end
 
 -- The three counts, and the time of the oldest request or 0.

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use chrono::TimeDelta;
-use crawler_domain::{AgentId, ClockChange, Health, Meter, RequestClass, Time, Turnstile, UrgentUse};
+use crawler_domain::{AgentId, ClockChange, Health, Meter, RequestClass, Time, UrgentUse, WaitOrder};
 use crawler_engine::{Acquired, Ask, Grant, Limiter, Limits, Receipt, ServiceError};
 use redis::{Script, ToRedisArgs};
 
@@ -74,8 +74,8 @@ impl Limiter for RedisLimiter {
             ("pool_gap", micros(limits.pool_gap())),
             ("pool_burst", micros(limits.pool_burst())),
             ("sparing_burst", micros(limits.burst_sparing_a_check())),
-            ("max_passed_over", Turnstile::MAX_PASSED_OVER.into()),
-            ("wait_lasts", micros(Turnstile::WAIT_LASTS)),
+            ("max_passed_over", WaitOrder::MAX_PASSED_OVER.into()),
+            ("wait_lasts", micros(WaitOrder::WAIT_LASTS)),
         ];
         let shares = [
             ("routine_floor", limits.reserve.floor(RequestClass::Routine)),

@@ -1,3 +1,5 @@
+//! The work queue on SQS. A message only names its work, so a late or repeated one does no harm.
+
 use async_trait::async_trait;
 use aws_sdk_sqs::{Client, types::SendMessageBatchRequestEntry};
 use crawler_domain::WorkId;

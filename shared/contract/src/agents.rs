@@ -1,3 +1,5 @@
+//! The pool's agents, as the API shows them. A token never appears here.
+
 use chrono::{DateTime, Utc};
 use crawler_domain::AgentStatus;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! A check at checkout: its terms and its answer.
+
 use chrono::{DateTime, Utc};
 use crawler_domain::{Availability, CheckReason};
 use serde::{Deserialize, Serialize};

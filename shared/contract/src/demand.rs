@@ -1,3 +1,5 @@
+//! The weights that the shop gives its products.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

@@ -1,3 +1,5 @@
+//! Destinations and their deliveries, as the API takes and shows them.
+
 use chrono::{DateTime, Utc};
 use crawler_domain::{DeliveryStatus, DestinationKind};
 use serde::{Deserialize, Serialize};

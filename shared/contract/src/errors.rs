@@ -1,3 +1,5 @@
+//! The body of every error reply.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

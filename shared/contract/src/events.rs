@@ -1,3 +1,5 @@
+//! Events, as receivers get them and as the API shows them.
+
 use chrono::{DateTime, Utc};
 use crawler_domain::{DeliveryStatus, EventReason};
 use serde::{Deserialize, Serialize};

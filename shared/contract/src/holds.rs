@@ -1,3 +1,5 @@
+//! Held prices and removals, and their confirmation.
+
 use chrono::{DateTime, Utc};
 use crawler_domain::ItemNo;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! API keys, and who is calling.
+
 use chrono::{DateTime, Utc};
 use crawler_domain::{ApiKey, Role};
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! The shape that every list has.
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

@@ -1,3 +1,5 @@
+//! What needs a person. Each problem comes as data and in English, so that no client has to parse a sentence.
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

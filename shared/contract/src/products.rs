@@ -1,3 +1,5 @@
+//! A product, as receivers get it and as the API shows it.
+
 use chrono::{DateTime, Utc};
 use crawler_domain::UnlistedReason;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! Runs and tasks, as the API shows them.
+
 use chrono::{DateTime, NaiveDate, Utc};
 use crawler_domain::{RunKind, RunStatus, TaskStatus, TaskType};
 use serde::{Deserialize, Serialize};

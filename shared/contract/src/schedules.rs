@@ -1,3 +1,5 @@
+//! A seller's schedule, as the API shows it.
+
 use chrono::{DateTime, Utc};
 use crawler_domain::ScheduleStatus;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! Sellers, as the API takes and shows them.
+
 use chrono::{DateTime, Utc};
 use crawler_domain::{CrawlMode, ListingKind, SellerStatus};
 use serde::{Deserialize, Serialize};

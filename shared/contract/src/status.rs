@@ -1,3 +1,5 @@
+//! The whole system at a glance.
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;

@@ -1,3 +1,5 @@
+//! The two ways in which the domain refuses: a value that is not valid, and a step that is not allowed now.
+
 use std::fmt::Display;
 
 use strum::VariantArray;

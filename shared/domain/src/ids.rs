@@ -1,3 +1,5 @@
+//! Ids. Each is a type of its own, checked as it is made, so that one cannot be passed for another.
+
 use std::{fmt, str::FromStr};
 
 use md5::{Digest, Md5};

@@ -1,3 +1,5 @@
+//! Times and waits. Nothing here reads a clock, so that a simulation replays exactly.
+
 use chrono::{DateTime, TimeDelta, Utc};
 
 use crate::DataHash;

@@ -1,3 +1,5 @@
+//! What every part of the engine needs: the store, the settings and the clock.
+
 use std::sync::Arc;
 
 use crawler_domain::Time;

@@ -1,3 +1,5 @@
+//! The engine's errors, and the two ways to meet a conflict: try again, or leave it to the other writer.
+
 use std::fmt::Display;
 
 use crawler_domain::{IllegalTransition, InvalidValue};

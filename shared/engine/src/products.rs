@@ -1,3 +1,5 @@
+//! Loading products, and noting a failed read, for the several parts of the engine that do so.
+
 use crawler_domain::{CatalogueEntry, ItemNo, Product, ProductTask, SellerId, Time, Work};
 use crawler_store::{Reader, Transaction};
 

@@ -1,3 +1,5 @@
+//! The relay's tick. On AWS it runs once a minute; `serve` runs the same steps as loops.
+
 use chrono::TimeDelta;
 use crawler_domain::Time;
 

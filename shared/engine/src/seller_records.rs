@@ -1,3 +1,5 @@
+//! A seller's records, read together because most decisions need all of them.
+
 use crawler_domain::{Schedule, Seller, SellerActivity, SellerId, Time};
 use crawler_store::{Reader, Reads, Restoration, ReviewTotals, Stored, Transaction};
 

@@ -1,3 +1,5 @@
+//! The clock, and when work must stop. Both are passed in, so that tests can run in virtual time.
+
 use std::time::Duration;
 
 use chrono::{SubsecRound, TimeDelta, Utc};

@@ -1,3 +1,5 @@
+//! Why a data folder cannot be opened, backed up or restored. An error about a file names it.
+
 use std::path::{Path, PathBuf};
 
 use crawler_engine::{BadSetting, EngineError};

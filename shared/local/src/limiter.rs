@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet, io, path::Path, sync::Arc};
 use async_trait::async_trait;
 use chrono::TimeDelta;
 
-use crawler_domain::{AgentId, ClockChange, Health, Meter, RequestClass, Time, Turnstile, UrgentUse, Usage};
+use crawler_domain::{AgentId, ClockChange, Health, Meter, RequestClass, Time, UrgentUse, Usage, WaitOrder};
 use crawler_engine::{Acquired, Ask, Grant, Limiter, Limits, Receipt, ServiceError};
 use parking_lot::Mutex;
 
@@ -65,7 +65,7 @@ struct State {
     /// When the pool's bucket is full again.
     pool_full_at: Time,
     leases: u64,
-    turnstile: Turnstile,
+    wait_order: WaitOrder,
     /// The grants for checks, listings and refreshes.
     urgent: [Hour; 3],
     journal: Option<Journal>,
@@ -113,14 +113,14 @@ impl State {
         });
         let (agent_ready_at, .., id) = ranked.min().ok_or(now + Limits::WINDOW)?;
 
-        let has_whole_burst = ask.class == RequestClass::Check || self.turnstile.is_overdue(ask.class);
+        let has_whole_burst = ask.class == RequestClass::Check || self.wait_order.is_overdue(ask.class);
         let burst = if has_whole_burst { limits.pool_burst() } else { limits.burst_sparing_a_check() };
         let pool_ready_at = self.pool_full_at - burst;
         if agent_ready_at > now {
             return Err(agent_ready_at.max(pool_ready_at));
         }
-        if pool_ready_at > now || self.turnstile.must_yield(ask.class, now) {
-            self.turnstile.note_waiting(ask.class, now);
+        if pool_ready_at > now || self.wait_order.must_yield(ask.class, now) {
+            self.wait_order.note_waiting(ask.class, now);
             return Err(if pool_ready_at > now { pool_ready_at } else { now + limits.pool_gap() });
         }
         Ok(id)
@@ -153,7 +153,7 @@ impl LocalLimiter {
                 is_loaded: false,
                 pool_full_at: never,
                 leases: 0,
-                turnstile: Turnstile::default(),
+                wait_order: WaitOrder::default(),
                 urgent: Default::default(),
                 journal: None,
                 unseen: Unseen::default(),
@@ -218,7 +218,7 @@ impl Limiter for LocalLimiter {
         }
         state.leases += 1;
         state.pool_full_at = state.pool_full_at.max(now) + limits.pool_gap();
-        state.turnstile.note_grant(ask.class, now);
+        state.wait_order.note_grant(ask.class, now);
         if let Some(hour) = state.urgent.get_mut(ask.class.index()) {
             hour.insert((now, state.leases));
         }
@@ -289,7 +289,7 @@ impl Limiter for LocalLimiter {
             agent.meter.last_used_at = agent.meter.last_used_at.map(|at| change.past(at));
         }
         state.pool_full_at = state.pool_full_at.min(now + self.limits.pool_burst() + self.limits.pool_gap());
-        state.turnstile = Turnstile::default();
+        state.wait_order = WaitOrder::default();
         Ok(())
     }
 

@@ -1,3 +1,5 @@
+//! Outlets for `serve`, which put an event on the disk before it leaves.
+
 use std::sync::Arc;
 
 use async_trait::async_trait;

@@ -1,3 +1,5 @@
+//! The work queue in memory. Losing it is safe, since leases bring the work back.
+
 use async_trait::async_trait;
 use crawler_domain::WorkId;
 use crawler_engine::{Queue, QueuedWork};

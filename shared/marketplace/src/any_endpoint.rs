@@ -1,3 +1,5 @@
+//! Reads a response without being told which endpoint it came from.
+
 use crawler_domain::{ListingKind, TaskType};
 
 use crate::{Unreadable, body::decode, detail::read_detail, options::read_options, parse_listing};

@@ -1,3 +1,5 @@
+//! Makes one request, and sorts its reply by what the crawler must do about it.
+
 use std::{fmt, sync::Arc, time::Duration};
 
 use chrono::TimeDelta;

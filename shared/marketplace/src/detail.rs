@@ -1,3 +1,5 @@
+//! Reads a product's detail. Each field is read alone, so that one that has changed shape costs no other.
+
 use std::collections::BTreeSet;
 
 use crawler_domain::{Category, DetailReading, ItemNo, Reading, without_scheme};

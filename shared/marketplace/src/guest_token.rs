@@ -1,3 +1,5 @@
+//! The guest token that the marketplace gives a visitor.
+
 use std::collections::BTreeMap;
 
 use chrono::TimeDelta;

@@ -1,3 +1,5 @@
+//! Reads a page of a seller's listing.
+
 use crawler_domain::{DataHash, ItemNo, ListingKind, ListingReading, PageSummary, Reading, Won};
 use serde_json::{Value, value::RawValue};
 

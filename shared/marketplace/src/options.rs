@@ -1,3 +1,5 @@
+//! Reads a product's options and their stock.
+
 use crawler_domain::{ItemNo, OptionReading};
 use serde_json::value::RawValue;
 

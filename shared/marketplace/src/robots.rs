@@ -1,3 +1,5 @@
+//! What `robots.txt` allows.
+
 use chrono::TimeDelta;
 use texting_robots::Robot;
 

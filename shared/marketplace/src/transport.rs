@@ -1,3 +1,5 @@
+//! HTTP behind a trait, so that the simulation needs no socket.
+
 use std::{error::Error, time::Duration};
 
 use async_trait::async_trait;

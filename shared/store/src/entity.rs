@@ -1,3 +1,5 @@
+//! A record's key and lifetime, and the revision that makes writing it safe.
+
 use crawler_domain::Time;
 use derive_more::{Deref, DerefMut};
 use serde::{Serialize, de::DeserializeOwned};

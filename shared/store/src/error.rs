@@ -1,3 +1,5 @@
+//! Why the store failed. Callers try again after a conflict, wait when it is unavailable, and report damage.
+
 use crate::{FORMAT_VERSION, TableError};
 
 #[derive(Debug, thiserror::Error)]

@@ -1,3 +1,5 @@
+//! Which events or outbox entries a list or a replay is about.
+
 use std::collections::BTreeSet;
 
 use crawler_domain::{

@@ -1,3 +1,5 @@
+//! Queries get this in place of the store, so that they cannot write.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_domain::DataHash;

@@ -1,3 +1,5 @@
+//! Every write is conditional on what was read. This is the one way to go again when that has changed.
+
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder, RetryableWithContext};

@@ -1,3 +1,5 @@
+//! Writing, and the check that the table's format is one that this release knows.
+
 use std::sync::Arc;
 
 use chrono::TimeDelta;

@@ -1,3 +1,5 @@
+//! A product is several items. This reads them as one, and writes only those that differ.
+
 use crawler_domain::{
     CatalogueEntry, EventSummary, ItemNo, Parts, Product, ProductCounts, ProductEvent, ProductState, SearchRow,
     SellerId, TaskType, Time,

@@ -1,3 +1,5 @@
+//! A transaction is built from records, and only then turned into the table's actions.
+
 use chrono::TimeDelta;
 use crawler_domain::{DataHash, ProductCounts, Run, RunId, SellerId, Tally, Time};
 

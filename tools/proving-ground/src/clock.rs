@@ -1,3 +1,5 @@
+//! A clock that follows tokio's, so that days pass in moments.
+
 use std::sync::Arc;
 
 use chrono::{SubsecRound, TimeDelta};

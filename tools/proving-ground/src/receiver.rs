@@ -1,3 +1,5 @@
+//! Receivers that remember what they were sent, and answer as a test tells them to.
+
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use async_trait::async_trait;

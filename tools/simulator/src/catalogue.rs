@@ -1,3 +1,5 @@
+//! What the simulated sellers have for sale.
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;

@@ -1,3 +1,5 @@
+//! The ways in which the real marketplace may differ, since nobody has seen it. Tests turn each on.
+
 use serde::Deserialize;
 
 use crate::{Item, Limits};

@@ -1,3 +1,5 @@
+//! Which endpoint a request is for.
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;

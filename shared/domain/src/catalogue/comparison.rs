@@ -1,3 +1,5 @@
+//! What counts as a change. Fields are compared, since a response moves in ways that its product does not.
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! The shop's interest in a product, which sets how often its stock is read.
+
 use serde::{Deserialize, Serialize};
 
 use crate::InvalidValue;

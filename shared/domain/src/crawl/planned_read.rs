@@ -1,3 +1,5 @@
+//! What a run decides to read, before there is a task for it.
+
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{EnumString, VariantArray};
 

@@ -1,3 +1,5 @@
+//! The address that a task asks for.
+
 use serde::{Deserialize, Serialize};
 
 use crate::{InvalidValue, ItemNo, TaskType};

@@ -1,3 +1,5 @@
+//! One crawl of one seller. Its counts are in a tally of their own, since every worker adds to them.
+
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! A run's counts. They are added to, never replaced, so that workers need not take turns.
+
 use serde::{Deserialize, Serialize};
 
 use crate::rate::percent;

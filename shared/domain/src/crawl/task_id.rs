@@ -1,3 +1,5 @@
+//! The ids of tasks and of work. They are derived, so that a repeated step makes nothing twice.
+
 use std::{fmt, str::FromStr};
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};

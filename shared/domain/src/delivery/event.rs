@@ -1,3 +1,5 @@
+//! An event holds the whole product, so that the latest one makes up for any that were missed.
+
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};

@@ -1,3 +1,5 @@
+//! An outbox entry. Each destination has its own for an event, so that none holds up another.
+
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
 use serde::{Deserialize, Serialize};

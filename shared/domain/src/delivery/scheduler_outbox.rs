@@ -1,3 +1,6 @@
+//! A change to a seller's rule. It is stored with the schedule and applied later, since EventBridge cannot join a
+//! transaction.
+
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
 use serde::{Deserialize, Serialize};

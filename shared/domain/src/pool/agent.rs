@@ -1,3 +1,5 @@
+//! One of the pool's agents: its token, its health, and whether it may be lent.
+
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! The pool's agents are a fixed set, so an agent's number gives its user-agent string.
+
 use std::str::FromStr;
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};

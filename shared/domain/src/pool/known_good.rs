@@ -1,3 +1,5 @@
+//! A request that has worked. Asking it again tells an outage from products that are broken.
+
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use serde_with::serde_as;

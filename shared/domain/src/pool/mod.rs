@@ -8,8 +8,8 @@ mod outcome;
 mod pause;
 mod reserve;
 mod token;
-mod turnstile;
 mod usage;
+mod wait_order;
 
 pub use agent::{AgentStatus, Health, PoolStats, UserAgent, UserAgentState};
 pub use agent_id::AgentId;
@@ -19,5 +19,5 @@ pub use outcome::{RequestOutcome, RequestRole, Setback};
 pub use pause::{Admission, Pause, Pool, PoolState, RequesterId};
 pub use reserve::{PoolHour, RequestClass, Reserve, UrgentUse};
 pub use token::{SealedToken, Token};
-pub use turnstile::Turnstile;
 pub use usage::{AgentUsage, Meter, Usage, UsageState};
+pub use wait_order::WaitOrder;

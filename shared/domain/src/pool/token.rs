@@ -1,3 +1,5 @@
+//! A guest token. It is stored only encrypted, and is never shown.
+
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use serde_with::serde_as;

@@ -1,3 +1,5 @@
+//! What is going on for a seller. It is apart from the seller's settings, since every run writes it.
+
 use chrono::TimeDelta;
 use derive_more::{Deref, From};
 use serde::{Deserialize, Serialize};

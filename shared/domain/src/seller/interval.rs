@@ -1,3 +1,5 @@
+//! How often a seller is crawled.
+
 use std::str::FromStr;
 
 use chrono::TimeDelta;

@@ -1,3 +1,5 @@
+//! A seller's schedule. Each change raises an event, which brings its rule into line.
+
 use std::str::FromStr;
 
 use chrono::TimeDelta;

@@ -1,3 +1,5 @@
+//! The states of a schedule.
+
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{EnumString, VariantArray};
 

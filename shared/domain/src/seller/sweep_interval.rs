@@ -1,3 +1,5 @@
+//! How often an adaptive seller's listing is read.
+
 use serde::{Deserialize, Serialize};
 
 use crate::InvalidValue;

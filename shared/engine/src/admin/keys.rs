@@ -1,3 +1,5 @@
+//! Makes and revokes API keys.
+
 use crawler_contract::{IssuedKey, Key};
 use crawler_domain::{ApiKey, ApiKeys, KeyName, Role};
 

@@ -1,3 +1,5 @@
+//! Starts and cancels runs, refreshes products, and retries tasks.
+
 use crawler_domain::{Cancellation, IllegalTransition, ItemNo, RunId, RunKind, SellerId, Task, TaskId, TaskType, Work};
 use crawler_store::{Stored, Transaction};
 

@@ -1,3 +1,5 @@
+//! The limiter may lose its memory, so the table keeps a copy from which to rebuild it.
+
 use std::sync::Arc;
 
 use chrono::TimeDelta;

@@ -1,3 +1,5 @@
+//! The agents as they are now. The table knows their status, and the limiter their use.
+
 use std::sync::Arc;
 
 use crawler_domain::{AgentId, AgentUsage, Time, Usage, UserAgent};

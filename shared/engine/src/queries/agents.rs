@@ -1,3 +1,5 @@
+//! The pool's agents and their statistics.
+
 use std::sync::Arc;
 
 use crawler_contract::{Agent, AgentStats};

@@ -1,3 +1,5 @@
+//! Reads several things side by side, and keeps their order.
+
 use futures::{StreamExt, TryStreamExt};
 
 use crate::error::Result;

@@ -1,3 +1,5 @@
+//! API keys, and the one that a caller presents.
+
 use crawler_contract::{Identity, Key};
 use crawler_domain::ApiKeys;
 use crawler_store::Reader;

@@ -1,3 +1,5 @@
+//! Products, alone, by seller and by search.
+
 use std::{collections::BTreeMap, sync::Arc};
 
 use crawler_contract::{StoredProduct, Weight};

@@ -1,3 +1,5 @@
+//! Runs, their tasks, and their sums by day.
+
 use std::sync::Arc;
 
 use chrono::Days;

@@ -1,3 +1,5 @@
+//! Sellers and their schedules.
+
 use std::sync::Arc;
 
 use chrono::{Days, NaiveDate};

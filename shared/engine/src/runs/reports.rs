@@ -1,3 +1,5 @@
+//! A run together with its tally, which is a record of its own.
+
 use crawler_domain::{Run, RunId, Tally};
 use crawler_store::{Reader, Reads, Stored, StoredTally};
 

@@ -1,3 +1,5 @@
+//! Starts runs. A seller's activity names its open run, which is what keeps a second from starting.
+
 use crawler_domain::{
     ItemNo, ListingWalk, PlannedRead, Run, RunId, RunKind, Schedule, Seller, SellerActivity, SellerId, SellerStatus,
     TaskType, Time, Work,

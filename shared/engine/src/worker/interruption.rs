@@ -1,3 +1,5 @@
+//! Why work stopped, and what that costs its task. Only a fault of its own spends an attempt.
+
 use crawler_domain::{Backoff, Setback, Time, Work};
 use crawler_store::{MayConflict, StoreError};
 

@@ -1,3 +1,5 @@
+//! The agents that have been stored.
+
 use crawler_domain::UserAgent;
 
 use crate::{StoreError, Stored, layout, pager::Pager, range::Range, records_by_key::RecordsByKey};

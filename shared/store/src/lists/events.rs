@@ -1,3 +1,5 @@
+//! Events by product and by time.
+
 use crawler_domain::{EventId, EventSummary, ItemNo, ProductEvent};
 
 use crate::{

@@ -1,3 +1,5 @@
+//! The index holds only keys, so an id is read from its key.
+
 use crate::{StoreError, item::Key};
 
 /// The id in a key of the form `KIND#id`.

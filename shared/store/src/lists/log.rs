@@ -1,3 +1,5 @@
+//! The log, and the events that are waiting for their numbers.
+
 use crawler_domain::{EventSummary, LogPage, Time};
 
 use crate::{

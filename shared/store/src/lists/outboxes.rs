@@ -1,3 +1,5 @@
+//! Outbox entries. An entry's status decides its partition of the index, so that finding those due reads no others.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_domain::{DeliveryStatus, EventId, ItemNo, OutboxId, ProductOutbox, Time};

@@ -1,3 +1,5 @@
+//! A seller's catalogue, and its products.
+
 use std::collections::BTreeMap;
 
 use crawler_domain::{CatalogueEntry, Demand, ItemNo, ProductCounts, SellerId, Time};

@@ -1,3 +1,5 @@
+//! Runs, and what each has recorded.
+
 use crawler_domain::{Run, RunId, SellerId};
 
 use crate::{

@@ -1,3 +1,5 @@
+//! Sellers, their schedules and their daily sums.
+
 use chrono::NaiveDate;
 use crawler_domain::{Schedule, Seller, SellerActivity, SellerId, Time};
 

@@ -1,3 +1,5 @@
+//! `crawlctl agents`.
+
 use anyhow::Result;
 use crawler_contract::{Agent, AgentPatch, AgentStats};
 use crawler_domain::{AgentId, AgentStatus};

@@ -1,3 +1,5 @@
+//! `crawlctl destinations`.
+
 use anyhow::Result;
 use crawler_contract::{
     Delivery, DeliveryQuery, Destination, DestinationFilter, DestinationPatch, NewDestination, SecretRotation,

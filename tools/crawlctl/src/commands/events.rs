@@ -1,3 +1,5 @@
+//! `crawlctl events`.
+
 use anyhow::{Result, bail};
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use crawler_contract::{Change, Event, EventFilter, EventQuery, EventType, SampleOutcome, StoredEvent, shortened};

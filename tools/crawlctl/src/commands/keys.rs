@@ -1,3 +1,5 @@
+//! `crawlctl keys`.
+
 use anyhow::Result;
 use crawler_contract::{Identity, IssuedKey, Key, NewKey};
 use crawler_domain::{KeyName, Role};

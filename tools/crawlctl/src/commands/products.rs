@@ -1,3 +1,5 @@
+//! `crawlctl products`.
+
 use anyhow::Result;
 use crawler_contract::{Check, CheckRequest, ProductOption, ProductQuery, StoredProduct};
 use crawler_domain::{Availability, ItemNo, SellerId};

@@ -1,3 +1,5 @@
+//! The commands that start, follow and list runs.
+
 use anyhow::Result;
 use crawler_contract::{Day, NewRun, Run, Seller, Task, TaskQuery};
 use crawler_domain::{RunId, RunStatus, SellerId, TaskId, TaskStatus};

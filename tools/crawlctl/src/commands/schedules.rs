@@ -1,3 +1,5 @@
+//! `crawlctl schedules`.
+
 use anyhow::Result;
 use crawler_contract::{Schedule, SchedulePatch, Seller};
 use crawler_domain::{ScheduleStatus, SellerId};

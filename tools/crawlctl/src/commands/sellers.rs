@@ -1,3 +1,5 @@
+//! `crawlctl sellers`.
+
 use anyhow::Result;
 use crawler_contract::{Handle, NewSeller, PriceGuard, Resync, Retirement, Seller, SellerPatch};
 use crawler_domain::{CrawlMode, ItemNo, ListingKind, SellerId, SellerStatus};

@@ -1,3 +1,5 @@
+//! What every command that calls the API is given.
+
 use anyhow::Result;
 use crawler_contract::Job;
 use serde::Serialize;

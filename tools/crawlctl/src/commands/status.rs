@@ -1,3 +1,5 @@
+//! `crawlctl status`, `pause` and `resume`.
+
 use anyhow::Result;
 use crawler_contract::{Status, StatusPatch};
 

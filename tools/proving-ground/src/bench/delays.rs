@@ -1,3 +1,5 @@
+//! How long changes took to be noticed.
+
 use serde::Serialize;
 
 use super::{model::Life, orders::OrderCounts};

@@ -5,12 +5,12 @@ use chrono::TimeDelta;
 use crate::{RequestClass, Time};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Turnstile {
+pub struct WaitOrder {
     waiting_until: [Time; 4],
     passed_over: [u8; 4],
 }
 
-impl Turnstile {
+impl WaitOrder {
     /// A class that has let this many requests go first is next.
     pub const MAX_PASSED_OVER: u8 = 4;
     /// A waiter asks again sooner than this. One that does not has gone.
