@@ -989,7 +989,7 @@ export interface components {
             paused: boolean;
             /**
              * Format: date-time
-             * @description The secret from before the last rotation signs too, until then.
+             * @description Secrets from before a rotation sign too, the last of them until then.
              */
             previousSecretUntil?: string | null;
             /** @description A webhook's signing secret. Only the replies to creating it and to rotating it have one. */
@@ -1015,6 +1015,11 @@ export interface components {
             downSince?: string | null;
             lastError?: string | null;
             status: components["schemas"]["DestinationStatus"];
+            /**
+             * Format: date-time
+             * @description It has asked for time with `Retry-After`. Nothing is sent until then, unless an admin resumes it.
+             */
+            waitingUntil?: string | null;
         };
         DestinationLag: {
             failed: number;
@@ -1280,7 +1285,7 @@ export interface components {
                 paused: boolean;
                 /**
                  * Format: date-time
-                 * @description The secret from before the last rotation signs too, until then.
+                 * @description Secrets from before a rotation sign too, the last of them until then.
                  */
                 previousSecretUntil?: string | null;
                 /** @description A webhook's signing secret. Only the replies to creating it and to rotating it have one. */
@@ -1555,13 +1560,162 @@ export interface components {
             advice: string;
             /** @description The destination that it is about, if any. */
             destination?: string | null;
+            details?: components["schemas"]["ProblemDetails"] | null;
             kind: components["schemas"]["ProblemKind"];
             message: string;
             sellerId?: string | null;
             severity: components["schemas"]["Severity"];
         };
+        /** @description A `kind` has one or more reasons. A `cause` is the text of an error, and `itemNos` are the first few of `count`. */
+        ProblemDetails: {
+            cause: string;
+            /** @enum {string} */
+            reason: "storageFailing";
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "damagedEvent";
+        } | {
+            /** Format: int64 */
+            capacity: number;
+            /** Format: int64 */
+            planned: number;
+            /** @enum {string} */
+            reason: "overcommitted";
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "limiterUnreachable";
+        } | {
+            /** @enum {string} */
+            reason: "silentRelay";
+            /** Format: date-time */
+            since: string;
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "marketplaceDown";
+            /** Format: date-time */
+            since: string;
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "longRefusal";
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until: string;
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "longOutage";
+            /** Format: date-time */
+            since: string;
+            /** Format: date-time */
+            until: string;
+        } | {
+            /** Format: int32 */
+            blocked: number;
+            /** @enum {string} */
+            reason: "noAgents";
+            /** Format: int32 */
+            suspended: number;
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "destinationGone";
+        } | {
+            /** @enum {string} */
+            reason: "destinationPaused";
+            /** Format: date-time */
+            since: string;
+        } | {
+            /** @enum {string} */
+            reason: "deliveriesPaused";
+            /** Format: date-time */
+            since: string;
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "destinationDown";
+            /** Format: date-time */
+            since: string;
+        } | {
+            count: number;
+            /** @enum {string} */
+            reason: "failedEvents";
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "lastDeliveryFailed";
+        } | {
+            /** Format: date-time */
+            at: string;
+            /** @enum {string} */
+            reason: "restored";
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "failedRun";
+        } | {
+            /** Format: int32 */
+            count: number;
+            executionId?: string | null;
+            itemNos: number[];
+            /** @enum {string} */
+            reason: "staleValues";
+        } | {
+            executionId: string;
+            /** @enum {string} */
+            reason: "unreadableRun";
+        } | {
+            /** Format: int32 */
+            count: number;
+            itemNos: number[];
+            /** @enum {string} */
+            reason: "failingProducts";
+        } | {
+            /** @enum {string} */
+            reason: "sellerAway";
+        } | {
+            /** @enum {string} */
+            reason: "emptySeller";
+        } | {
+            /** Format: int32 */
+            count: number;
+            /** @enum {string} */
+            reason: "heldRemovals";
+        } | {
+            /** Format: int32 */
+            count: number;
+            /** @enum {string} */
+            reason: "heldPrices";
+        } | {
+            /** Format: int32 */
+            count: number;
+            /** @enum {string} */
+            reason: "unwatchedProducts";
+            why: components["schemas"]["Unwatched"];
+        } | {
+            cause: string;
+            /** @enum {string} */
+            reason: "failedSchedule";
+        } | {
+            /** @enum {string} */
+            reason: "listingOverdue";
+        } | {
+            /** Format: int32 */
+            count: number;
+            /** @enum {string} */
+            reason: "listingsIncomplete";
+        } | {
+            /** @enum {string} */
+            reason: "allowanceTooSmall";
+            /** Format: int32 */
+            smallest: number;
+        };
         /** @enum {string} */
-        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY" | "HELD_PRICES" | "EMPTY_SELLER" | "FAILING_PRODUCTS" | "STORAGE_TROUBLE" | "RESTORED" | "OVERCOMMITTED" | "UNWATCHED_PRODUCTS" | "SELLER_AWAY";
+        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY" | "HELD_PRICES" | "EMPTY_SELLER" | "FAILING_PRODUCTS" | "STORAGE_TROUBLE" | "RESTORED" | "OVERCOMMITTED" | "UNWATCHED_PRODUCTS" | "SELLER_AWAY" | "MARKETPLACE_DOWN";
         Product: {
             brand?: string | null;
             /**
@@ -1570,7 +1724,14 @@ export interface components {
              */
             brandCode?: number | null;
             brandNameKr?: string | null;
+            /**
+             * Format: int64
+             * @description Other sellers' listings of the same product share it.
+             */
+            catalogId?: number | null;
             categories: components["schemas"]["Category"][];
+            /** @description The header category's code and then the most exact one, such as `W16r05`. A code alone is not unique. */
+            categoryKey?: string | null;
             condition?: string | null;
             currency: string;
             /** @description The seller's HTML, without scripts, handlers, frames, forms and active addresses. */
@@ -1781,6 +1942,8 @@ export interface components {
         Severity: "CRITICAL" | "WARNING";
         Shipping: {
             customsDuty?: boolean | null;
+            /** @description The seller's average delivery time, in the marketplace's words. A change to it alone makes no event. */
+            deliveryText?: string | null;
             /** Format: int64 */
             fee?: number | null;
             feeType?: string | null;
@@ -1856,7 +2019,9 @@ export interface components {
             type: string;
         };
         /** @enum {string} */
-        WaitReason: "PAUSED" | "MARKETPLACE" | "RETRY" | "BUDGET";
+        Unwatched: "sellerInactive" | "scheduleInactive" | "noSchedule";
+        /** @enum {string} */
+        WaitReason: "PAUSED" | "MARKETPLACE" | "RETRY" | "BUDGET" | "AGENTS";
         /** @description Why open work is not moving. */
         Waiting: {
             advice: string;
