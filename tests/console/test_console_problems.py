@@ -33,24 +33,32 @@ def test_a_restored_seller_is_resynced_from_the_overview(console, crawler, items
 
 
 def test_critical_problems_come_first_and_each_leads_somewhere(console, crawler):
-    def problem(kind, severity, seller, action):
-        text = {"message": f"About {kind}", "advice": f"Advice on {kind}", "action": f"crawlctl {action}"}
-        return {"kind": kind, "severity": severity, "sellerId": seller, **text}
+    def problem(kind, severity, seller, **details):
+        # The words name no run or product, so the links can come only from the details.
+        text = {"message": f"About {kind}", "advice": f"Advice on {kind}", "action": "crawlctl status"}
+        return {"kind": kind, "severity": severity, "sellerId": seller, "details": details, **text}
 
     status = crawler.start().get("/v1/status")
     status["problems"] = [
-        problem("FAILING_PRODUCTS", "WARNING", "atelier", "products refresh 117 --wait"),
-        problem("UNREADABLE_DATA", "WARNING", "atelier", "crawl atelier --wait"),
-        problem("STORAGE_TROUBLE", "CRITICAL", None, "status"),
+        problem("FAILING_PRODUCTS", "WARNING", "atelier", reason="failingProducts", count=2, itemNos=[117, 118]),
+        problem("UNREADABLE_DATA", "WARNING", "atelier", reason="staleValues", count=1, itemNos=[5], executionId=None),
+        problem("UNREADABLE_DATA", "WARNING", "milano", reason="unreadableRun", executionId="r1"),
+        problem("MARKETPLACE_DOWN", "WARNING", None, reason="marketplaceDown", since="2020-03-01T00:30:00Z", cause="x"),
+        problem("ALLOWANCE_TOO_SMALL", "WARNING", "atelier", reason="allowanceTooSmall", smallest=1200),
+        problem("STORAGE_TROUBLE", "CRITICAL", None, reason="storageFailing", cause="disk full"),
     ]
     console.page.route("**/v1/status", lambda route: route.fulfill(json=status))
     console.sign_in()
     rows = console.card("Needs attention").get_by_role("listitem")
     titles = ["Storage trouble Critical", "Failing products Warning", "Unreadable data Warning"]
+    titles += ["Unreadable data Warning", "Marketplace down Warning", "Allowance too small Warning"]
     expect(rows.get_by_role("heading")).to_have_text(titles)
     expect(rows.first).to_contain_text("Advice on STORAGE_TROUBLE")
     targets = [link.get_attribute("href") for link in rows.get_by_role("link").all()]
-    assert targets == ["#/sellers", "#/products/117", "#/sellers/atelier"]
+    assert targets == ["#/sellers", "#/products/117", "#/sellers/atelier", "#/runs/r1", "#/sellers"]
+    expect(rows.nth(4)).to_contain_text("The marketplace has not worked since 1 Mar 2020, 09:30: x")
+    expect(rows.last).to_contain_text("atelier has outgrown its requests a day; the smallest that would do is 1,200")
+    expect(rows.last.get_by_role("button")).to_have_text("Allow 1,200 a day")
 
 
 def test_a_destination_that_said_it_is_gone_is_tested_and_resumed(console, crawler, market, new_receiver):

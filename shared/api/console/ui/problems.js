@@ -2,7 +2,7 @@
 
 import { change, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { humanise, number, inOwnWords } from "../lib/format.js";
+import { dateTime, humanise, inOwnWords, number } from "../lib/format.js";
 import { crawlButton, pauseButton, scheduleStatusButton } from "./commands.js";
 import { button } from "./controls.js";
 import {
@@ -18,20 +18,23 @@ import { resyncButton } from "./seller-commands.js";
 
 /** @import { Child, Problem, Status } from "../types.js" */
 
-/** The page of the run or product that the command names, or else the seller's. @param {Problem} problem */
-function subjectLink({ sellerId, action }, shownSeller = "") {
-  const [, section, id] = /^crawlctl (runs|products) (?:show|tasks|refresh) (\S+)/.exec(action) ?? [];
-  if (section && id) return linkButton(path(section, id), section === "runs" ? "Open the run" : "Open the product");
+/** The page of the run or product that it is about, or else the seller's. @param {Problem} problem */
+function subjectLink({ sellerId, details }, shownSeller = "") {
+  if (details && "executionId" in details && details.executionId)
+    return linkButton(path("runs", details.executionId), "Open the run");
+  const itemNo = details?.reason === "failingProducts" && details.itemNos[0];
+  if (itemNo) return linkButton(path("products", itemNo), "Open the product");
   return sellerId && sellerId !== shownSeller && linkButton(path("sellers", sellerId), "Open the seller");
 }
 
 /** A test, and the button for what the problem's command does. @param {Problem} problem @param {Status} status */
-function deliveryActions({ destination, action }, status) {
-  if (action === "crawlctl resume --delivery") return pauseButton("delivery", status);
+function deliveryActions({ destination, details }, status) {
+  const reason = details?.reason;
+  if (reason === "deliveriesPaused") return pauseButton("delivery", status);
   const name = destination ?? DEFAULT_DESTINATION;
   const isDefault = name === DEFAULT_DESTINATION;
-  const mustResume = action.startsWith("crawlctl destinations resume ");
-  const hasFailed = isDefault ? status.deliveries.failed > 0 : action.startsWith("crawlctl destinations replay ");
+  const mustResume = reason === "destinationGone" || reason === "destinationPaused";
+  const hasFailed = isDefault ? status.deliveries.failed > 0 : reason === "failedEvents";
   return [
     testButton(name, isDefault ? "Test webhook" : `Test ${name}`),
     mustResume && pauseDestinationButton({ name, paused: true }, `Resume ${name}`),
@@ -40,12 +43,18 @@ function deliveryActions({ destination, action }, status) {
   ];
 }
 
+/** @param {string} sellerId @param {number} dailyRequests */
+function allowButton(sellerId, dailyRequests) {
+  return button(`Allow ${number(dailyRequests)} a day`, async () => {
+    await change(path("sellers", sellerId), { dailyRequests });
+    return `Raised the allowance of ${sellerId}.`;
+  });
+}
+
 /** @param {Problem} problem @param {Status} status @param {string} [shownSeller] @returns {Child} */
 function problemActions(problem, status, shownSeller) {
-  const { kind, sellerId, action } = problem;
+  const { kind, sellerId, details } = problem;
   const seller = sellerId ?? "";
-  // The smallest allowance is available only as the command's last argument.
-  const argument = action.split(" ").at(-1) ?? "";
   switch (kind) {
     case "FAILED_RUN":
     case "STALE_SELLER":
@@ -64,14 +73,12 @@ function problemActions(problem, status, shownSeller) {
     case "RESTORED":
       return resyncButton(seller);
     case "STORAGE_TROUBLE":
+    case "MARKETPLACE_DOWN":
       return linkButton("sellers", "See the latest runs");
     case "FAILED_SCHEDULE":
       return scheduleStatusButton("Activate schedule", seller, "ACTIVE");
     case "ALLOWANCE_TOO_SMALL":
-      return button(`Allow ${number(Number(argument))} a day`, async () => {
-        await change(path("sellers", seller), { dailyRequests: Number(argument) });
-        return `Raised the allowance of ${seller}.`;
-      });
+      return details?.reason === "allowanceTooSmall" && allowButton(seller, details.smallest);
     case "FAILING_DELIVERIES":
       return deliveryActions(problem, status);
     case "OVERCOMMITTED":
@@ -87,6 +94,33 @@ function problemActions(problem, status, shownSeller) {
 /** @param {Problem} problem */
 const isCritical = ({ severity }) => severity === "CRITICAL";
 
+/** The server's message will do unless it holds a time, a request's error or the API's name for a field. @param {Problem} problem */
+function messageOf({ details, message, sellerId, destination }) {
+  const to = destination && destination !== DEFAULT_DESTINATION ? ` to ${destination}` : "";
+  switch (details?.reason) {
+    case "silentRelay":
+      return `The relay has not run since ${dateTime(details.since)}`;
+    case "marketplaceDown":
+      return `The marketplace has not worked since ${dateTime(details.since)}: ${inOwnWords(details.cause)}`;
+    case "longRefusal":
+    case "longOutage":
+      return `Requests are paused from ${dateTime(details.since)} until ${dateTime(details.until)}: ${inOwnWords(details.cause)}`;
+    case "destinationPaused":
+    case "deliveriesPaused":
+      return `Delivery${to} is paused, and events have been waiting since ${dateTime(details.since)}`;
+    case "destinationDown":
+      return `No event has gone out${to} since ${dateTime(details.since)}: ${details.cause}`;
+    case "restored":
+      return `The data was restored at ${dateTime(details.at)}, and ${sellerId} has not been resynced since`;
+    case "failedRun":
+      return `The last run of ${sellerId} failed: ${inOwnWords(details.cause)}`;
+    case "allowanceTooSmall":
+      return `${sellerId} has outgrown its requests a day; the smallest that would do is ${number(details.smallest)}`;
+    default:
+      return message;
+  }
+}
+
 /** @param {Problem} problem */
 function description(problem) {
   const severity = badge(isCritical(problem) ? "bad" : "warn", humanise(problem.severity));
@@ -94,8 +128,8 @@ function description(problem) {
     "div",
     {},
     h("h3", {}, humanise(problem.kind), " ", severity),
-    h("p", {}, inOwnWords(problem.message)),
-    h("p", { class: "detail" }, inOwnWords(problem.advice)),
+    h("p", {}, messageOf(problem)),
+    h("p", { class: "detail" }, problem.advice),
     h("code", {}, problem.action),
   );
 }
