@@ -32,6 +32,17 @@ def test_a_refusing_marketplace_is_explained_on_three_pages(console, crawler, ma
         expect(console.main).not_to_contain_text(re.compile("Expected endin|Expected to end"))
 
 
+def test_without_an_agent_there_is_no_budget_to_compare_with(console, crawler, items):
+    for agent in range(1, 51):
+        crawler.ok("PATCH", f"/v1/agents/{agent}", {"status": "BLOCKED"})
+    crawler.start_run("atelier")
+    console.sign_in()
+    expect(console.card("Waiting")).to_contain_text("Waiting for an agent. Every agent is suspended or blocked.")
+    expect(console.figure("Requests, last hour")).to_have_text(re.compile(r"hour\d+No agent is in service$"))
+    expect(console.card("Requests in the last day")).to_contain_text("No agent is in service")
+    expect(console.main).not_to_contain_text("Budget: 0")
+
+
 def test_a_failed_run_stays_a_problem_when_its_retry_is_cancelled(console, crawler, market):
     market.add("atelier", 3)
     market.set_outage(500)

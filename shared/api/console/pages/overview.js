@@ -28,14 +28,20 @@ function allIsWell(status) {
   return !problems.length && !isHeldUp && h("p", { class: "notice good" }, h("strong", {}, "Nothing needs attention."));
 }
 
+/** The budget is that of the agents in service, so without any there is none. @param {Status["budget"]} budget */
+function requestsFigure({ usedLastHour, perHour }) {
+  if (!perHour) return figure("Requests, last hour", number(usedLastHour), link("agents", "No agent is in service"));
+  return figure(
+    "Requests, last hour",
+    [number(usedLastHour), h("small", {}, ` of ${number(perHour)}`)],
+    bar("Share of the hourly budget used", usedLastHour, perHour),
+  );
+}
+
 /** @param {Status} status @param {Destination[]} destinations */
 function summary({ budget, backlog, waiting }, destinations) {
   return figures(
-    figure(
-      "Requests, last hour",
-      [number(budget.usedLastHour), h("small", {}, ` of ${number(budget.perHour)}`)],
-      bar("Share of the hourly budget used", budget.usedLastHour, budget.perHour),
-    ),
+    requestsFigure(budget),
     figure("Backlog", pluralise(backlog.tasks, "task"), pluralise(backlog.openRuns, "open run")),
     expectedEndFigure({ ...backlog, waiting }, backlog.tasks ? "It cannot be told yet" : "Nothing is waiting"),
     deliveriesFigure(destinations),

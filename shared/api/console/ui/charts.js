@@ -65,16 +65,17 @@ export function budgetChart({ hours, perHour }) {
     ];
   });
   const level = heights.y(perHour);
+  const against = perHour ? `, against a budget of ${number(perHour)}` : ". No agent is in service";
   return chart(
     "requests",
-    `Requests in each of the last 24 hours: at most ${number(peak)}, against a budget of ${number(perHour)}`,
+    `Requests in each of the last 24 hours: at most ${number(peak)}${against}`,
     grid(heights, compact),
     bars,
-    line("limit", 0, level, 1, level),
+    perHour > 0 && line("limit", 0, level, 1, level),
     svg(
       "text",
-      { class: "limit", x: "100%", y: percent(level), dy: -7, "text-anchor": "end" },
-      `Budget: ${number(perHour)} an hour`,
+      { class: "limit", x: "100%", y: percent(perHour ? level : 0), dy: -7, "text-anchor": "end" },
+      perHour ? `Budget: ${number(perHour)} an hour` : "No agent is in service",
     ),
   );
 }

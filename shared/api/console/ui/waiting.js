@@ -10,6 +10,7 @@ import { badge, figure } from "./parts.js";
 const REASONS = {
   PAUSED: { tone: "warn", title: "Crawling is paused" },
   MARKETPLACE: { tone: "warn", title: "Waiting for the marketplace" },
+  AGENTS: { tone: "warn", title: "Waiting for an agent" },
   RETRY: { tone: "warn", title: "Waiting to try again" },
   BUDGET: { tone: "info", title: "Waiting for request budget" },
 };
