@@ -2,7 +2,10 @@
 
 import re
 import threading
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
+import pytest
 from playwright.sync_api import expect
 
 from rig.checks import wait_for
@@ -112,18 +115,50 @@ def test_an_added_destinations_attempts_are_listed_and_its_events_replayed(
 
 
 def test_send_waiting_now_counts_what_goes(console, crawler, market, receiver):
-    receiver.answer = lambda _event: (503, {"Retry-After": "3600"})
+    receiver.answer = lambda _event: 503
     market.add("atelier", 19)
-    crawler.start().register("atelier")
+    crawler.start(CRAWLER_DELIVERY_BACKOFF_SECONDS="600").register("atelier")
     crawler.crawl("atelier")
     console.sign_in("deliveries")
-    expect(console.figure("State")).to_contain_text("Failing")
+    expect(console.figure("State")).to_contain_text("Down")
     expect(console.figure("Waiting")).to_have_text("Waiting19")
     receiver.answer = lambda _event: 204
     console.press("Send waiting now")
     expect(console.toast).to_contain_text("Sending 19 waiting events")
     receiver.wait_for(19)
     expect(console.figure("State")).to_contain_text("Up to date")
+
+
+@pytest.mark.parametrize(
+    ("route", "card", "resume"),
+    [
+        ("destinations", "default", "Resume"),
+        ("deliveries", "Waiting", "Resume"),
+        ("", "Needs attention", "Resume default"),
+    ],
+)
+def test_a_wait_that_the_receiver_asked_for_is_shown_and_ended(console, crawler, market, receiver, route, card, resume):
+    receiver.answer = lambda _event: (503, {"Retry-After": "3600"})
+    market.add("atelier", 3)
+    crawler.start().register("atelier")
+    crawler.crawl("atelier")
+    wait_for("the wait", lambda: crawler.get("/v1/destinations/default")["health"]["waitingUntil"])
+    console.sign_in("deliveries")
+    console.press("Replay events")
+    console.fill({"Seller": "atelier"})
+    console.press("Replay", console.dialog)
+    expect(console.toast.locator(".warn")).to_contain_text("default has asked for time: nothing goes out until")
+    until = datetime.fromisoformat(crawler.get("/v1/destinations/default")["health"]["waitingUntil"])
+    local = until.astimezone(ZoneInfo("Asia/Seoul")).strftime("%H:%M")
+    expect(console.figure("State")).to_contain_text(re.compile(f"WaitingIt asked to be sent nothing until .*{local}"))
+
+    console.open(route, route.capitalize() or "Overview")
+    expect(console.button(resume, console.card(card))).to_be_visible()
+    expect(console.main).not_to_contain_text(re.compile("Sending|Send waiting now"))
+    receiver.answer = lambda _event: 204
+    console.press(resume, console.card(card))
+    receiver.wait_for(3)
+    expect(console.button(resume)).to_have_count(0)
 
 
 def test_a_receiver_that_hangs_is_not_called_well_and_its_events_are_listed(console, crawler, market, receiver):

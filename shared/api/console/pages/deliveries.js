@@ -44,6 +44,7 @@ function attempts({ attempts, lastError, status }) {
 function due({ status, nextAttemptAt }, { paused, health }) {
   if (status === "SENDING") return ui.badge("info", "Awaiting an answer");
   if (paused || health.status === "PAUSED") return "Once resumed";
+  if (health.waitingUntil) return `After ${moment(health.waitingUntil)}`;
   if (health.status === "DOWN") return "Once it is up";
   return nextAttemptAt && Date.parse(nextAttemptAt) > Date.now() + 5_000 ? ui.timeElement(nextAttemptAt) : "Now";
 }
@@ -133,6 +134,9 @@ function deliveryLists(name) {
     await subjects.load([...failed.items, ...open, ...delivered.items]);
     const destination = agreeingWith(counted, open, failed.items);
     const { lag, health, paused } = destination;
+    const hurry = commands.askedWaitEnd(destination)
+      ? commands.resumeButton(name)
+      : lag.waiting > 0 && !paused && health.status !== "PAUSED" && commands.sendWaitingButton(name);
     /** @type {Column<Delivery>[]} */
     const replayColumn = name === DEFAULT_DESTINATION ? [["Actions", replayOneButton, "buttons"]] : [];
     return [
@@ -151,10 +155,7 @@ function deliveryLists(name) {
         ),
       ),
       ui.card(
-        {
-          title: "Waiting",
-          actions: lag.waiting > 0 && !paused && health.status !== "PAUSED" && commands.sendWaitingButton(name),
-        },
+        { title: "Waiting", actions: hurry },
         list(
           { ...waiting, items: open },
           [["Due", (row) => due(row, destination), "number"]],

@@ -5,9 +5,11 @@ import { button } from "../ui/controls.js";
 import * as forms from "../ui/destination-forms.js";
 import {
   DEFAULT_DESTINATION,
+  askedWaitEnd,
   deliveriesPath,
   destinationState,
   pauseDestinationButton,
+  resumeButton,
   testButton,
 } from "../ui/destinations.js";
 import { showToCopy } from "../ui/dialogs.js";
@@ -30,6 +32,7 @@ function destinationCard(destination, sellers) {
   const state = destinationState(destination);
   const actions = [
     testButton(name, "Test"),
+    askedWaitEnd(destination) && resumeButton(name),
     pauseDestinationButton(destination),
     isAdded && forms.editDestinationButton(destination, sellers),
     isAdded && type === "webhook" && forms.rotateSecretButton(destination),

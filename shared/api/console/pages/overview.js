@@ -68,7 +68,7 @@ export const overviewPage = () => async (status) => {
     ),
     allIsWell(status),
     waitingNotice(status.waiting),
-    problemsCard(status.problems, status),
+    problemsCard(status.problems, status, { destinations }),
     summary(status, destinations),
     card(
       { title: "Requests in the last day", detail: `${number(requests)} in all, by hour` },

@@ -177,7 +177,7 @@ export function sellerPage({ id }) {
       header(seller),
       waitingNotice([seller.latestRun, ...runs.items].find((run) => run?.waiting)?.waiting),
       idleNotice(seller),
-      problemsCard(problems, status, id),
+      problemsCard(problems, status, { shownSeller: id }),
       summary(seller),
       holds,
       runsCard(runs),

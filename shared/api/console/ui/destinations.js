@@ -1,7 +1,7 @@
 // A destination's state in words, and the commands that get its events moving.
 
 import { change, get, path, post, withQuery } from "../lib/api.js";
-import { cappedCount, pluralise } from "../lib/format.js";
+import { cappedCount, moment, pluralise } from "../lib/format.js";
 import { jobOutcome } from "./commands.js";
 import { button, warning } from "./controls.js";
 import { timeElement } from "./parts.js";
@@ -14,13 +14,23 @@ export const DEFAULT_DESTINATION = "default";
 /** @param {string} name */
 export const deliveriesPath = (name) => withQuery("deliveries", { destination: name });
 
+/** The end of a wait that the receiver asked for, unless a pause holds its events anyway. @param {Destination} destination */
+export const askedWaitEnd = ({ health: { status, waitingUntil } }) =>
+  status === "GONE" || status === "PAUSED" ? null : waitingUntil;
+
 /**
  * The API's `UP` only means that no outage is known, so good news is given only when nothing is left to send.
  * @param {Destination} destination @returns {{tone: Tone, label: string, detail: Child}}
  */
-export function destinationState({ health: { status, downSince, lastError }, lag }) {
+export function destinationState({ health: { status, downSince, lastError, waitingUntil }, lag }) {
   if (status === "GONE") return { tone: "bad", label: "Gone", detail: "It answered 410, and is paused" };
   if (status === "PAUSED") return { tone: "warn", label: "Paused", detail: "Its events are kept" };
+  if (waitingUntil)
+    return {
+      tone: status === "DOWN" ? "bad" : "warn",
+      label: "Waiting",
+      detail: `It asked to be sent nothing until ${moment(waitingUntil)}`,
+    };
   if (status === "DOWN") return { tone: "bad", label: "Down", detail: ["Went down ", timeElement(downSince)] };
   if (lastError) return { tone: "bad", label: "Failing", detail: lag.waiting > 0 && "Trying again" };
   if (lag.waiting > 0)
@@ -56,16 +66,21 @@ export function pauseDestinationButton({ name, paused }, label = paused ? "Resum
   return button(label, action, { class: paused ? "primary" : null });
 }
 
+/** Ends a pause, or a wait that the receiver asked for. @param {string} name @param {string} [label] */
+export const resumeButton = (name, label) => pauseDestinationButton({ name, paused: true }, label);
+
+/** Why nothing would go out now, if there is a reason. @param {Destination} destination */
+function obstacle({ paused, health }) {
+  if (paused || health.status === "PAUSED") return "is paused: nothing goes out until it is resumed";
+  const until = health.waitingUntil;
+  return until && `has asked for time: nothing goes out until ${moment(until)}, unless it is resumed`;
+}
+
 /** @param {string} name @param {string} text What was lined up. @returns {Promise<Outcome>} */
 export async function unlessPaused(name, text) {
-  const isPaused = await get(path("destinations", name)).then(
-    ({ paused, health }) => paused || health.status === "PAUSED",
-    () => false,
-  );
+  const reason = await get(path("destinations", name)).then(obstacle, () => null);
   // Whether the receiver takes them is not known yet, so this is no good news.
-  return isPaused
-    ? warning(`${text} But ${name} is paused: nothing goes out until it is resumed.`)
-    : { tone: "info", text };
+  return reason ? warning(`${text} But ${name} ${reason}.`) : { tone: "info", text };
 }
 
 /** @param {string} name @param {object} filter */

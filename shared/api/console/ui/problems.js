@@ -7,16 +7,18 @@ import { crawlButton, pauseButton, scheduleStatusButton } from "./commands.js";
 import { button } from "./controls.js";
 import {
   DEFAULT_DESTINATION,
+  askedWaitEnd,
   deliveriesPath,
-  pauseDestinationButton,
   replayFailedButton,
+  resumeButton,
   sendWaitingButton,
   testButton,
 } from "./destinations.js";
 import { badge, card, linkButton } from "./parts.js";
 import { resyncButton } from "./seller-commands.js";
 
-/** @import { Child, Problem, Status } from "../types.js" */
+/** @import { Child, Destination, Problem, Status } from "../types.js" */
+/** @typedef {{shownSeller?: string, destinations?: Destination[]}} Context `shownSeller` is the one whose page this is. */
 
 /** The page of the run or product that it is about, or else the seller's. @param {Problem} problem */
 function subjectLink({ sellerId, details }, shownSeller = "") {
@@ -27,17 +29,21 @@ function subjectLink({ sellerId, details }, shownSeller = "") {
   return sellerId && sellerId !== shownSeller && linkButton(path("sellers", sellerId), "Open the seller");
 }
 
-/** A test, and the button for what the problem's command does. @param {Problem} problem @param {Status} status */
-function deliveryActions({ destination, details }, status) {
+/**
+ * A test, and the button that gets its events moving.
+ * @param {Problem} problem @param {Status} status @param {Destination[]} destinations
+ */
+function deliveryActions({ destination, details }, status, destinations) {
   const reason = details?.reason;
   if (reason === "deliveriesPaused") return pauseButton("delivery", status);
   const name = destination ?? DEFAULT_DESTINATION;
   const isDefault = name === DEFAULT_DESTINATION;
-  const mustResume = reason === "destinationGone" || reason === "destinationPaused";
+  const hasAskedForTime = destinations.some((one) => one.name === name && askedWaitEnd(one));
+  const mustResume = hasAskedForTime || reason === "destinationGone" || reason === "destinationPaused";
   const hasFailed = isDefault ? status.deliveries.failed > 0 : reason === "failedEvents";
   return [
     testButton(name, isDefault ? "Test webhook" : `Test ${name}`),
-    mustResume && pauseDestinationButton({ name, paused: true }, `Resume ${name}`),
+    mustResume && resumeButton(name, `Resume ${name}`),
     !mustResume && (hasFailed ? replayFailedButton(name) : sendWaitingButton(name)),
     linkButton(deliveriesPath(name), "See deliveries"),
   ];
@@ -51,8 +57,8 @@ function allowButton(sellerId, dailyRequests) {
   });
 }
 
-/** @param {Problem} problem @param {Status} status @param {string} [shownSeller] @returns {Child} */
-function problemActions(problem, status, shownSeller) {
+/** @param {Problem} problem @param {Status} status @param {Context} context @returns {Child} */
+function problemActions(problem, status, { shownSeller, destinations = [] }) {
   const { kind, sellerId, details } = problem;
   const seller = sellerId ?? "";
   switch (kind) {
@@ -80,7 +86,7 @@ function problemActions(problem, status, shownSeller) {
     case "ALLOWANCE_TOO_SMALL":
       return details?.reason === "allowanceTooSmall" && allowButton(seller, details.smallest);
     case "FAILING_DELIVERIES":
-      return deliveryActions(problem, status);
+      return deliveryActions(problem, status, destinations);
     case "OVERCOMMITTED":
       return linkButton("sellers", "See the allowances");
     case "LONG_PAUSE":
@@ -134,15 +140,15 @@ function description(problem) {
   );
 }
 
-/** @param {Problem[]} problems @param {Status} status @param {string} [shownSeller] The seller whose page this is. */
-export function problemsCard(problems, status, shownSeller) {
+/** @param {Problem[]} problems @param {Status} status @param {Context} context */
+export function problemsCard(problems, status, context) {
   const worstFirst = [...problems].sort((one, other) => Number(isCritical(other)) - Number(isCritical(one)));
   const items = worstFirst.map((problem) =>
     h(
       "li",
       { "data-key": `${problem.kind} ${problem.sellerId} ${problem.destination}` },
       description(problem),
-      h("div", { class: "actions" }, problemActions(problem, status, shownSeller)),
+      h("div", { class: "actions" }, problemActions(problem, status, context)),
     ),
   );
   const tone = problems.some(isCritical) ? "bad" : "warn";
