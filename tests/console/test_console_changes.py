@@ -89,6 +89,8 @@ def test_the_fields_that_shops_map_and_price_by_are_shown(console, crawler, mark
     expect(console.rows(console.card("Options")).first).to_contain_text("KR 55")
     for fact in ("Korean brand name막스마라", "Brand code1204", "Shipping fee typeFREE", "Customs dutyYes"):
         expect(console.card("Details")).to_contain_text(fact)
+    for fact in ("Category keyW16", f"Catalogue ID{item // 2}", "Delivery time평균 배송 1일 소요"):
+        expect(console.card("Details")).to_contain_text(fact)
     console.go("Changes")
     console.main.get_by_label("Kind of change").select_option("Price")
     expect(console.rows()).to_have_count(1)

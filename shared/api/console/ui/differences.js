@@ -19,7 +19,13 @@ const MAX_MARKS_SHOWN = 40;
 const MAX_COMPARISONS_KEPT = 300;
 const PRICES = new Set(["price", "sellingPrice", "originalPrice", "shipping.fee"]);
 /** @type {Record<string, string>} */
-const LABELS = { brandNameKr: "Korean brand name", color: "Colour", sellerId: "Seller", url: "Address" };
+const LABELS = {
+  brandNameKr: "Korean brand name",
+  catalogId: "Catalogue ID",
+  color: "Colour",
+  sellerId: "Seller",
+  url: "Address",
+};
 
 /** @param {Option} option */
 export const optionName = ({ color, size, optionNo }) => [color, size].filter(Boolean).join(" / ") || `No. ${optionNo}`;
