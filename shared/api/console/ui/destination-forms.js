@@ -159,11 +159,12 @@ export function rotateSecretButton({ name, previousSecretUntil }) {
       {},
       "Requests are signed with both secrets for a while, so that the receiver can change over without a gap.",
     ),
-    previousSecretUntil && h("p", {}, "The secret from before the last rotation stops signing at once."),
+    previousSecretUntil &&
+      h("p", {}, "Earlier secrets go on signing until their own overlap ends, or this one if that is sooner."),
     field(
       "Hours of overlap",
       numberInput("overlapHours", 0, 720, { required: true, value: 24 }),
-      "With 0, the old secret stops at once.",
+      "With 0, every earlier secret stops at once.",
     ),
   ];
   /** @param {Record<string, string>} values */
