@@ -1,6 +1,6 @@
 // The forms that add, change and remove a destination, rotate its secret and replay its events.
 
-import { change, path, post, remove } from "../lib/api.js";
+import { change, get, path, post, remove } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { cappedCount, dateTime } from "../lib/format.js";
 import { replay } from "./destinations.js";
@@ -94,6 +94,41 @@ function filterOf(data) {
   };
 }
 
+/** @typedef {Partial<Destination["filter"]>} Filter */
+/** @typedef {Filter["on"]} Choices Nothing stands for all. */
+
+/** @param {Choices} one @param {Choices} other */
+const areSame = (one, other) =>
+  one && other ? one.length === other.length && one.every((choice) => other.includes(choice)) : !one && !other;
+
+/** `current`, with the boxes that were ticked or unticked since `shown`. @param {Choices} shown @param {Choices} entered @param {Choices} current */
+function mergedChoices(shown, entered, current) {
+  if (areSame(shown, entered)) return current;
+  if (!shown || !entered || !current) return entered;
+  const kept = current.filter((choice) => entered.includes(choice) || !shown.includes(choice));
+  const merged = new Set([...kept, ...entered.filter((choice) => !shown.includes(choice))]);
+  return merged.size ? [...merged] : entered;
+}
+
+/**
+ * Nothing if it was left alone. The API replaces a filter whole, so what was changed is laid over the one that it has now.
+ * @param {Destination} destination As the form showed it. @param {Filter} entered
+ */
+async function changedFilter({ name, filter: shown }, entered) {
+  const isDropChanged = (shown.minDropPercent ?? null) !== (entered.minDropPercent ?? null);
+  if (!isDropChanged && areSame(shown.sellers, entered.sellers) && areSame(shown.on, entered.on)) return undefined;
+  /** @type {Destination} */
+  const { filter: current } = await get(path("destinations", name));
+  const on = mergedChoices(shown.on, entered.on, current.on);
+  // The API refuses a smallest drop without that topic.
+  const keptDrop = on?.includes("priceDrop") ? current.minDropPercent : undefined;
+  return {
+    sellers: mergedChoices(shown.sellers, entered.sellers, current.sellers),
+    on,
+    minDropPercent: isDropChanged ? entered.minDropPercent : keptDrop,
+  };
+}
+
 /** @param {boolean} required @param {string | null} [value] */
 function urlInput(required, value) {
   const rule = "must be a web address that starts with https:// or http://";
@@ -140,12 +175,13 @@ export function editDestinationButton(destination, sellers) {
   const { name } = destination;
   /** @param {Record<string, string>} values @param {FormData} data */
   const submit = async ({ url, bus }, data) => {
+    const filter = await changedFilter(destination, filterOf(data));
     await change(path("destinations", name), {
       url: url && url !== destination.url ? url : undefined,
       bus: bus !== destination.bus ? bus : undefined,
-      filter: filterOf(data),
+      filter,
     });
-    return `Saved ${name}. The filter applies to later events.`;
+    return filter ? `Saved ${name}. The filter applies to later events.` : `Saved ${name}.`;
   };
   const body = () => [addressField(destination), filterFields(sellers, destination.filter)];
   return dialogButton("Edit", { title: `Edit ${name}`, body, submitLabel: "Save", submit });

@@ -96,6 +96,10 @@ function isSame(one, other) {
   return JSON.stringify(one, keys) === JSON.stringify(other, keys);
 }
 
+/** @param {object} entered @param {Record<string, unknown>} shown @returns {Record<string, unknown>} */
+const changedParts = (entered, shown) =>
+  Object.fromEntries(Object.entries(entered).filter(([name, value]) => !isSame(value, shown[name])));
+
 /**
  * Why what was just saved will not do what it seems to, if there is a reason.
  * @param {Seller} saved @param {Pick<Seller, "dailyRequests" | "sweepMinutes" | "intervalDays">} before
@@ -150,9 +154,11 @@ export function editSellerButton(seller) {
   /** @param {Record<string, string>} values */
   const submit = async (values) => {
     // Send only changed fields: the API refuses to activate an active seller, and concurrent edits must be kept.
-    const entered = Object.entries({ ...settings(values), status: values.status });
-    const changed = entered.filter(([name, value]) => !isSame(value, seller[/** @type {keyof Seller} */ (name)]));
-    const caveat = catchIn(await change(path("sellers", seller.sellerId), Object.fromEntries(changed)), seller);
+    const changed = changedParts({ ...settings(values), status: values.status }, seller);
+    // The API keeps the parts of a guard that are left out.
+    if (changed.priceGuard)
+      changed.priceGuard = changedParts(changed.priceGuard, seller.priceGuard ?? DEFAULT_PRICE_GUARD);
+    const caveat = catchIn(await change(path("sellers", seller.sellerId), changed), seller);
     return caveat ? warning(`Saved ${seller.sellerId}, but ${caveat}.`) : `Saved ${seller.sellerId}.`;
   };
   return dialogButton("Edit", { title: `Edit ${seller.sellerId}`, body, submitLabel: "Save", submit });
