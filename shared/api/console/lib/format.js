@@ -13,7 +13,6 @@ const YEAR_DATE_TIME = new Intl.DateTimeFormat("en-GB", {
 });
 const TIME_WITH_SECONDS = new Intl.DateTimeFormat("en-GB", { ...TIME_OPTIONS, second: "2-digit" });
 const FULL_DATE_TIME = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
-const TIMESTAMP = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| UTC|[+-]\d\d:\d\d)/g;
 
 export const NONE = "–";
 
@@ -67,13 +66,9 @@ const REQUEST_NAMES = {
   PRODUCT_OPTION: "the options",
 };
 
-/** The server's words, with local times and without the API's names for things. @param {string} text */
+/** An error's text, which the API has in no other form, without the API's names for things. @param {string} text */
 export function inOwnWords(text) {
   return text
-    .replace(TIMESTAMP, (written) => {
-      const time = Date.parse(written.replace(" UTC", "Z").replace(" ", "T"));
-      return Number.isNaN(time) ? written : dateTime(time);
-    })
     .replace(/\b([A-Z_]+): (?=HTTP \d)/g, (written, type) =>
       REQUEST_NAMES[type] ? `${REQUEST_NAMES[type]} answered ` : written,
     )
