@@ -187,7 +187,7 @@ def test_without_a_destination_all_that_an_event_stores_expires(crawler, market)
         # A waiting delivery has no expiry time; the relay deletes it.
         drain(crawler.start(later))
         crawler.kill()
-        [(count,)] = in_table(crawler, "SELECT count(*) FROM crawler WHERE json_extract(item_json, '$.ttl') IS NULL")
+        [(count,)] = in_table(crawler, "SELECT count(*) FROM items WHERE ttl IS NULL")
         return count
 
     stock(crawler.start(CRAWLER_WEBHOOK_URL="", CRAWLER_HISTORY_DAYS="7"), market, 20)
