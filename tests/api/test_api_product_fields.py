@@ -4,6 +4,8 @@ from api_support import stock
 
 from rig.proxy import fill_in_fields
 
+DELIVERY_TEXT = "평균 배송 1일 소요"
+
 
 def last_changes(crawler, item):
     crawler.crawl("shop")
@@ -17,10 +19,31 @@ def test_they_are_in_the_event_and_the_product(crawler, market, receiver, proxy)
     stock(crawler.start(), market, 0)
     for product in (receiver.wait_for(1)[0]["data"]["product"], crawler.get(f"/v1/products/{item}")):
         expected = {"price": 90_000, "sellingPrice": 100_000, "brandCode": 1204, "brandNameKr": "막스마라"}
+        expected |= {"categoryKey": "W16", "catalogId": item // 2}
         assert product.items() >= expected.items()
         assert product["totalStock"] == sum(market.items()[item]["stock"].values())
-        assert product["shipping"] == {"type": "DOMESTIC", "fee": 0, "feeType": "FREE", "customsDuty": True}
+        shipping = {"type": "DOMESTIC", "fee": 0, "feeType": "FREE", "customsDuty": True, "deliveryText": DELIVERY_TEXT}
+        assert product["shipping"] == shipping
         assert [option["sizeGuide"] for option in product["options"]] == ["KR 55"] * 3
+
+
+def test_a_new_delivery_time_is_stored_without_an_event(crawler, market, proxy):
+    [item] = stock(crawler.start(), market, 1)
+    proxy.replace(DELIVERY_TEXT, "평균 배송 3일 소요")
+    crawler.crawl("shop")
+    product = crawler.get(f"/v1/products/{item}")
+    assert (product["shipping"]["deliveryText"], product["version"]) == ("평균 배송 3일 소요", 1)
+    assert len(crawler.get(f"/v1/products/{item}/events")["items"]) == 1
+
+
+def test_a_new_catalogue_id_is_a_change_and_the_category_key_follows_the_categories(crawler, market, proxy):
+    [item] = stock(crawler.start(), market, 1)
+    proxy.replace(f'"catalogId":{item // 2}', '"catalogId":77')
+    assert last_changes(crawler, item) == [{"field": "catalogId", "from": item // 2, "to": 77}]
+    proxy.replace('"largeCategoryCode"', '"mediumCategoryCode":"16r05","mediumCategory":"니트","largeCategoryCode"')
+    crawler.crawl("shop")
+    [event, *_] = crawler.get(f"/v1/products/{item}/events")["items"]
+    assert event["data"]["product"]["categoryKey"] == crawler.get(f"/v1/products/{item}")["categoryKey"] == "W16r05"
 
 
 def test_the_prices_before_and_after_coupons_change_apart(crawler, market):

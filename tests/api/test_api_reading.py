@@ -30,7 +30,7 @@ LISTS = {
 PRODUCT_FIELDS = {
     *("productId", "itemNo", "sellerId", "url", "name", "brand", "currency", "price", "originalPrice", "discountRate"),
     *("soldOut", "listed", "categories", "images", "description", "origin", "condition", "shipping", "options"),
-    *("brandCode", "brandNameKr", "sellingPrice", "totalStock", "unlistedReason"),
+    *("brandCode", "brandNameKr", "sellingPrice", "totalStock", "unlistedReason", "categoryKey", "catalogId"),
 }
 
 
