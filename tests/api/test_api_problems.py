@@ -1,10 +1,16 @@
 """What looks healthy and is not: stale values, failing products and runs that were cut short."""
 
-from api_support import listed, problems, stock
+from datetime import UTC, datetime
+
+from api_support import has_passed_since, listed, problems, stock
 
 from rig.checks import wait_for
 
 SELLER = "/v1/sellers/shop"
+
+
+def details(crawler):
+    return {kind: problem["details"] for kind, problem in problems(crawler).items()}
 
 
 def refresh(crawler, item):
@@ -14,8 +20,10 @@ def refresh(crawler, item):
 def test_one_stale_value_is_a_problem_until_it_is_read_again(crawler, market):
     stale, other, *_ = stock(crawler.start(), market, 30)
     market.edit(stale, price=0)
-    crawler.crawl("shop")
-    assert list(problems(crawler)) == ["UNREADABLE_DATA"]
+    run = crawler.crawl("shop")["executionId"]
+    assert details(crawler) == {
+        "UNREADABLE_DATA": {"reason": "staleValues", "count": 1, "itemNos": [stale], "executionId": run}
+    }
     assert refresh(crawler, other)["status"] == "COMPLETED"
     assert list(problems(crawler)) == ["UNREADABLE_DATA"]
     market.edit(stale, price=900_000)
@@ -29,9 +37,45 @@ def test_a_product_that_keeps_failing_is_named_until_it_is_read(crawler, market,
     for _ in range(3):
         assert crawler.crawl("shop")["status"] == "COMPLETED"
     assert str(broken) in problems(crawler)["FAILING_PRODUCTS"]["message"]
+    assert details(crawler)["FAILING_PRODUCTS"] == {"reason": "failingProducts", "count": 1, "itemNos": [broken]}
     proxy.behave()
     assert refresh(crawler, broken)["status"] == "COMPLETED"
     assert problems(crawler) == {}
+
+
+def test_details_hold_the_figures_of_sellers_and_agents(crawler, market):
+    items = stock(crawler.start(), market, 5)
+    market.slash_prices(items[:2])
+    crawler.crawl("shop")
+    assert details(crawler) == {"HELD_PRICES": {"reason": "heldPrices", "count": 2}}
+    stock(crawler, market, 0, "empty")
+    crawler.ok("PATCH", SELLER, {"status": "INACTIVE"})
+    agents = listed(crawler, "/v1/agents")
+    for agent in agents:
+        crawler.ok("PATCH", f"/v1/agents/{agent['userAgentId']}", {"status": "BLOCKED"})
+    assert details(crawler) == {
+        "HELD_PRICES": {"reason": "heldPrices", "count": 2},
+        "EMPTY_SELLER": {"reason": "emptySeller"},
+        "UNWATCHED_PRODUCTS": {"reason": "unwatchedProducts", "count": 5, "why": "sellerInactive"},
+        "NO_AGENTS": {"reason": "noAgents", "suspended": 0, "blocked": len(agents)},
+    }
+    assert crawler.get(f"/v1/runs/{crawler.start_run('empty')}")["waiting"]["reason"] == "AGENTS"
+
+
+def test_a_short_outage_is_a_warning_with_its_start_and_cause(crawler, market):
+    market.set_outage(503)
+    start = datetime.now(UTC)
+    crawler.start(CRAWLER_PAUSE_SECONDS="600", CRAWLER_TASK_BACKOFF_SECONDS="600")
+    # It takes ten different tasks that fail to make an outage.
+    for seller in (f"shop{number}" for number in range(10)):
+        crawler.register(seller)
+        crawler.start_run(seller)
+    problem = wait_for("the problem", lambda: problems(crawler).get("MARKETPLACE_DOWN"))
+    found = problem["details"]
+    assert (problem["severity"], found["reason"]) == ("WARNING", "marketplaceDown")
+    assert set(found) == {"reason", "since", "cause"}
+    assert "503" in found["cause"]
+    assert has_passed_since(start, datetime.fromisoformat(found["since"]))
 
 
 def test_counts_are_exact_during_a_run_and_after_it_is_cancelled(crawler, market, receiver):
