@@ -2,6 +2,7 @@
 
 import base64
 import re
+import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -13,6 +14,7 @@ from rig.loopback import free_port, url_of
 from rig.receiver import WEBHOOK_SECRET
 
 SHOP = "/v1/destinations/shop"
+MAX_IN_FLIGHT = 32
 
 
 def names(crawler):
@@ -215,6 +217,42 @@ def test_after_a_rotation_both_secrets_verify_until_the_overlap_ends(crawler, ma
     newest = crawler.ok("POST", f"{SHOP}/rotate-secret", {"overlapHours": 0})["secret"]
     assert signers(sample(crawler, shop), [old, new, newest]) == [newest]
     assert destination(crawler, "shop")["previousSecretUntil"] is None
+
+
+def test_rotations_during_a_backlog_keep_the_secret_in_use_until_one_has_no_overlap(crawler, market, new_receiver):
+    def rotate(**options):
+        """The new secret, and the number of requests that had come by then."""
+        return crawler.ok("POST", f"{SHOP}/rotate-secret", options)["secret"], len(shop.posts)
+
+    def let_through(count):
+        total = len(shop.accepted) + count
+        turns.release(count)
+        wait_for(f"{total} answers", lambda: len(shop.accepted) >= total)
+
+    backlog, turns, shop = 300, threading.Semaphore(0), new_receiver()
+    shop.answer = lambda _event: 204 if turns.acquire(timeout=60) else 500
+    in_use = crawler.start().add_destination("shop", shop.url)["secret"]
+    crawler.ok("PATCH", SHOP, {"paused": True})
+    stock(crawler, market, backlog)
+    wait_for("the backlog", lambda: destination(crawler, "shop")["lag"]["waiting"] == backlog)
+    crawler.ok("PATCH", SHOP, {"paused": False})
+    let_through(20)
+    second, _ = rotate()
+    let_through(20)
+    third, overlap_start = rotate()
+    let_through(100)
+    overlap_end = len(shop.posts)
+    newest, cut = rotate(overlapHours=0)
+    turns.release(10 * backlog)
+    shop.wait_for(backlog)
+
+    earlier = [in_use, second, third]
+    signed = [signers(post, [*earlier, newest]) for post in shop.posts]
+    assert all(in_use in secrets for secrets in signed[:overlap_end])
+    overlapping = signed[overlap_start:overlap_end]
+    assert overlapping.count(earlier) >= len(overlapping) - MAX_IN_FLIGHT > 0
+    assert all(secrets in (earlier, [newest]) for secrets in signed[cut:])
+    assert signed[cut:].count(earlier) <= MAX_IN_FLIGHT < signed[cut:].count([newest])
 
 
 def test_the_settings_may_hold_two_secrets(crawler, market, receiver):
