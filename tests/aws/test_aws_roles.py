@@ -26,9 +26,6 @@ NEEDS = {
         "dynamodb:UpdateItem": {WORKER, RELAY, API},
         "dynamodb:DeleteItem": {RELAY, API},
     },
-    # Only `crawlctl serve` makes its own table.
-    "dynamodb:CreateTable": {},
-    "dynamodb:UpdateTimeToLive": {},
     "sqs:SendMessageBatch": {"sqs:SendMessage": {RELAY}},
     "s3:PutObject": {"s3:PutObject": {WORKER, API}},
     "secretsmanager:GetSecretValue": {"secretsmanager:GetSecretValue": {WORKER, RELAY, API}},

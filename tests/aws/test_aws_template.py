@@ -1,6 +1,5 @@
 """What AWS demands of the template and the emulator does not, and what the Rust demands of it."""
 
-import json
 import os
 import re
 import subprocess
@@ -43,28 +42,22 @@ def test_a_guided_deployment_asks_only_for_the_marketplace():
     assert not any(parameter.get("NoEcho") for parameter in PARAMETERS.values())
 
 
-def test_the_table_is_the_one_that_the_store_creates():
-    source, table = (
-        re.sub(r"\s", "", rust("shared/store/src/schema.rs", "shared/store/src/layout/keys.rs")),
-        properties("Table"),
-    )
+def test_the_table_is_the_one_that_the_functions_use():
+    source, table = re.sub(r"\s", "", rust("shared/aws/src/table.rs")), properties("Table")
 
     def schema(partition, sort):
         return [{"AttributeName": partition, "KeyType": "HASH"}, {"AttributeName": sort, "KeyType": "RANGE"}]
 
-    index_key, table_key = re.findall(r'set_key_schema\(key\("(\w+)","(\w+)"\)', source)
-    [(names, kind)] = re.findall(r"attributes=(\[.*?\]).*?ScalarAttributeType::(\w+)", source)
+    [table_key] = set(re.findall(r'key_attributes\(action.key\(\),\["(\w+)","(\w+)"\]', source))
+    [index_key] = re.findall(r'INDEX.to_owned\(\)\),"(\w+)=:partitionAND(\w+)BETWEEN', source)
+    [kind] = re.findall(r"fntext\(.*?AttributeValue::(\w+)\(", source)
     [index] = re.findall(r'INDEX:&str="(\w+)"', source)
-    [projection] = re.findall(r"ProjectionType::(\w+)", source)
-    [expiry] = re.findall(r'TimeToLiveSpecification::builder\(\).attribute_name\("(\w+)"\)', source)
+    [expiry] = re.findall(r'expires_at.map\(\|time\|\("(\w+)"', source)
+    names = [*table_key, *index_key]
     assert table["KeySchema"] == schema(*table_key)
-    assert table["AttributeDefinitions"] == [{"AttributeName": n, "AttributeType": kind} for n in json.loads(names)]
+    assert table["AttributeDefinitions"] == [{"AttributeName": name, "AttributeType": kind} for name in names]
     assert table["GlobalSecondaryIndexes"] == [
-        {
-            "IndexName": index,
-            "KeySchema": schema(*index_key),
-            "Projection": {"ProjectionType": re.sub("(?<=.)(?=[A-Z])", "_", projection).upper()},
-        }
+        {"IndexName": index, "KeySchema": schema(*index_key), "Projection": {"ProjectionType": "KEYS_ONLY"}}
     ]
     assert table["TimeToLiveSpecification"] == {"AttributeName": expiry, "Enabled": True}
 
