@@ -6,6 +6,7 @@ mod context;
 mod detail;
 mod entry;
 mod fault;
+mod fields;
 
 mod merge;
 mod ownership;
@@ -28,6 +29,7 @@ pub use context::{ListingContext, ReadContext};
 pub use detail::{Category, Detail, DetailReading, Shipping};
 pub use entry::{CatalogueEntry, CatalogueEntryState, DetailNotes, PartState, Prompt};
 pub use fault::{ReadFault, StockRead};
+pub use fields::{Listing, Prices, ProductOption, Won};
 
 pub use ownership::Lineage;
 pub use parts::{Outcome, Part, Parts};
@@ -39,5 +41,5 @@ pub use reading::{ListingReading, OptionReading, Reading};
 pub use removal::Absences;
 pub use review::{Affected, HoldCounts, ProductCounts, StockAge};
 pub use search::{BrandName, ProductFilter, SearchRow, SearchText};
-pub use snapshot::{Listing, Prices, ProductOption, Snapshot, Won};
+pub use snapshot::Snapshot;
 pub use spelling::{composed, without_scheme};
