@@ -1,6 +1,6 @@
 //! Confirms what is held. Only what the admin was shown is touched, at the value shown.
 
-use crawler_domain::{CatalogueEntry, IllegalTransition, InvalidValue, ItemNo, SellerId, Time};
+use crawler_domain::{CatalogueEntry, IllegalTransition, InvalidValue, ItemNo, SellerId, Time, is_in_future};
 use crawler_store::{Job, JobKind};
 
 use crate::{Context, JobRunner, error::Result, seller_records::SellerRecords};
@@ -50,6 +50,10 @@ impl HoldCommands {
         action: &'static str,
     ) -> Result<Option<Time>> {
         SellerRecords::load(&self.context.store, seller).await?;
+        // It came from a clock that has since been put back, and would cover holds that began after the look.
+        if seen.as_of.is_some_and(|as_of| is_in_future(as_of, self.context.now())) {
+            return Err(IllegalTransition::new(action, "asOf lies in the future; look at them again").into());
+        }
         let held: Vec<_> = self.context.store.products().catalogue(seller).await?.iter().filter_map(held_at).collect();
         if let Some(expected) = seen.count.filter(|&expected| expected as usize != held.len()) {
             let reason = format!("{} are held now, not the {expected} expected; look at them again", held.len());
