@@ -279,16 +279,18 @@ impl Limiter for LocalLimiter {
 
     async fn follow_clock(&self, change: ClockChange) -> Result<(), ServiceError> {
         let (state, now) = (&mut *self.state.lock(), change.now());
+        // This may be repeated, or come late, and must then forget no request that has been made since.
+        let mended = |time, instead: Time| if change.is_from_before(time) { instead.min(time) } else { time };
         for hour in state.urgent.iter_mut().chain(state.agents.iter_mut().map(|agent| &mut agent.hour)) {
-            *hour = hour.iter().map(|&(at, lease)| (change.past(at), lease)).collect();
+            *hour = hour.iter().map(|&(at, lease)| (mended(at, change.past(at)), lease)).collect();
         }
         for agent in &mut state.agents {
             let lent_for = if agent.lease.is_some() { self.limits.lease } else { TimeDelta::zero() };
-            agent.free_at = agent.free_at.min(now + lent_for + self.limits.agent_gap());
-            agent.carried_until = agent.carried_until.min(now + Limits::WINDOW);
+            agent.free_at = mended(agent.free_at, now + lent_for + self.limits.agent_gap());
+            agent.carried_until = mended(agent.carried_until - Limits::WINDOW, now) + Limits::WINDOW;
             agent.meter.last_used_at = agent.meter.last_used_at.map(|at| change.past(at));
         }
-        state.pool_full_at = state.pool_full_at.min(now + self.limits.pool_burst() + self.limits.pool_gap());
+        state.pool_full_at = mended(state.pool_full_at, now + self.limits.pool_burst() + self.limits.pool_gap());
         state.wait_order = WaitOrder::default();
         Ok(())
     }

@@ -7,7 +7,7 @@ use derive_more::{Deref, From};
 use serde::{Deserialize, Serialize};
 use serde_with::{Seq, serde_as};
 
-use crate::{AgentId, ClockChange, Health, Micros, Time};
+use crate::{AgentId, ClockChange, Health, Micros, Time, is_in_future};
 
 /// What the limiter knows of one agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,7 +136,9 @@ impl Usage {
 
     /// The most that each agent can have used of its hour, had it sent at full speed since these figures were saved.
     pub fn worst_case(&self, per_second: f64, now: Time) -> impl Iterator<Item = Meter> {
-        let unseen = ((now - self.as_of).as_seconds_f64().max(0.0) * per_second + 1.0).ceil() as u32;
+        // With the clock put back, nobody knows how long ago that was.
+        let since = if is_in_future(self.as_of, now) { TimeDelta::hours(1) } else { now - self.as_of };
+        let unseen = (since.as_seconds_f64().max(0.0) * per_second + 1.0).ceil() as u32;
         let meters = self.agents.iter().map(|agent| agent.meter);
         meters.map(move |meter| Meter { used_in_hour: meter.used_in_hour.saturating_add(unseen), ..meter })
     }
