@@ -102,7 +102,9 @@ impl Recorder {
         let old_description = stored.product.parts.description();
         self.screen_description(read, old_description).await?;
         let was_away = stored.product.entry.last_detail.is_seller_away;
-        let is_outdated = stored.product.entry.last_read_at(read.part) > Some(read.context.as_of());
+        let entry = &stored.product.entry;
+        let is_outdated = entry.last_read_at(read.part) > Some(read.context.as_of())
+            || entry.may_be_newer_than_copy(read.context.at, read.context.age);
         let mut outcome = read.apply_to(&mut stored.product);
         if is_outdated && !read.context.age.is_zero() {
             outcome.conflict = Some("a cache answered with a copy older than the stored values".to_owned());

@@ -75,6 +75,10 @@ pub struct CatalogueEntryState {
     pub kept_sold_out_at: Option<Time>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub last_detail: DetailNotes,
+    /// When its times were found to come from a clock that ran ahead.
+    #[serde_as(as = "Option<Micros>")]
+    #[serde(skip_serializing_if = "is_default")]
+    pub distrusted_at: Option<Time>,
 }
 
 /// How the reading of the detail, or of the options, stands.
@@ -139,6 +143,7 @@ impl CatalogueEntry {
             options_emptied_in: None,
             kept_sold_out_at: None,
             last_detail: DetailNotes::default(),
+            distrusted_at: None,
         })
     }
 
@@ -294,7 +299,13 @@ impl CatalogueEntry {
         let latest = self.times_mut().map(|time| *time).max();
         if let Some(latest) = latest.filter(|&latest| is_in_future(latest, now)) {
             self.times_mut().for_each(|time| *time -= latest - now + UNKNOWN_AGE);
+            self.0.distrusted_at = Some(now);
         }
+    }
+
+    /// Whether a cache's copy of this `age` may be older than values whose own age is unknown.
+    pub fn may_be_newer_than_copy(&self, at: Time, age: TimeDelta) -> bool {
+        !age.is_zero() && Some(at - age) < self.distrusted_at
     }
 
     fn times_mut(&mut self) -> impl Iterator<Item = &mut Time> {
@@ -305,6 +316,7 @@ impl CatalogueEntry {
             state.options.checked_at.as_mut(),
             state.price_frozen_at.as_mut(),
             state.kept_sold_out_at.as_mut(),
+            state.distrusted_at.as_mut(),
             state.detail.fault.as_mut().map(|fault| &mut fault.at),
             state.options.fault.as_mut().map(|fault| &mut fault.at),
         ];

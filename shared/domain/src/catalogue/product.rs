@@ -84,7 +84,9 @@ impl Product {
     /// Applies the product's listing entry. A steep price is held at once.
     pub fn observe_listing(&mut self, reading: &ListingReading, hash: DataHash, context: &ListingContext) -> Outcome {
         let last_word = self.entry.listing_checked_at.max(self.entry.presence.unfollowed_since());
-        if last_word.is_some_and(|at| context.as_of() < at) {
+        if last_word.is_some_and(|at| context.as_of() < at)
+            || self.entry.may_be_newer_than_copy(context.at, context.age)
+        {
             return Outcome::default();
         }
         self.0.parts.price = self.price_before(reading, context);
@@ -112,7 +114,7 @@ impl Product {
     }
 
     pub fn observe_detail(&mut self, reading: &DetailReading, hash: DataHash, context: &ReadContext) -> Outcome {
-        if !self.accepts(DETAIL, context.as_of()) {
+        if !self.accepts_response(DETAIL, context) {
             return Outcome::default();
         }
         if !self.seller_id.is_named(&reading.seller) {
@@ -137,7 +139,7 @@ impl Product {
     }
 
     pub fn observe_options(&mut self, readings: &[OptionReading], hash: DataHash, context: &ReadContext) -> Outcome {
-        if !self.accepts(OPTIONS, context.as_of()) {
+        if !self.accepts_response(OPTIONS, context) {
             return Outcome::default();
         }
         let before = self.before();
@@ -169,7 +171,7 @@ impl Product {
 
     /// The marketplace answered 404 or 410 for a part.
     pub fn observe_gone(&mut self, part: TaskType, context: &ReadContext) -> Outcome {
-        if !self.accepts(part, context.as_of()) {
+        if !self.accepts_response(part, context) {
             return Outcome::default();
         }
         let is_absent = self.entry.presence.is_absent();
@@ -393,6 +395,10 @@ impl Product {
     /// An older response never overwrites a newer one, and none revives a removed product: only a listing does.
     fn accepts(&self, part: TaskType, at: Time) -> bool {
         self.entry.is_followed() && self.entry.last_read_at(part).is_none_or(|last| last <= at)
+    }
+
+    fn accepts_response(&self, part: TaskType, context: &ReadContext) -> bool {
+        self.accepts(part, context.as_of()) && !self.entry.may_be_newer_than_copy(context.at, context.age)
     }
 
     fn remove(&mut self, at: Time) -> Option<ProductEvent> {

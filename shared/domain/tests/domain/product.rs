@@ -254,6 +254,17 @@ fn a_catalog_id_is_filled_in_without_an_event_and_a_delivery_time_never_makes_on
 }
 
 #[test]
+fn after_the_clock_is_put_back_a_new_response_wins_but_a_cached_copy_does_not() {
+    let mut product = a_product();
+    see_options(&mut product, &stocked(&[0]), 9 * HOUR);
+    product.distrust_future(at(2 * HOUR));
+    let restocked = stocked(&[5]);
+    let cached = ReadContext { age: secs(HOUR), ..update_at(2 * HOUR) };
+    assert_eq!(product.observe_options(&restocked, hash_of(&restocked), &cached).event, None);
+    assert!(!see_options(&mut product, &restocked, 2 * HOUR).event.unwrap().product.sold_out());
+}
+
+#[test]
 fn a_category_key_is_the_header_and_the_most_exact_code() {
     for (codes, key) in
         [("W 16 16r05", Some("W16r05")), ("WM 15", Some("WM15")), ("M", Some("M")), ("15 15r01", None), ("", None)]
