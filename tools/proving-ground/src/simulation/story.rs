@@ -18,7 +18,7 @@ const SPECIAL_FIELDS: [&str; 5] = ["productId", "listed", "unlistedReason", "sol
 
 /// `first_attempts` has the first attempt at each version, in order. What it says must have been true by then.
 pub(super) fn check<'a>(first_attempts: impl Iterator<Item = &'a Attempt>, item: u64, history: &History) -> Result<()> {
-    let mut story = Story { history, places: BTreeMap::new(), previous: None };
+    let mut story = Story { history, places: BTreeMap::new(), previous: None, rests_on_detail: false };
     for Attempt { event, at, .. } in first_attempts {
         story
             .add(event, true_time(event.timestamp, *at), history.until(item, *at))
@@ -32,6 +32,8 @@ struct Story<'a> {
     /// For each field, the earliest state that the events so far can have shown last.
     places: BTreeMap<String, usize>,
     previous: Option<&'a Event>,
+    /// It has been listed again on the word of its detail, which says nothing of the listing.
+    rests_on_detail: bool,
 }
 
 impl<'a> Story<'a> {
@@ -80,7 +82,15 @@ impl<'a> Story<'a> {
         let is_right = if shown.unlisted_reason == Some(UnlistedReason::PriceHeld) {
             states.iter().filter_map(|state| state.product.as_ref()).any(|real| real.price > shown.price)
         } else {
-            self.advance("listed", states, |state| agrees_on_listing(state, shown))
+            let was = self.previous.and_then(|previous| previous.data.product.unlisted_reason);
+            // A product whose removal is held is unlisted as missing, and its detail can list that one again too.
+            self.rests_on_detail |= matches!(was, Some(UnlistedReason::Gone | UnlistedReason::Missing));
+            let has_detail =
+                |state: &State| state.product.as_ref().is_some_and(|real| real.seller_id == shown.seller_id);
+            let may_rest_on_detail = shown.listed && self.rests_on_detail;
+            self.advance("listed", states, |state| {
+                agrees_on_listing(state, shown) || (may_rest_on_detail && has_detail(state))
+            })
         };
         ensure!(is_right, "listed: {} is invented or out of date", shown.listed);
         Ok(())
@@ -99,10 +109,14 @@ impl<'a> Story<'a> {
         Ok(())
     }
 
-    /// In doubt a product may stay sold out. It goes back on sale only if it truly did.
+    /// In doubt a product may stay sold out. It goes back on sale only if it truly had stock again.
     fn check_stock(&mut self, shown: &Product, states: &[State]) -> Result<()> {
         let real = || states.iter().filter_map(|state| state.product.as_ref());
-        let agrees = |state: &State| state.product.as_ref().is_some_and(|real| real.sold_out == shown.sold_out);
+        // Only the detail shows that a product is marked as sold out, and that may not have been read since.
+        let has_stock = |real: &Product| !shown.sold_out && !real.options.is_empty() && real.total_stock > Some(0);
+        let agrees = |state: &State| {
+            state.product.as_ref().is_some_and(|real| real.sold_out == shown.sold_out || has_stock(real))
+        };
         let is_right = self.advance("soldOut", states, agrees) || (shown.sold_out && real().any(|real| real.sold_out));
         ensure!(is_right, "soldOut: {} is invented or out of date", shown.sold_out);
         if shown.options.is_empty() {
