@@ -17,7 +17,8 @@ pub(super) const MAX_WAIT: TimeDelta = TimeDelta::seconds(3);
 const MAX_ROUTINE_WAIT: TimeDelta = TimeDelta::seconds(8);
 /// Without this further wait, a slow pool would get through one page of a listing for each tick of the relay.
 const MAX_WAIT_FOR_SLOW_POOL: TimeDelta = TimeDelta::seconds(30);
-/// An older grant is dropped, or requests that were held up could leave in a bunch.
+/// An older grant is dropped, or requests that were held up could leave in a bunch. So is one from before the
+/// clock was put back.
 const MAX_GRANT_AGE: TimeDelta = TimeDelta::milliseconds(500);
 /// A lent agent usually comes back long before the limiter's estimate.
 const MAX_POLL_INTERVAL: TimeDelta = TimeDelta::milliseconds(200);
@@ -112,7 +113,8 @@ impl Turns {
     ) -> Result<Option<Turn>, FetchError> {
         match self.consult_table(caller, grant, role).await {
             Ok(turn)
-                if turn.agent.status == AgentStatus::Active && self.context.now() - granted_at <= MAX_GRANT_AGE =>
+                if turn.agent.status == AgentStatus::Active
+                    && (self.context.now() - granted_at).abs() <= MAX_GRANT_AGE =>
             {
                 Ok(Some(turn))
             }
