@@ -93,6 +93,12 @@ impl Cloud {
         Ok(self.limiter.lock().clone())
     }
 
+    /// The clock that is put back is that of `serve`, whose limiter is told the time with no delay. So a call that has stalled
+    /// here meanwhile must not bring it a time from before.
+    fn no_later_than_now(&self, time: Time) -> Time {
+        self.crawler.get().and_then(Weak::upgrade).map_or(time, |crawler| time.min(crawler.now()))
+    }
+
     fn invoke_worker(&self, task: WorkId, delay: Duration) {
         let (crawler, traffic) = (self.crawler.get().cloned().unwrap_or_default(), self.traffic.clone());
         tokio::spawn(async move {
@@ -134,7 +140,7 @@ impl Limiter for Cloud {
     async fn acquire(&self, ask: Ask, now: Time) -> Result<Acquired, ServiceError> {
         let (losses, limiter) = self.limiter().await?;
         // Redis's leases are random, so one from before a loss never matches one from after it.
-        Ok(match limiter.acquire(ask, now).await? {
+        Ok(match limiter.acquire(ask, self.no_later_than_now(now)).await? {
             Acquired::Granted(grant) => Acquired::Granted(Grant { lease: grant.lease ^ losses << 32, ..grant }),
             other => other,
         })
@@ -142,7 +148,9 @@ impl Limiter for Cloud {
 
     async fn release(&self, grant: Grant, receipt: Receipt, now: Time) -> Result<(), ServiceError> {
         let (losses, limiter) = self.limiter().await?;
-        limiter.release(Grant { lease: grant.lease ^ losses << 32, ..grant }, receipt, now).await
+        limiter
+            .release(Grant { lease: grant.lease ^ losses << 32, ..grant }, receipt, self.no_later_than_now(now))
+            .await
     }
 
     async fn load(&self, meters: &[Meter], not_before: Time, now: Time) -> Result<(), ServiceError> {
@@ -158,11 +166,11 @@ impl Limiter for Cloud {
     }
 
     async fn urgent_use(&self, now: Time) -> Result<UrgentUse, ServiceError> {
-        self.limiter().await?.1.urgent_use(now).await
+        self.limiter().await?.1.urgent_use(self.no_later_than_now(now)).await
     }
 
     async fn meters(&self, now: Time) -> Result<Option<Vec<Meter>>, ServiceError> {
-        self.limiter().await?.1.meters(now).await
+        self.limiter().await?.1.meters(self.no_later_than_now(now)).await
     }
 }
 

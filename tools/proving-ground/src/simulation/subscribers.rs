@@ -101,8 +101,14 @@ impl Subscribers {
 
     fn check_filtered(&self, all: &Events) -> Result<()> {
         deliveries::check_order(&self.filtered.attempts())?;
-        let wanted: Events = all.clone().into_iter().filter(|(_, event)| is_wanted(event)).collect();
         let got = accepted(&self.filtered.attempts());
+        // A fall is measured from the settled price too, which cannot be seen from outside. It is one of the earlier prices.
+        let may_be_wanted = |event: &Event| {
+            let earlier = all.range((key(event).0, 0)..key(event)).map(|(_, earlier)| earlier.data.product.price);
+            got.contains_key(&key(event)) && is_wanted(event, earlier.max())
+        };
+        let wanted: Events =
+            all.clone().into_iter().filter(|(_, event)| is_wanted(event, None) || may_be_wanted(event)).collect();
         ensure!(got == wanted, "it got {:?}, not {:?}", got.keys(), wanted.keys());
         Ok(())
     }
@@ -148,10 +154,11 @@ fn refused() -> DeliveryError {
     DeliveryError::Refused("injected".to_owned())
 }
 
-fn is_wanted(event: &Event) -> bool {
+fn is_wanted(event: &Event, settled_price: Option<u64>) -> bool {
     let is_news = event.data.changes.iter().any(|change| match change.field.as_str() {
         "price" => {
-            change.to.as_u64().map(|to| to * 100) <= change.from.as_u64().map(|from| from * (100 - MIN_DROP_PERCENT))
+            let (from, to) = (change.from.as_u64(), change.to.as_u64());
+            to < from && to.map(|to| to * 100) <= from.max(settled_price).map(|from| from * (100 - MIN_DROP_PERCENT))
         }
         "soldOut" => change.to == true,
         "listed" => change.to == false,
