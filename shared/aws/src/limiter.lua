@@ -152,35 +152,35 @@ local function choose(ask, all)
 end
 
 local function read_wait_order()
-  local next_word, wait_order = string.gmatch(redis.call('HGET', KEYS[1], 'wait_order') or '', '%S+'), {}
+  local next_word, order = string.gmatch(redis.call('HGET', KEYS[1], 'wait_order') or '', '%S+'), {}
   for class = CHECK, ROUTINE do
     local waiting_until = tonumber(next_word() or 0)
-    wait_order[class] = { waiting_until = waiting_until, passed_over = tonumber(next_word() or 0) }
+    order[class] = { waiting_until = waiting_until, passed_over = tonumber(next_word() or 0) }
   end
-  return wait_order
+  return order
 end
 
-local function write_wait_order(wait_order)
+local function write_wait_order(order)
   local words = {}
-  for class, waiter in ipairs(wait_order) do words[class] = digits(waiter.waiting_until) .. ' ' .. waiter.passed_over end
+  for class, waiter in ipairs(order) do words[class] = digits(waiter.waiting_until) .. ' ' .. waiter.passed_over end
   redis.call('HSET', KEYS[1], 'wait_order', table.concat(words, ' '))
 end
 
-local function rank(ask, wait_order, class)
-  return wait_order[class].passed_over >= ask.max_passed_over and class - ROUTINE or class
+local function rank(ask, order, class)
+  return order[class].passed_over >= ask.max_passed_over and class - ROUTINE or class
 end
 
-local function must_yield(ask, wait_order)
-  for class, waiter in ipairs(wait_order) do
-    if now < waiter.waiting_until and rank(ask, wait_order, class) < rank(ask, wait_order, ask.class) then return true end
+local function must_yield(ask, order)
+  for class, waiter in ipairs(order) do
+    if now < waiter.waiting_until and rank(ask, order, class) < rank(ask, order, ask.class) then return true end
   end
   return false
 end
 
-local function grant(ask, agent, wait_order, pool_full_at)
-  wait_order[ask.class].waiting_until = 0
-  for _, waiter in ipairs(wait_order) do waiter.passed_over = now < waiter.waiting_until and waiter.passed_over + 1 or 0 end
-  write_wait_order(wait_order)
+local function grant(ask, agent, order, pool_full_at)
+  order[ask.class].waiting_until = 0
+  for _, waiter in ipairs(order) do waiter.passed_over = now < waiter.waiting_until and waiter.passed_over + 1 or 0 end
+  write_wait_order(order)
   redis.call('HSET', KEYS[1], 'pool', digits(math.max(pool_full_at, now) + ask.pool_gap))
   add(agent.hour, now + ask.lease_length, ask.lease)
   if ask.class ~= ROUTINE then add(urgent_hour(ask.class), now, ask.lease) end
@@ -197,16 +197,16 @@ function operations.acquire(pool_full_at)
   if is_held_back(ask, all) then return { 0, (oldest_at(all) or now) + HOUR - now } end
 
   local agent, agent_ready_at = choose(ask, all)
-  local wait_order = read_wait_order()
-  local has_whole_burst = rank(ask, wait_order, ask.class) <= CHECK
+  local order = read_wait_order()
+  local has_whole_burst = rank(ask, order, ask.class) <= CHECK
   local pool_ready_at = pool_full_at - (has_whole_burst and ask.pool_burst or ask.sparing_burst)
   if not agent then return { 0, math.max(agent_ready_at, pool_ready_at) - now } end
-  if pool_ready_at > now or must_yield(ask, wait_order) then
-    wait_order[ask.class].waiting_until = now + ask.wait_lasts
-    write_wait_order(wait_order)
+  if pool_ready_at > now or must_yield(ask, order) then
+    order[ask.class].waiting_until = now + ask.wait_lasts
+    write_wait_order(order)
     return { 0, pool_ready_at > now and pool_ready_at - now or ask.pool_gap }
   end
-  return grant(ask, agent, wait_order, pool_full_at)
+  return grant(ask, agent, order, pool_full_at)
 end
 
 -- The three counts, and the time of the oldest request or 0.
