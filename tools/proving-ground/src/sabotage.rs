@@ -1,13 +1,13 @@
 //! Safeguards broken on purpose, beneath the store, to show that the simulation's checks can fail.
 
 use crawler_store::{Action, BodyKind, Condition, Item};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sabotage {
     /// A task or a batch is written whoever holds it.
     LeaseCheck,
-    /// An outbox entry is written after the product, not with it.
+    /// What takes an event into the log, and so into the outboxes, is written after the product and not with it.
     OutboxTransaction,
     /// An outbox entry forgets the one before it.
     OrderingRule,
@@ -27,7 +27,7 @@ impl Sabotage {
         if self == Self::OutboxTransaction
             && actions.iter().any(|action| matches!(action, Action::Put(item, _) if item.key.sort == "LINEAGE"))
         {
-            let entries = actions.extract_if(.., |action| action.key().partition.starts_with("OUTBOX#")).collect();
+            let entries = actions.extract_if(.., |action| action.key().sort == "PLACE").collect();
             return (actions, entries);
         }
         for action in &mut actions {
@@ -55,23 +55,21 @@ impl Sabotage {
 }
 
 fn forget_absence(entry: &mut Value) {
-    if entry["presence"]["missed"].is_object() && entry["detailFault"].is_object() {
-        entry["presence"] = Value::Null;
+    if entry["presence"]["missed"].is_object() && entry["detail"]["fault"].is_object() {
+        entry["presence"] = json!({"shown": entry["presence"]["missed"]});
     }
 }
 
 fn settle_at_once(record: &mut Value) {
     let stored = record.pointer("/parts/listing/value/price").cloned();
-    if let Some((stored, settled)) = stored.zip(record.pointer_mut("/parts/price/settled/0")) {
+    if let Some((stored, settled)) = stored.zip(record.pointer_mut("/parts/price/believed/price")) {
         *settled = stored;
     }
 }
 
 fn believe_failed_detail(entry: &mut Value) {
-    if let Some(at) = entry["detailFault"].get("at").cloned() {
-        for time in ["detailCheckedAt", "listingCheckedAt"] {
-            entry[time] = at.clone();
-        }
+    if let Some(at) = entry["detail"]["fault"].get("at").cloned() {
+        (entry["detail"]["checkedAt"], entry["listingCheckedAt"]) = (at.clone(), at);
     }
 }
 

@@ -59,7 +59,7 @@ fn a_moved_item_taken_back_by_its_former_seller_is_caught() {
 
 #[test]
 fn numbering_that_skips_an_event_is_caught() {
-    check_is_caught(Sabotage::Numbering, &["the feed"]);
+    check_is_caught(Sabotage::Numbering, &["the feed", "the receiver"]);
 }
 
 #[test]
