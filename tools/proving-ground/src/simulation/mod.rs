@@ -148,7 +148,7 @@ impl Simulation {
     }
 
     /// The passing faults stop and the lasting ones stay. Each seller has two more runs, and no hold is confirmed.
-    async fn calm_down(&self, sabotage: Option<Sabotage>) -> Result<()> {
+    async fn calm_down(&mut self, sabotage: Option<Sabotage>) -> Result<()> {
         let world = &self.world;
         world.set_faults(Faults { sabotage, ..Faults::default() });
         weather::clear(world, self.defects.clone());
@@ -160,6 +160,12 @@ impl Simulation {
         world.crawler.admin.events.replay_matching(failed).await?;
         Subscribers::replay_failures(world).await?;
         self.run_each_seller().await?;
+        if happens(0.3) {
+            for _ in 0..2 {
+                self.trade.lower_a_price(world);
+                self.run_each_seller().await?;
+            }
+        }
         self.run_each_seller().await
     }
 

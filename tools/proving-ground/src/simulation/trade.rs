@@ -52,6 +52,15 @@ impl Trade {
         self.history.record(world);
     }
 
+    /// Lowers one product of each seller by a step. Two runs seldom see two steps in a row by chance.
+    pub(super) fn lower_a_price(&mut self, world: &World) {
+        for seller in SELLERS {
+            let catalogue = &mut world.market().catalogue;
+            catalogue.items.values_mut().filter(|item| item.seller == seller).take(1).for_each(step_down);
+        }
+        self.history.record(world);
+    }
+
     pub(super) fn let_listings_catch_up(&mut self, world: &World) {
         world.market().catalogue.items.values_mut().for_each(|item| item.also_listed_by = None);
         self.history.record(world);
@@ -117,13 +126,17 @@ fn edit(item: &mut Item) {
         31 | 32 => drop(item.stock.pop_last()),
         33 => item.stock.clear(),
         34 => set_price(item, item.price / 10),
-        // No step is steep, but two are.
-        35..40 => set_price(item, item.price * 6 / 10),
+        35..40 => step_down(item),
         40 => set_price(item, PLACEHOLDER),
         41..43 => set_price(item, item.original_price / 2),
         43 => item.marked_sold_out = !item.marked_sold_out,
         _ => item.listed = !item.listed,
     }
+}
+
+/// No step is steep, but two are.
+fn step_down(item: &mut Item) {
+    set_price(item, item.price * 6 / 10);
 }
 
 fn set_price(item: &mut Item, price: u64) {
