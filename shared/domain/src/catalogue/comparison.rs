@@ -2,23 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Listing, ProductOption, Snapshot};
-
-/// One field that differs between two versions, under its name in the public contract.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Change {
-    pub field: String,
-    pub from: Value,
-    pub to: Value,
-}
-
-impl Change {
-    /// The field whose `from` and `to` are hashes of the text, until the change is shown.
-    pub const DESCRIPTION: &str = "description";
-}
+use crate::{Change, Listing, ProductOption, Snapshot};
 
 /// Everything that a receiver would see differ.
 pub fn compare(before: &Snapshot, after: &Snapshot) -> Vec<Change> {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     merge::Merge,
-    spelling::{are_same_addresses, description_hash},
+    spelling::{SameAs, are_same_addresses, description_hash},
 };
 use crate::{Change, DataHash, Reading, Won, stored::is_default};
 
@@ -18,6 +18,12 @@ pub(super) const PARSER_VERSION: u32 = 3;
 pub struct Category {
     pub code: String,
     pub name: Option<String>,
+}
+
+impl SameAs for Category {
+    fn same_as(&self, other: &Self) -> bool {
+        self.code.same_as(&other.code) && self.name.same_as(&other.name)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

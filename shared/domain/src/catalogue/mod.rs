@@ -1,5 +1,6 @@
 //! Products: what responses say about them, what counts as a change, and what is held or removed.
 
+mod change;
 mod check;
 mod comparison;
 mod context;
@@ -7,7 +8,6 @@ mod detail;
 mod entry;
 mod fault;
 mod fields;
-
 mod merge;
 mod ownership;
 mod parts;
@@ -23,8 +23,9 @@ mod snapshot;
 mod sold_out;
 mod spelling;
 
+pub use change::Change;
 pub use check::{Availability, CheckReason, CheckResult, Quote, check_context};
-pub use comparison::{Change, compare};
+pub use comparison::compare;
 pub use context::{ListingContext, ReadContext};
 pub use detail::{Category, Detail, DetailReading, Shipping};
 pub use entry::{CatalogueEntry, CatalogueEntryState, DetailNotes, PartState, Prompt};

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::BTreeSet};
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::{Category, DataHash, Won};
+use crate::{DataHash, Won};
 
 pub(super) trait SameAs: PartialEq {
     fn same_as(&self, other: &Self) -> bool {
@@ -22,12 +22,6 @@ impl SameAs for DataHash {}
 impl SameAs for String {
     fn same_as(&self, other: &Self) -> bool {
         self == other || self.nfc().eq(other.nfc())
-    }
-}
-
-impl SameAs for Category {
-    fn same_as(&self, other: &Self) -> bool {
-        self.code.same_as(&other.code) && self.name.same_as(&other.name)
     }
 }
 
