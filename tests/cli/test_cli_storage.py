@@ -58,8 +58,10 @@ def damage_catalogue_page(file):
         [size] = database.execute("PRAGMA page_size").fetchone()
     content = bytearray(file.read_bytes())
     pages = range(size, len(content), size)
-    # The last of them takes new rows.
-    start = [at for at in pages if content[at] == TABLE_LEAF_PAGE and b"CATALOGUE#" in content[at : at + size]][-2]
+    # SQLite rebalances a page with its neighbours, so damage near either end would also stop writes to other rows.
+    leaves = [at for at in pages if content[at] == TABLE_LEAF_PAGE and b"CATALOGUE#" in content[at : at + size]]
+    assert len(leaves) >= 9
+    start = leaves[len(leaves) // 2]
     content[start : start + size] = b"\xff" * size
     file.write_bytes(content)
 
@@ -98,7 +100,7 @@ def full_disk(crawler, tmp_path):
 
 
 def test_a_damaged_page_spends_attempts_and_is_a_problem(crawler, market):
-    crawl_and_stop(crawler, market, 60)
+    crawl_and_stop(crawler, market, 100)
     damage_catalogue_page(crawler.data / "crawler.db")
     before = len(market.log())
     run = crawler.start().start_run("shop")
