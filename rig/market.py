@@ -41,6 +41,9 @@ class Market(Running):
     def remove(self, item: int) -> None:
         call_ok("DELETE", f"{self.url}/_sim/items/{item}")
 
+    def restore(self, item: int) -> None:
+        call_ok("POST", f"{self.url}/_sim/items/{item}/restore")
+
     def items(self) -> dict[int, Json]:
         return {item["itemNo"]: item for item in call_ok("GET", f"{self.url}/_sim/items")}
 

@@ -65,6 +65,7 @@ impl Item {
 #[derive(Default)]
 pub struct Catalogue {
     pub items: BTreeMap<u64, Item>,
+    removed: BTreeMap<u64, Item>,
     made: u64,
 }
 
@@ -95,6 +96,18 @@ impl Catalogue {
         };
         self.items.insert(item_no, item);
         item_no
+    }
+
+    /// Nothing, if there is no such item.
+    pub(crate) fn remove(&mut self, item_no: u64) -> Option<()> {
+        self.removed.insert(item_no, self.items.remove(&item_no)?);
+        Some(())
+    }
+
+    /// Brings an item back as it was when it was removed.
+    pub(crate) fn restore(&mut self, item_no: u64) -> Option<()> {
+        self.items.insert(item_no, self.removed.remove(&item_no)?);
+        Some(())
     }
 
     pub(crate) fn newest_first(&self, keep: impl Fn(&Item) -> bool) -> Vec<&Item> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use axum::{
     Json, Router,
     extract::{DefaultBodyLimit, Path, State},
-    routing::{get, patch, put},
+    routing::{get, patch, post, put},
 };
 use http::StatusCode;
 use serde::Deserialize;
@@ -22,9 +22,11 @@ struct NewItems {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Edit {
+    /// It moves to this one.
+    seller: Option<String>,
     name: Option<String>,
+    brand: Option<String>,
     price: Option<u64>,
-
     selling_price: Option<u64>,
     original_price: Option<u64>,
     stock: Option<BTreeMap<u64, u32>>,
@@ -36,6 +38,7 @@ pub(crate) fn routes() -> Router<Simulator> {
     Router::new()
         .route("/_sim/items", get(items).post(add))
         .route("/_sim/items/{item}", patch(edit).delete(remove))
+        .route("/_sim/items/{item}/restore", post(restore))
         .route("/_sim/quirks", put(set_quirks))
         .route("/_sim/outage", put(set_outage))
         .route("/_sim/log", get(log))
@@ -59,6 +62,8 @@ async fn edit(State(simulator): State<Simulator>, Path(item): Path<u64>, Json(ed
     let mut market = simulator.market();
     let Some(item) = market.catalogue.items.get_mut(&item) else { return StatusCode::NOT_FOUND };
     set(&mut item.name, edit.name);
+    set(&mut item.seller, edit.seller);
+    set(&mut item.brand, edit.brand);
     set(&mut item.price, edit.price);
     set(&mut item.selling_price, edit.selling_price);
     set(&mut item.original_price, edit.original_price);
@@ -69,7 +74,11 @@ async fn edit(State(simulator): State<Simulator>, Path(item): Path<u64>, Json(ed
 }
 
 async fn remove(State(simulator): State<Simulator>, Path(item): Path<u64>) -> StatusCode {
-    simulator.market().catalogue.items.remove(&item).map_or(StatusCode::NOT_FOUND, |_| StatusCode::NO_CONTENT)
+    simulator.market().catalogue.remove(item).map_or(StatusCode::NOT_FOUND, |()| StatusCode::NO_CONTENT)
+}
+
+async fn restore(State(simulator): State<Simulator>, Path(item): Path<u64>) -> StatusCode {
+    simulator.market().catalogue.restore(item).map_or(StatusCode::NOT_FOUND, |()| StatusCode::NO_CONTENT)
 }
 
 async fn set_quirks(State(simulator): State<Simulator>, Json(quirks): Json<Quirks>) -> StatusCode {
