@@ -39,7 +39,7 @@ def assert_problem(reply, status, *named):
     """An RFC 9457 problem whose detail holds each of `named`."""
     assert reply[0] == status, reply
     problem = reply[1]
-    assert set(problem) == {"type", "title", "status", "detail"}
+    assert set(problem) == {"type", "title", "status", "detail", "details"}
     assert problem["status"] == status
     assert all(name in problem["detail"] for name in named), problem
 

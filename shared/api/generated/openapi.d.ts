@@ -262,6 +262,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export products as a workbook, CSV or JSON Lines */
+        get: operations["export_products"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/feed": {
         parameters: {
             query?: never;
@@ -273,6 +290,23 @@ export interface paths {
         get: operations["read_feed"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/filters/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Count the products that a destination with this filter would get, if it started with the catalogue */
+        post: operations["preview_filter"];
         delete?: never;
         options?: never;
         head?: never;
@@ -678,6 +712,57 @@ export interface paths {
         patch: operations["update_schedule"];
         trace?: never;
     };
+    "/v1/sheets/sellers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read a file of sellers, for /v1/sheets/sellers/import */
+        post: operations["read_seller_sheet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sheets/sellers/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Register or update up to 25 sellers */
+        post: operations["import_sellers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sheets/weights": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read a file of weights, for /v1/demand */
+        post: operations["read_weight_sheet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/stats/daily": {
         parameters: {
             query?: never;
@@ -801,6 +886,7 @@ export interface components {
         ApiError: {
             /** @description Names the field and the mend. */
             detail: string;
+            details: components["schemas"]["ErrorDetails"];
             /** Format: int32 */
             status: number;
             title: string;
@@ -983,6 +1069,8 @@ export interface components {
             filter: components["schemas"]["DestinationFilter"];
             health: components["schemas"]["DestinationHealth"];
             lag: components["schemas"]["DestinationLag"];
+            /** @description A chat's: `en` or `ko`. */
+            language?: string | null;
             /** @description The one in the settings is `default`. */
             name: string;
             /** @description By an admin, or because it answered 410. */
@@ -1042,11 +1130,57 @@ export interface components {
         DestinationPatch: {
             bus?: string | null;
             filter?: components["schemas"]["DestinationFilter"] | null;
+            /** @description For a chat. */
+            language?: string | null;
             paused?: boolean | null;
             url?: string | null;
         };
         /** @enum {string} */
         DestinationStatus: "UP" | "DOWN" | "PAUSED" | "GONE";
+        /** @description The same as data, for a client that words it in its own way. More reasons may be added. */
+        ErrorDetails: {
+            field: string;
+            /** @enum {string} */
+            reason: "invalid";
+            rule: components["schemas"]["Rule"];
+        } | {
+            obstacle: components["schemas"]["Obstacle"];
+            /** @enum {string} */
+            reason: "illegal";
+        } | {
+            id: string;
+            /** @enum {string} */
+            reason: "notFound";
+            subject: components["schemas"]["Subject"];
+        } | {
+            faults: components["schemas"]["RowFault"][];
+            more: number;
+            /** @enum {string} */
+            reason: "badFile";
+        } | {
+            /** @enum {string} */
+            reason: "badRequest";
+        } | {
+            maxBytes: number;
+            /** @enum {string} */
+            reason: "tooLarge";
+        } | {
+            /** @enum {string} */
+            reason: "badKey";
+        } | {
+            needed: string;
+            /** @enum {string} */
+            reason: "forbidden";
+        } | {
+            /** @enum {string} */
+            reason: "cursorGone";
+        } | {
+            /** @enum {string} */
+            reason: "busy";
+        } | {
+            /** @enum {string} */
+            reason: "failed";
+        };
         Event: {
             data: components["schemas"]["EventData"];
             /** @description The same on every attempt and every replay. */
@@ -1058,6 +1192,11 @@ export interface components {
         };
         EventData: {
             changes: components["schemas"]["Change"][];
+            /**
+             * Format: int64
+             * @description For a product that has `returned`, the price at which it was removed.
+             */
+            previousPrice?: number | null;
             product: components["schemas"]["Product"];
             /** @description `new`, `returned`, `changed`, `gone`, `retired` or `resync`. More may be added. */
             reason: string;
@@ -1083,6 +1222,68 @@ export interface components {
             items: components["schemas"]["Event"][];
             /** @description Whether more can be read at once. */
             more: boolean;
+        };
+        FileFault: {
+            /** @enum {string} */
+            kind: "tooLarge";
+            maxBytes: number;
+        } | {
+            /** @enum {string} */
+            kind: "tooLargeUnpacked";
+            maxBytes: number;
+        } | {
+            /** @enum {string} */
+            kind: "damagedWorkbook";
+        } | {
+            /** @enum {string} */
+            kind: "unknownEncoding";
+        } | {
+            /** @enum {string} */
+            kind: "severalSheets";
+            names: string[];
+        } | {
+            column: string;
+            /** @enum {string} */
+            kind: "noHeader";
+        } | {
+            anyOf: string[];
+            /** @enum {string} */
+            kind: "missingColumn";
+        } | {
+            column: string;
+            /** @enum {string} */
+            kind: "columnTwice";
+        } | {
+            columns: string[];
+            /** @enum {string} */
+            kind: "severalWeights";
+        } | {
+            /** @enum {string} */
+            kind: "noRecords";
+        } | {
+            /** @enum {string} */
+            kind: "openQuote";
+        } | {
+            /** @enum {string} */
+            kind: "tooManyCells";
+        } | {
+            column: string;
+            firstRow: number;
+            /** @enum {string} */
+            kind: "repeated";
+            value: string;
+        } | {
+            field: string;
+            /** @enum {string} */
+            kind: "invalid";
+            rule: components["schemas"]["Rule"];
+        };
+        FilterPreview: {
+            /** Format: int64 */
+            count: number;
+        };
+        FilterPreviewRequest: {
+            filter?: components["schemas"]["DestinationFilter"] | null;
         };
         /** @description The age of a seller's data. Stock figures are as of its last run's end. */
         Freshness: {
@@ -1171,6 +1372,23 @@ export interface components {
             name?: string | null;
             role: string;
         };
+        /** @enum {string} */
+        ImportResult: "added" | "updated" | "unchanged" | "registeredAlready";
+        /** @description A seller as the import leaves it. */
+        ImportedSeller: {
+            /** Format: int32 */
+            dailyRequests?: number | null;
+            /** Format: int64 */
+            intervalDays: number;
+            listing: string;
+            mode: string;
+            name: string;
+            result: components["schemas"]["ImportResult"];
+            schedule: boolean;
+            sellerId: string;
+            /** Format: int64 */
+            sweepMinutes: number;
+        };
         IssuedKey: components["schemas"]["Key"] & {
             /** @description It is shown this once. */
             key: string;
@@ -1189,6 +1407,13 @@ export interface components {
             createdAt: string;
             name: string;
             role: string;
+        };
+        /** @enum {string} */
+        LeftOut: "total" | "note" | "noWeight";
+        LeftOutRow: {
+            /** @description As the spreadsheet numbers it. */
+            row: number;
+            why: components["schemas"]["LeftOut"];
         };
         /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
         List_Agent: {
@@ -1279,6 +1504,8 @@ export interface components {
                 filter: components["schemas"]["DestinationFilter"];
                 health: components["schemas"]["DestinationHealth"];
                 lag: components["schemas"]["DestinationLag"];
+                /** @description A chat's: `en` or `ko`. */
+                language?: string | null;
                 /** @description The one in the settings is `default`. */
                 name: string;
                 /** @description By an admin, or because it answered 410. */
@@ -1294,6 +1521,24 @@ export interface components {
                 type: string;
                 /** @description A webhook's, without its password. A chat's is never shown, nor is that in the settings. */
                 url?: string | null;
+            }[];
+            nextCursor?: string | null;
+        };
+        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
+        List_ImportedSeller: {
+            items: {
+                /** Format: int32 */
+                dailyRequests?: number | null;
+                /** Format: int64 */
+                intervalDays: number;
+                listing: string;
+                mode: string;
+                name: string;
+                result: components["schemas"]["ImportResult"];
+                schedule: boolean;
+                sellerId: string;
+                /** Format: int64 */
+                sweepMinutes: number;
             }[];
             nextCursor?: string | null;
         };
@@ -1481,6 +1726,8 @@ export interface components {
             /** @description An EventBridge bus's name, in place of `url`. */
             bus?: string | null;
             filter?: components["schemas"]["DestinationFilter"] | null;
+            /** @description For a chat. */
+            language?: string | null;
             name: string;
             /**
              * @description `catalogue` first sends each product as it stands, to this destination only.
@@ -1529,6 +1776,85 @@ export interface components {
              * @default 30
              */
             sweepMinutes: number | null;
+        };
+        /** @description What stands in the way of an action. */
+        Obstacle: {
+            /** @enum {string} */
+            kind: "status";
+            status: string;
+        } | {
+            /** @enum {string} */
+            kind: "nameTaken";
+            name: string;
+        } | {
+            /** @enum {string} */
+            kind: "limitReached";
+            max: number;
+        } | {
+            id: string;
+            /** @enum {string} */
+            kind: "sellerRegistered";
+        } | {
+            /** @enum {string} */
+            kind: "sellerInactive";
+        } | {
+            /** @enum {string} */
+            kind: "scheduleNotInactive";
+            status: string;
+        } | {
+            /** @enum {string} */
+            kind: "hasSchedule";
+        } | {
+            /** Format: int64 */
+            count: number;
+            /** @enum {string} */
+            kind: "productsOnSale";
+        } | {
+            /** Format: int32 */
+            expected: number;
+            /** @enum {string} */
+            kind: "productCountChanged";
+            /** Format: int32 */
+            now: number;
+        } | {
+            id: string;
+            /** @enum {string} */
+            kind: "runIsOpen";
+        } | {
+            /** @enum {string} */
+            kind: "runHasEnded";
+        } | {
+            /** Format: int64 */
+            count: number;
+            /** @enum {string} */
+            kind: "tasksUnfinished";
+        } | {
+            /** @enum {string} */
+            kind: "productRemoved";
+        } | {
+            /** @enum {string} */
+            kind: "notHeld";
+        } | {
+            /** Format: int32 */
+            expected: number;
+            /** @enum {string} */
+            kind: "holdsChanged";
+            now: number;
+        } | {
+            /** @enum {string} */
+            kind: "seenInFuture";
+        } | {
+            /** @enum {string} */
+            kind: "defaultDestination";
+        } | {
+            /** @enum {string} */
+            kind: "noDestination";
+        } | {
+            /** @enum {string} */
+            kind: "notAWebhook";
+        } | {
+            /** @enum {string} */
+            kind: "noEncryptionKey";
         };
         PoolPause: {
             cause: string;
@@ -1808,6 +2134,132 @@ export interface components {
              */
             expected?: number | null;
         };
+        RowFault: {
+            fault: components["schemas"]["FileFault"];
+            /** @description None, if it is about the whole file. */
+            row?: number | null;
+        };
+        /** @description What a value must be. */
+        Rule: {
+            /** @enum {string} */
+            kind: "required";
+        } | {
+            /** @enum {string} */
+            kind: "wholeNumber";
+            /** Format: int64 */
+            max: number;
+            /** Format: int64 */
+            min: number;
+        } | {
+            /** @enum {string} */
+            kind: "number";
+            /** Format: double */
+            max: number;
+            /** Format: double */
+            min: number;
+        } | {
+            /** @enum {string} */
+            kind: "decimals";
+            /** Format: int32 */
+            max: number;
+        } | {
+            /** @enum {string} */
+            kind: "atMost";
+            /** Format: int64 */
+            max: number;
+        } | {
+            /** @enum {string} */
+            kind: "atMostItems";
+            max: number;
+        } | {
+            /** @enum {string} */
+            kind: "notEmpty";
+        } | {
+            /** @enum {string} */
+            kind: "atMostCharacters";
+            max: number;
+        } | {
+            /** @enum {string} */
+            kind: "oneLine";
+            max: number;
+        } | {
+            /** @enum {string} */
+            kind: "name";
+            max: number;
+        } | {
+            /** @enum {string} */
+            kind: "startsPlainly";
+        } | {
+            choices: string[];
+            /** @enum {string} */
+            kind: "oneOf";
+        } | {
+            /** @enum {string} */
+            kind: "unique";
+            value: string;
+        } | {
+            /** @enum {string} */
+            kind: "notAbove";
+            other: string;
+        } | {
+            /** @enum {string} */
+            kind: "notLater";
+            other: string;
+        } | {
+            /** @enum {string} */
+            kind: "below";
+            other: string;
+        } | {
+            /** @enum {string} */
+            kind: "notWith";
+            other: string;
+        } | {
+            destination: string;
+            /** @enum {string} */
+            kind: "notForKind";
+        } | {
+            /** @enum {string} */
+            kind: "webUrl";
+        } | {
+            /** @enum {string} */
+            kind: "notLinkLocal";
+        } | {
+            /** @enum {string} */
+            kind: "busOnlyOnAws";
+        } | {
+            /** @enum {string} */
+            kind: "needsPriceDrop";
+        } | {
+            /** @enum {string} */
+            kind: "narrowsReplay";
+        } | {
+            count: number;
+            /** @enum {string} */
+            kind: "noMoreSecrets";
+        } | {
+            /** @enum {string} */
+            kind: "enoughRequests";
+            /** Format: int32 */
+            products: number;
+            /** Format: int32 */
+            smallest: number;
+        } | {
+            /** @enum {string} */
+            kind: "notRounded";
+            value: string;
+        } | {
+            /** @enum {string} */
+            kind: "unambiguous";
+            /** Format: double */
+            one: number;
+            /** Format: double */
+            other: number;
+            value: string;
+        } | {
+            expected: string;
+            /** @enum {string} */
+            kind: "format";
+        };
         Run: {
             /** @description It is `FAILED` because somebody ended it. */
             cancelled: boolean;
@@ -1922,6 +2374,13 @@ export interface components {
             /** Format: date-time */
             updatedAt: string;
         };
+        SellerImport: {
+            /** @description Says what would be done, without doing it. */
+            dryRun?: boolean;
+            items: components["schemas"]["SellerRow"][];
+            /** @description Applies the rows to sellers that are registered already. */
+            update?: boolean;
+        };
         SellerPatch: {
             /**
              * Format: int32
@@ -1938,8 +2397,56 @@ export interface components {
             /** Format: int64 */
             sweepMinutes?: number | null;
         };
+        /** @description A seller as a file gives it. What is left out is the default for a new seller, and stays as it is for another. */
+        SellerRow: {
+            /** Format: int32 */
+            dailyRequests?: number | null;
+            /** Format: int64 */
+            intervalDays?: number | null;
+            listing?: string | null;
+            mode?: string | null;
+            /** @description For a new seller, its id by default. */
+            name?: string | null;
+            schedule?: boolean | null;
+            sellerId: string;
+            /** Format: int64 */
+            sweepMinutes?: number | null;
+        };
         /** @enum {string} */
         Severity: "CRITICAL" | "WARNING";
+        /** @description What a file holds. Reading it has changed nothing. */
+        SheetContent_SellerRow: {
+            items: {
+                /** Format: int32 */
+                dailyRequests?: number | null;
+                /** Format: int64 */
+                intervalDays?: number | null;
+                listing?: string | null;
+                mode?: string | null;
+                /** @description For a new seller, its id by default. */
+                name?: string | null;
+                schedule?: boolean | null;
+                sellerId: string;
+                /** Format: int64 */
+                sweepMinutes?: number | null;
+            }[];
+            leftOut: components["schemas"]["LeftOutRow"][];
+            unusedColumns: string[];
+        };
+        /** @description What a file holds. Reading it has changed nothing. */
+        SheetContent_Weight: {
+            items: {
+                /** Format: int64 */
+                itemNo: number;
+                /**
+                 * Format: double
+                 * @description Such as views or orders. A product that was given none has 1.
+                 */
+                weight: number;
+            }[];
+            leftOut: components["schemas"]["LeftOutRow"][];
+            unusedColumns: string[];
+        };
         Shipping: {
             customsDuty?: boolean | null;
             /** @description The seller's average delivery time, in the marketplace's words. A change to it alone makes no event. */
@@ -2002,6 +2509,11 @@ export interface components {
             /** Format: int64 */
             version: number;
         };
+        /**
+         * @description What was looked for in vain.
+         * @enum {string}
+         */
+        Subject: "seller" | "schedule" | "run" | "task" | "product" | "fullyReadProduct" | "event" | "destination" | "key";
         Task: {
             /** @description It is `FAILED` only because its run ended first. */
             cancelled: boolean;
@@ -2641,6 +3153,54 @@ export interface operations {
             };
         };
     };
+    export_products: {
+        parameters: {
+            query?: {
+                format?: "xlsx" | "csv" | "jsonl";
+                /** @description One row for each size. */
+                bySize?: boolean;
+                /** @description Of the columns' titles. */
+                language?: string;
+                q?: string;
+                sellerId?: string;
+                brand?: string;
+                soldOut?: boolean;
+                minPrice?: number;
+                maxPrice?: number;
+                removed?: boolean;
+                /** @description The `Next-Cursor` header of the part before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description One part. The parts of a text format are joined; each workbook is whole */
+            200: {
+                headers: {
+                    /** @description The next part's cursor, if there is more */
+                    "Next-Cursor"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/jsonl": string;
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                    "text/csv": string;
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
     read_feed: {
         parameters: {
             query?: {
@@ -2669,6 +3229,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    preview_filter: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FilterPreviewRequest"];
+            };
+        };
+        responses: {
+            /** @description Its sellers narrow the catalogue; its topics do not */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FilterPreview"];
+                };
             };
             /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
             default: {
@@ -3719,6 +4312,109 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    read_seller_sheet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description CSV or a workbook, up to 4 MB */
+        requestBody: {
+            content: {
+                "application/json": unknown;
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description What it holds */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SheetContent_SellerRow"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    import_sellers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SellerImport"];
+            };
+        };
+        responses: {
+            /** @description Each as the import leaves it */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_ImportedSeller"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    read_weight_sheet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description CSV or a workbook, up to 4 MB */
+        requestBody: {
+            content: {
+                "application/json": unknown;
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description What it holds */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SheetContent_Weight"];
                 };
             };
             /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */

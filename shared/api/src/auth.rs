@@ -8,7 +8,7 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use crawler_contract::Identity;
+use crawler_contract::{ErrorDetails, Identity};
 use crawler_domain::Role;
 use secrecy::{ExposeSecret, SecretString};
 use subtle::ConstantTimeEq;
@@ -63,7 +63,8 @@ impl Gate {
             Some(Identity { role, .. }) => Err(ApiError::new(
                 StatusCode::FORBIDDEN,
                 format!("this needs a key with the role {needed}, and this key's is {role}"),
-            )),
+            )
+            .with(ErrorDetails::Forbidden { needed })),
             None => {
                 Err(ApiError::new(StatusCode::UNAUTHORIZED, "the Authorization header must be `Bearer <the API key>`"))
             }
@@ -82,8 +83,8 @@ fn role_needed(request: &Request) -> Role {
     match (request.method(), route) {
         // A backup holds the keys.
         (_, "/v1/backup") => Role::Admin,
-        (&Method::GET | &Method::HEAD, _) => Role::Read,
-        (&Method::POST, "/v1/products/{itemNo}/check" | "/v1/products/{itemNo}/refresh")
+        (&Method::GET | &Method::HEAD, _) | (&Method::POST, "/v1/filters/preview") => Role::Read,
+        (&Method::POST, "/v1/products/{itemNo}/check" | "/v1/products/{itemNo}/refresh" | "/v1/sheets/weights")
         | (&Method::PUT, "/v1/sellers/{id}/demand" | "/v1/demand") => Role::Shop,
         _ => Role::Admin,
     }

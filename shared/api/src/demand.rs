@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use axum::{Json, extract::State};
 use crawler_contract::{List, Paging, Weight, Weights, WeightsSet};
-use crawler_domain::{Demand, InvalidValue, ItemNo, SellerId};
+use crawler_domain::{Demand, InvalidValue, ItemNo, Rule, SellerId};
 use utoipa_axum::routes;
 
 use crate::{
@@ -22,14 +22,13 @@ pub(crate) fn routes() -> Routes {
 
 fn checked(Weights { items }: Weights) -> Result<BTreeMap<ItemNo, Demand>, InvalidValue> {
     if items.len() > Weights::MAX_ITEMS {
-        return Err(InvalidValue::new("items", format!("must hold at most {} items", Weights::MAX_ITEMS)));
+        return Err(InvalidValue::new("items", Rule::AtMostItems { max: Weights::MAX_ITEMS }));
     }
     let mut weights = BTreeMap::new();
     for Weight { item_no, weight } in items {
-        let of_item =
-            |invalid: InvalidValue| InvalidValue::new(invalid.field, format!("of item {item_no} {}", invalid.rule));
+        let of_item = |invalid: InvalidValue| InvalidValue::new(format!("weight of item {item_no}"), invalid.rule);
         if weights.insert(ItemNo::new(item_no)?, Demand::new(weight).map_err(of_item)?).is_some() {
-            return Err(InvalidValue::new("itemNo", format!("{item_no} is given twice")));
+            return Err(InvalidValue::new("itemNo", Rule::Unique { value: item_no.to_string() }));
         }
     }
     Ok(weights)

@@ -2,10 +2,10 @@
 
 use axum::{Extension, Json, extract::State, http::StatusCode};
 use crawler_contract::{
-    Delivery, DeliveryQuery, Destination, DestinationFilter, DestinationPatch, EventFilter, Identity, Job, List,
-    NewDestination, Paging, SampleOutcome, SecretRotation,
+    Delivery, DeliveryQuery, Destination, DestinationFilter, DestinationPatch, EventFilter, FilterPreview,
+    FilterPreviewRequest, Identity, Job, List, NewDestination, Paging, SampleOutcome, SecretRotation,
 };
-use crawler_domain::{DeliveryStatus, DestinationKind, DestinationName, Filter, InvalidValue, Role};
+use crawler_domain::{DeliveryStatus, DestinationKind, DestinationName, Filter, InvalidValue, Role, Rule};
 use crawler_engine::{self as engine, Address, DestinationChanges, Start};
 use url::Url;
 use utoipa_axum::routes;
@@ -27,6 +27,7 @@ pub(crate) fn routes() -> Routes {
         .routes(routes!(replay_to_destination))
         .routes(routes!(rotate_secret))
         .routes(routes!(list_deliveries))
+        .routes(routes!(preview_filter))
 }
 
 fn checked(DestinationFilter { sellers, on, min_drop_percent }: DestinationFilter) -> Result<Filter, InvalidValue> {
@@ -35,7 +36,7 @@ fn checked(DestinationFilter { sellers, on, min_drop_percent }: DestinationFilte
 
 fn address(url: Option<String>, bus: Option<String>) -> Result<Option<Address>, InvalidValue> {
     if url.is_some() && bus.is_some() {
-        return Err(InvalidValue::new("bus", "must not be given along with url"));
+        return Err(InvalidValue::new("bus", Rule::NotWith { other: "url".to_owned() }));
     }
     Ok(url.map(Address::Url).or(bus.map(Address::Bus)))
 }
@@ -67,20 +68,29 @@ async fn list_destinations(
 async fn add_destination(State(app): App, Body(new): Body<NewDestination>) -> ReplyWithStatus<Destination> {
     let name: DestinationName = new.name.parse()?;
     let kind = parsed(new.kind.as_deref())?.unwrap_or(DestinationKind::Webhook);
-    let missing = || InvalidValue::new(if kind == DestinationKind::Bus { "bus" } else { "url" }, "must be given");
+    let missing = || InvalidValue::new(if kind == DestinationKind::Bus { "bus" } else { "url" }, Rule::Required);
     let new = engine::NewDestination {
         name: name.clone(),
         kind,
         address: address(new.url, new.bus)?.ok_or_else(missing)?,
         filter: checked(new.filter.unwrap_or_default())?,
+        language: parsed(new.language.as_deref())?,
         start: match new.start.as_deref() {
             None | Some("now") => Start::Now,
             Some("catalogue") => Start::Catalogue,
-            Some(_) => return Err(InvalidValue::new("start", "must be now or catalogue").into()),
+            Some(_) => return Err(InvalidValue::new("start", Rule::one_of(["now", "catalogue"])).into()),
         },
     };
     let secret = app.admin.destinations.add(new).await?;
     Ok((StatusCode::CREATED, Json(Destination { secret, ..app.queries.destinations.get(&name).await? })))
+}
+
+/// Count the products that a destination with this filter would get, if it started with the catalogue
+#[utoipa::path(post, path = "/v1/filters/preview", tag = "destinations", request_body = FilterPreviewRequest,
+    responses((status = 200, description = "Its sellers narrow the catalogue; its topics do not", body = FilterPreview)))]
+async fn preview_filter(State(app): App, Body(request): Body<FilterPreviewRequest>) -> Reply<FilterPreview> {
+    let filter = checked(request.filter.unwrap_or_default())?;
+    Ok(Json(FilterPreview { count: app.queries.destinations.count_catalogue(&filter).await? }))
 }
 
 /// Show a destination, with its health and lag
@@ -107,6 +117,7 @@ async fn update_destination(
         address: address(patch.url, patch.bus)?,
         filter: patch.filter.map(checked).transpose()?,
         paused: patch.paused,
+        language: parsed(patch.language.as_deref())?,
     };
     app.admin.destinations.update(&name, &changes).await?;
     Ok(Json(app.queries.destinations.get(&name).await?))

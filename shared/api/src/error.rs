@@ -5,6 +5,7 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
+use crawler_contract::ErrorDetails;
 use crawler_domain::InvalidValue;
 use crawler_engine::EngineError;
 use crawler_store::StoreError;
@@ -13,11 +14,33 @@ use crawler_store::StoreError;
 pub struct ApiError {
     status: StatusCode,
     detail: String,
+    details: ErrorDetails,
 }
 
 impl ApiError {
     pub fn new(status: StatusCode, detail: impl ToString) -> Self {
-        Self { status, detail: detail.to_string() }
+        let details = match status {
+            StatusCode::UNAUTHORIZED => ErrorDetails::BadKey,
+            StatusCode::GONE => ErrorDetails::CursorGone,
+            StatusCode::CONFLICT | StatusCode::REQUEST_TIMEOUT | StatusCode::SERVICE_UNAVAILABLE => ErrorDetails::Busy,
+            _ if status.is_server_error() => ErrorDetails::Failed,
+            _ => ErrorDetails::BadRequest,
+        };
+        Self { status, detail: detail.to_string(), details }
+    }
+
+    pub fn too_large(max_bytes: usize) -> Self {
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body must be at most {} KB", max_bytes / 1024))
+            .with(ErrorDetails::TooLarge { max_bytes })
+    }
+
+    /// In place of the details that its status implies.
+    pub(crate) fn with(self, details: ErrorDetails) -> Self {
+        Self { details, ..self }
+    }
+
+    pub(crate) fn with_status(self, status: StatusCode) -> Self {
+        Self { status, ..self }
     }
 }
 
@@ -28,6 +51,7 @@ impl IntoResponse for ApiError {
             title: self.status.canonical_reason().unwrap_or_default().to_owned(),
             status: self.status.as_u16(),
             detail: self.detail,
+            details: self.details,
         };
         (self.status, [(header::CONTENT_TYPE, "application/problem+json")], Json(body)).into_response()
     }
@@ -39,7 +63,7 @@ impl From<EngineError> for ApiError {
             EngineError::Invalid(_) => StatusCode::UNPROCESSABLE_ENTITY,
             EngineError::Illegal(_) | EngineError::Store(StoreError::Conflict) => StatusCode::CONFLICT,
             EngineError::CursorGone(_) => StatusCode::GONE,
-            EngineError::NotFound(_) => StatusCode::NOT_FOUND,
+            EngineError::NotFound { .. } => StatusCode::NOT_FOUND,
             EngineError::Store(StoreError::BadCursor) => StatusCode::BAD_REQUEST,
             EngineError::Store(StoreError::Unavailable(_)) | EngineError::Service(_) => StatusCode::SERVICE_UNAVAILABLE,
             EngineError::Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
@@ -47,7 +71,15 @@ impl From<EngineError> for ApiError {
         if status.is_server_error() {
             tracing::error!(%error, "a request failed");
         }
-        Self::new(status, error)
+        let plain = Self::new(status, &error);
+        match error {
+            EngineError::Invalid(InvalidValue { field, rule }) => {
+                plain.with(ErrorDetails::Invalid { field: field.into(), rule })
+            }
+            EngineError::Illegal(illegal) => plain.with(ErrorDetails::Illegal { obstacle: illegal.obstacle }),
+            EngineError::NotFound { subject, id } => plain.with(ErrorDetails::NotFound { subject, id }),
+            _ => plain,
+        }
     }
 }
 
@@ -60,5 +92,11 @@ impl From<StoreError> for ApiError {
 impl From<InvalidValue> for ApiError {
     fn from(error: InvalidValue) -> Self {
         EngineError::from(error).into()
+    }
+}
+
+impl From<tokio::task::JoinError> for ApiError {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
     }
 }

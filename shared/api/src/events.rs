@@ -2,7 +2,7 @@
 
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{EventFilter, EventQuery, Job, List, Paging, Resync, SampleOutcome, StoredEvent};
-use crawler_domain::{DeliveryStatus, DestinationName, EventId, InvalidValue, ItemNo, OutboxId, SellerId};
+use crawler_domain::{DeliveryStatus, DestinationName, EventId, InvalidValue, ItemNo, OutboxId, Rule, SellerId};
 use crawler_store::{EventKinds, ReplayFilter};
 use utoipa_axum::routes;
 
@@ -24,7 +24,7 @@ pub(crate) fn routes() -> Routes {
 fn checked(filter: EventFilter) -> Result<ReplayFilter, InvalidValue> {
     let EventFilter { status, seller_id, from, to } = filter;
     if from.zip(to).is_some_and(|(from, to)| from > to) {
-        return Err(InvalidValue::new("from", "must not be later than to"));
+        return Err(InvalidValue::new("from", Rule::NotLater { other: "to".to_owned() }));
     }
     Ok(ReplayFilter {
         outbox: OutboxId::Default,
@@ -91,11 +91,7 @@ async fn replay_events(State(app): App, Body(filter): Body<EventFilter>) -> Repl
 pub(crate) async fn replay(app: &AppState, outbox: OutboxId, filter: EventFilter) -> ReplyWithStatus<Job> {
     let filter = checked(filter)?;
     if filter == ReplayFilter::default() {
-        return Err(InvalidValue::new(
-            "status",
-            "or sellerId, from or to must be given, so that no slip replays everything",
-        )
-        .into());
+        return Err(InvalidValue::new("status", Rule::NarrowsReplay).into());
     }
     Ok(accepted(&app.admin.events.replay_matching(ReplayFilter { outbox, ..filter }).await?))
 }

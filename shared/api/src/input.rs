@@ -1,12 +1,14 @@
 //! Extractors whose every refusal is a problem that names the field.
 
+use crawler_contract::ErrorDetails;
 use std::{collections::BTreeSet, str::FromStr};
 
 use axum::{
+    body::{Bytes, to_bytes},
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
     http::{StatusCode, request::Parts},
 };
-use crawler_domain::InvalidValue;
+use crawler_domain::{InvalidValue, Rule};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
@@ -19,14 +21,7 @@ impl<S: Sync, T: DeserializeOwned, const MAX_KB: usize> FromRequest<S> for Body<
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
-        if let Some(query) = request.uri().query().filter(|query| !query.is_empty()) {
-            let detail =
-                format!("this route takes no query, so {query:.100} would be ignored; send fields in the body");
-            return Err(ApiError::new(StatusCode::BAD_REQUEST, detail));
-        }
-        let bytes = (axum::body::to_bytes(request.into_body(), MAX_KB * 1024).await).map_err(|_| {
-            ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, format!("the body must be at most {MAX_KB} KB"))
-        })?;
+        let bytes = whole_body(request, MAX_KB * 1024).await?;
         let object: Map<String, Value> = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })
             .map_err(|error| {
                 ApiError::new(StatusCode::BAD_REQUEST, format!("the body must be a JSON object: {error}"))
@@ -36,23 +31,31 @@ impl<S: Sync, T: DeserializeOwned, const MAX_KB: usize> FromRequest<S> for Body<
         make_whole_numbers_integers(&mut body);
         serde_path_to_error::deserialize(body).map(Self).map_err(|error| {
             let is_for_an_integer = ["u32", "u64", "i64"].iter().any(|kind| error.inner().to_string().ends_with(kind));
-            let detail = if is_for_an_integer {
-                format!("{}: must be a whole number within its limits", error.path())
-            } else {
-                error.to_string()
-            };
-            ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, detail)
+            let field = error.path().to_string();
+            if is_for_an_integer {
+                return InvalidValue::new(field, Rule::format("a whole number within its limits")).into();
+            }
+            let details = ErrorDetails::Invalid { field, rule: Rule::format(error.inner().to_string()) };
+            ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, error).with(details)
         })
     }
+}
+
+pub(crate) async fn whole_body(request: Request, max_bytes: usize) -> Result<Bytes, ApiError> {
+    if let Some(query) = request.uri().query().filter(|query| !query.is_empty()) {
+        let detail = format!("this route takes no query, so {query:.100} would be ignored; send fields in the body");
+        return Err(ApiError::new(StatusCode::BAD_REQUEST, detail));
+    }
+    to_bytes(request.into_body(), max_bytes).await.map_err(|_| ApiError::too_large(max_bytes))
 }
 
 /// Serde would also fill a nested struct from an array, by position.
 fn require_objects(body: &Value) -> Result<(), InvalidValue> {
     if let Some(field) = ["priceGuard", "filter"].into_iter().find(|&field| body[field].is_array()) {
-        return Err(InvalidValue::new(field, "must be an object"));
+        return Err(InvalidValue::new(field, Rule::format("an object")));
     }
     if body["items"].as_array().into_iter().flatten().any(Value::is_array) {
-        return Err(InvalidValue::new("items", "must hold objects"));
+        return Err(InvalidValue::new("items", Rule::format("a list of objects")));
     }
     Ok(())
 }
@@ -95,7 +98,7 @@ impl<S: Send + Sync, T: FromStr<Err = InvalidValue>> FromRequestParts<S> for Id<
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, ApiError> {
         let text = Path::<String>::from_request_parts(parts, state).await.map(|Path(text)| text).unwrap_or_default();
-        text.parse().map(Self).map_err(|invalid| ApiError::new(StatusCode::NOT_FOUND, invalid))
+        text.parse().map(Self).map_err(|invalid| ApiError::from(invalid).with_status(StatusCode::NOT_FOUND))
     }
 }
 

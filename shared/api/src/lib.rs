@@ -9,6 +9,7 @@ mod demand;
 mod destinations;
 mod error;
 mod events;
+mod export;
 mod feed;
 mod holds;
 mod input;
@@ -19,7 +20,9 @@ mod paging;
 mod products;
 mod runs;
 mod schedules;
+mod seller_import;
 mod sellers;
+mod sheets;
 mod state;
 mod status;
 
@@ -29,7 +32,7 @@ use axum::{Json, Router, http::StatusCode, middleware, routing::get};
 use secrecy::SecretString;
 
 use self::state::Routes;
-pub use self::{error::ApiError, state::AppState};
+pub use self::{error::ApiError, sheets::MAX_UPLOAD_BYTES, state::AppState};
 
 /// Every route. Those in `extra` that are under `/v1`, and `/metrics`, are behind a key too.
 pub fn router(state: Arc<AppState>, key: SecretString, extra: Router) -> Router {
@@ -55,6 +58,9 @@ fn routes() -> Routes {
         products::routes,
         holds::routes,
         demand::routes,
+        sheets::routes,
+        seller_import::routes,
+        export::routes,
         events::routes,
         feed::routes,
         destinations::routes,

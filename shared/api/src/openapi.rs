@@ -2,13 +2,17 @@
 
 use crawler_contract::ApiError;
 use serde_json::{Value, json};
-use utoipa::{PartialSchema, openapi::OpenApi};
+use utoipa::{PartialSchema, ToSchema, openapi::OpenApi};
 
 pub(crate) fn complete(document: OpenApi) -> Value {
     let mut document = json!(document);
     document["info"] = json!({"title": "MUSTIT seller crawler", "version": "1", "license": {"name": "MIT"}});
     document["components"]["securitySchemes"] = json!({"key": {"type": "http", "scheme": "bearer"}});
-    document["components"]["schemas"]["ApiError"] = json!(ApiError::schema());
+    let mut schemas = vec![(ApiError::name().into(), ApiError::schema())];
+    ApiError::schemas(&mut schemas);
+    for (name, schema) in schemas {
+        document["components"]["schemas"][name] = json!(schema);
+    }
     let paths = document["paths"].as_object_mut().into_iter().flatten().filter(|(path, _)| path.starts_with("/v1"));
     for (_, operation) in paths.filter_map(|(_, methods)| methods.as_object_mut()).flatten() {
         operation["security"] = json!([{"key": []}]);

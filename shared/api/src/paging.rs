@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crawler_contract::List;
-use crawler_domain::InvalidValue;
+use crawler_domain::{InvalidValue, Rule};
 use crawler_engine::EngineError;
 use crawler_store::{Page, PageRequest};
 use serde::Serialize;
@@ -12,15 +12,15 @@ use tokio::time::Instant;
 const DEFAULT_LIMIT: usize = 50;
 const MAX_LIMIT: usize = 1_000;
 /// API Gateway carries 6 MB, and escapes the body once more on the way.
-const MAX_PAGE_BYTES: usize = 3 * 1024 * 1024;
+pub(crate) const MAX_PAGE_BYTES: usize = 3 * 1024 * 1024;
 /// Half of what API Gateway waits for.
-const MAX_PAGE_TIME: Duration = Duration::from_secs(15);
-const LARGE_ITEMS_AT_ONCE: usize = 5;
+pub(crate) const MAX_PAGE_TIME: Duration = Duration::from_secs(15);
+pub(crate) const LARGE_ITEMS_AT_ONCE: usize = 5;
 
 pub(crate) fn page_request(limit: Option<usize>, cursor: Option<String>) -> Result<PageRequest, InvalidValue> {
     match limit.unwrap_or(DEFAULT_LIMIT) {
         limit @ 1..=MAX_LIMIT => Ok(PageRequest { limit, cursor: cursor.filter(|cursor| !cursor.is_empty()) }),
-        _ => Err(InvalidValue::new("limit", format!("must be a whole number from 1 to {MAX_LIMIT}"))),
+        _ => Err(InvalidValue::new("limit", Rule::WholeNumber { min: 1, max: MAX_LIMIT as u64 })),
     }
 }
 

@@ -1,9 +1,9 @@
 //! The routes of products.
 
 use axum::{Json, extract::State, http::StatusCode};
-use crawler_contract::{Check, CheckRequest, List, Paging, ProductQuery, Run, StoredProduct};
-use crawler_domain::{BrandName, InvalidValue, ItemNo, ProductFilter, SearchText, SellerId};
-use crawler_engine::CheckTerms;
+use crawler_contract::{Check, CheckRequest, ErrorDetails, List, Paging, ProductQuery, Run, StoredProduct};
+use crawler_domain::{BrandName, InvalidValue, ItemNo, ProductFilter, Rule, SearchText, SellerId, Subject};
+use crawler_engine::{CheckTerms, Descriptions};
 use utoipa_axum::routes;
 
 use crate::{
@@ -38,16 +38,16 @@ async fn list_products(
 }
 
 /// A field that a form leaves empty is not given.
-fn filter_of(query: &ProductQuery) -> Result<ProductFilter, InvalidValue> {
+pub(crate) fn filter_of(query: &ProductQuery) -> Result<ProductFilter, InvalidValue> {
     let given = |text: &&str| !text.trim().is_empty();
     let prices = query.min_price.unwrap_or(0)..=query.max_price.unwrap_or(u64::MAX);
     for (field, price) in [("minPrice", query.min_price), ("maxPrice", query.max_price)] {
         if price > Some(ItemNo::MAX) {
-            return Err(InvalidValue::new(field, format!("must be at most {}", ItemNo::MAX)));
+            return Err(InvalidValue::new(field, Rule::AtMost { max: ItemNo::MAX }));
         }
     }
     if prices.is_empty() {
-        return Err(InvalidValue::new("minPrice", "must not be above maxPrice"));
+        return Err(InvalidValue::new("minPrice", Rule::NotAbove { other: "maxPrice".to_owned() }));
     }
     Ok(ProductFilter {
         text: SearchText::parse(query.q.as_deref().unwrap_or_default())?,
@@ -68,7 +68,7 @@ async fn search_products(State(app): App, Params(query): Params<ProductQuery>) -
     let products = &app.queries.products;
     let found = &products.search(&filter, &request).await?;
 
-    let read = move |request| async move { products.of_found(found, &request).await };
+    let read = move |request| async move { products.of_found(found, &request, Descriptions::Whole).await };
     Ok(Json(within_size(request, read).await?))
 }
 
@@ -76,7 +76,10 @@ async fn search_products(State(app): App, Params(query): Params<ProductQuery>) -
 #[utoipa::path(get, path = "/v1/products/{itemNo}", tag = "products", params(("itemNo" = u64, Path)),
     responses((status = 200, description = "The product, even if it has been removed", body = StoredProduct)))]
 async fn get_product(State(app): App, Id(item): Id<ItemNo>) -> Reply<StoredProduct> {
-    let unread = || ApiError::new(StatusCode::NOT_FOUND, format!("product {item} has not been read in full yet"));
+    let unread = || {
+        ApiError::new(StatusCode::NOT_FOUND, format!("product {item} has not been read in full yet"))
+            .with(ErrorDetails::NotFound { subject: Subject::FullyReadProduct, id: item.to_string() })
+    };
     app.queries.products.get(item).await?.map(Json).ok_or_else(unread)
 }
 
@@ -95,5 +98,5 @@ async fn check_product(State(app): App, Id(item): Id<ItemNo>, Body(request): Bod
     let terms = CheckTerms::new(request.max_age_seconds, request.timeout_seconds)?;
     // It goes on if the caller hangs up, since others may be waiting for the same read.
     let check = tokio::spawn(async move { app.checker.check(item, terms).await });
-    Ok(Json(check.await.map_err(|error| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, error))??))
+    Ok(Json(check.await??))
 }

@@ -2,7 +2,7 @@
 
 use axum::{Json, extract::State, http::StatusCode};
 use crawler_contract::{List, NewRun, Paging, Run, Task, TaskQuery};
-use crawler_domain::{InvalidValue, RunId, SellerId, TaskId};
+use crawler_domain::{InvalidValue, Rule, RunId, SellerId, TaskId};
 use utoipa_axum::routes;
 
 use crate::{
@@ -26,7 +26,7 @@ async fn start_run(State(app): App, Id(id): Id<SellerId>, Body(new): Body<NewRun
     let run = match new.kind.as_deref() {
         None | Some("full") => app.admin.runs.start(&id).await?,
         Some("listing") => app.admin.runs.start_listing(&id).await?,
-        Some(_) => return Err(InvalidValue::new("kind", "must be one of full, listing").into()),
+        Some(_) => return Err(InvalidValue::new("kind", Rule::one_of(["full", "listing"])).into()),
     };
     let status = if run.is_new { StatusCode::ACCEPTED } else { StatusCode::OK };
     Ok((status, Json(app.queries.runs.get(run.id).await?)))

@@ -20,7 +20,7 @@ pub(crate) fn routes() -> Routes {
         .routes(routes!(retire_seller))
 }
 
-fn changes(patch: &SellerPatch) -> Result<SellerChanges, InvalidValue> {
+pub(crate) fn changes(patch: &SellerPatch) -> Result<SellerChanges, InvalidValue> {
     Ok(SellerChanges {
         name: parsed(patch.name.as_deref())?,
         interval: patch.interval_days.map(Interval::of_days).transpose()?,

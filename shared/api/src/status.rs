@@ -2,7 +2,7 @@
 
 use axum::{Json, extract::State};
 use crawler_contract::{DailyQuery, Day, Health, List, Status, StatusPatch};
-use crawler_domain::InvalidValue;
+use crawler_domain::{InvalidValue, Rule};
 use utoipa_axum::routes;
 
 use crate::{
@@ -40,7 +40,7 @@ async fn update_status(State(app): App, Body(patch): Body<StatusPatch>) -> Reply
     responses((status = 200, description = "Newest day first", body = List<Day>)))]
 async fn daily_stats(State(app): App, Params(query): Params<DailyQuery>) -> Reply<List<Day>> {
     let days @ 1..=365 = query.days.unwrap_or(30) else {
-        return Err(InvalidValue::new("days", "must be a whole number from 1 to 365").into());
+        return Err(InvalidValue::new("days", Rule::WholeNumber { min: 1, max: 365 }).into());
     };
     let seller = parsed(query.seller_id.as_deref())?;
     let request = page_request(query.limit, query.cursor)?;

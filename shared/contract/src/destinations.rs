@@ -1,7 +1,7 @@
 //! Destinations and their deliveries, as the API takes and shows them.
 
 use chrono::{DateTime, Utc};
-use crawler_domain::{DeliveryStatus, DestinationKind};
+use crawler_domain::{DeliveryStatus, DestinationKind, Language};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::{IntoParams, ToSchema, openapi::ArrayBuilder};
@@ -21,6 +21,9 @@ pub struct Destination {
     pub url: Option<String>,
     pub bus: Option<String>,
     pub filter: DestinationFilter,
+    /// A chat's: `en` or `ko`.
+    #[schema(value_type = Option<String>)]
+    pub language: Option<Language>,
     /// By an admin, or because it answered 410.
     pub paused: bool,
     pub health: DestinationHealth,
@@ -97,6 +100,9 @@ pub struct NewDestination {
     /// An EventBridge bus's name, in place of `url`.
     pub bus: Option<String>,
     pub filter: Option<DestinationFilter>,
+    /// For a chat.
+    #[schema(pattern = "^(en|ko)$")]
+    pub language: Option<String>,
     /// `catalogue` first sends each product as it stands, to this destination only.
     #[schema(pattern = "^(now|catalogue)$", default = "now")]
     pub start: Option<String>,
@@ -111,6 +117,9 @@ pub struct DestinationPatch {
     pub bus: Option<String>,
     /// It replaces the whole filter, for events from now on. `{}` lets everything but problems through.
     pub filter: Option<DestinationFilter>,
+    /// For a chat.
+    #[schema(pattern = "^(en|ko)$")]
+    pub language: Option<String>,
     pub paused: Option<bool>,
 }
 
@@ -121,6 +130,17 @@ pub struct SecretRotation {
     /// How long the old secret signs too.
     #[schema(minimum = 0, maximum = 720, default = 24)]
     pub overlap_hours: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FilterPreviewRequest {
+    pub filter: Option<DestinationFilter>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct FilterPreview {
+    pub count: u64,
 }
 
 /// One event on its way to one destination.

@@ -40,6 +40,9 @@ pub struct EventData {
     #[schema(value_type = String)]
     pub reason: EventReason,
     pub changes: Vec<Change>,
+    /// For a product that has `returned`, the price at which it was removed.
+    #[serde(default, rename = "previousPrice", skip_serializing_if = "Option::is_none")]
+    pub previous_price: Option<u64>,
     pub product: Product,
 }
 
@@ -124,8 +127,8 @@ pub struct SampleOutcome {
 }
 
 impl Change {
-    /// If it is about one of `product`'s options: that option's name, and the field unless the whole option came or went.
-    pub fn of_option(&self, product: &Product) -> Option<(String, Option<&str>)> {
+    /// If it is about one of `product`'s options: that option's name if it has one, and the field unless the whole option came or went.
+    pub fn of_option(&self, product: &Product) -> Option<(Option<String>, Option<&str>)> {
         let path = self.field.strip_prefix("options.")?;
         let Some((number, field)) = path.split_once('.') else {
             let option = if self.to.is_null() { &self.from } else { &self.to };
@@ -137,7 +140,7 @@ impl Change {
     }
 }
 
-fn option_name(color: Option<&str>, size: Option<&str>) -> String {
+fn option_name(color: Option<&str>, size: Option<&str>) -> Option<String> {
     let names: Vec<_> = color.into_iter().chain(size).collect();
-    if names.is_empty() { "one size".to_owned() } else { names.join(" / ") }
+    (!names.is_empty()).then(|| names.join(" / "))
 }

@@ -21,6 +21,7 @@ mod runs;
 mod schedules;
 mod schemas;
 mod sellers;
+mod sheets;
 mod status;
 mod text;
 
@@ -39,5 +40,6 @@ pub use products::*;
 pub use runs::*;
 pub use schedules::*;
 pub use sellers::*;
+pub use sheets::*;
 pub use status::*;
 pub use text::shortened;

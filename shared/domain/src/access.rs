@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
-use crate::{IllegalTransition, InvalidValue, Micros, Time, error::unknown_role, ids::is_name_byte};
+use crate::{IllegalTransition, InvalidValue, Micros, Obstacle, Rule, Time, error::unknown_role, ids::is_name_byte};
 
 const MAX_KEYS: usize = 50;
 
@@ -43,7 +43,7 @@ impl FromStr for KeyName {
 
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
         if !(1..=40).contains(&text.len()) || !text.bytes().all(is_name_byte) || matches!(text, "." | "..") {
-            return Err(InvalidValue::new("name", "must be 1 to 40 of A-Z a-z 0-9 . _ -"));
+            return Err(InvalidValue::new("name", Rule::Name { max: 40 }));
         }
         Ok(Self(text.to_owned()))
     }
@@ -69,12 +69,12 @@ pub struct ApiKeys {
 
 impl ApiKeys {
     pub fn add(&mut self, key: ApiKey) -> Result<(), IllegalTransition> {
-        let refusal = |reason: String| Err(IllegalTransition::new("add the key", reason));
+        let refusal = |reason| Err(IllegalTransition::new("add the key", reason));
         match self.binary_search_by_key(&&key.name, |known| &known.name) {
             // A write whose reply was lost is tried again.
             Ok(place) if self[place] == key => Ok(()),
-            Ok(_) => refusal(format!("name {} is taken", key.name)),
-            Err(_) if self.len() >= MAX_KEYS => refusal(format!("there are {MAX_KEYS} already; delete one first")),
+            Ok(_) => refusal(Obstacle::NameTaken { name: key.name.to_string() }),
+            Err(_) if self.len() >= MAX_KEYS => refusal(Obstacle::LimitReached { max: MAX_KEYS }),
             Err(place) => {
                 self.keys.insert(place, key);
                 Ok(())

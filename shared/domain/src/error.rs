@@ -1,34 +1,42 @@
 //! The two ways in which the domain refuses: a value that is not valid, and a step that is not allowed now.
 
-use std::fmt::Display;
+use std::{borrow::Cow, fmt::Display};
 
 use strum::VariantArray;
 
+use crate::{Obstacle, Rule};
+
 /// A value that breaks a rule. `field` is its name in the public contract.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{field} {rule}")]
 pub struct InvalidValue {
-    pub field: &'static str,
-    pub rule: String,
+    pub field: Cow<'static, str>,
+    pub rule: Rule,
 }
 
 impl InvalidValue {
-    pub fn new(field: &'static str, rule: impl Into<String>) -> Self {
-        Self { field, rule: rule.into() }
+    pub fn new(field: impl Into<Cow<'static, str>>, rule: Rule) -> Self {
+        Self { field: field.into(), rule }
+    }
+
+    /// The same, as a field of `parent`.
+    #[must_use]
+    pub fn within(self, parent: impl Display) -> Self {
+        Self::new(format!("{parent}.{}", self.field), self.rule)
     }
 }
 
 /// An action that an aggregate's state does not allow.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("cannot {action}: {reason}")]
+#[error("cannot {action}: {obstacle}")]
 pub struct IllegalTransition {
     pub action: &'static str,
-    pub reason: String,
+    pub obstacle: Obstacle,
 }
 
 impl IllegalTransition {
-    pub fn new(action: &'static str, reason: impl Into<String>) -> Self {
-        Self { action, reason: reason.into() }
+    pub fn new(action: &'static str, obstacle: Obstacle) -> Self {
+        Self { action, obstacle }
     }
 }
 
@@ -36,11 +44,7 @@ pub(crate) fn require_status<S>(action: &'static str, status: S, allowed: &[S]) 
 where
     S: PartialEq + Display,
 {
-    if allowed.contains(&status) {
-        Ok(())
-    } else {
-        Err(IllegalTransition::new(action, format!("its status is {status}")))
-    }
+    if allowed.contains(&status) { Ok(()) } else { Err(IllegalTransition::new(action, Obstacle::status(status))) }
 }
 
 /// Shortens outside text, so that often-written records stay within one write unit.
@@ -72,6 +76,5 @@ pub(crate) fn unknown_role<E: VariantArray + Display>(_: &str) -> InvalidValue {
 }
 
 fn not_one_of(field: &'static str, variants: &[impl Display]) -> InvalidValue {
-    let names: Vec<_> = variants.iter().map(ToString::to_string).collect();
-    InvalidValue::new(field, format!("must be one of {}", names.join(", ")))
+    InvalidValue::new(field, Rule::one_of(variants))
 }

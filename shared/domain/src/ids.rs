@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use uuid::Uuid;
 
-use crate::InvalidValue;
+use crate::{InvalidValue, Rule};
 
 const NAMESPACE: Uuid = Uuid::from_u128(0x6d75_7374_6974_4372_8177_6c65_7269_6473);
 
@@ -32,14 +32,18 @@ impl FromStr for SellerId {
     type Err = InvalidValue;
 
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        if !(1..=49).contains(&text.len()) || !text.bytes().all(is_name_byte) {
-            return Err(InvalidValue::new("sellerId", "must be 1 to 49 of A-Z a-z 0-9 . _ -"));
-        }
+        // No URL can address these.
         if matches!(text, "." | "..") {
-            return Err(InvalidValue::new("sellerId", "must not be . or .., which no URL can address"));
+            return Err(InvalidValue::new("sellerId", Rule::StartsPlainly));
         }
-        Ok(Self(text.to_owned()))
+        checked_name("sellerId", text, 49).map(Self)
     }
+}
+
+/// A name that is safe in a key, an address and a rule's name.
+pub(crate) fn checked_name(field: &'static str, text: &str, max: usize) -> Result<String, InvalidValue> {
+    let is_valid = (1..=max).contains(&text.len()) && text.bytes().all(is_name_byte);
+    is_valid.then(|| text.to_owned()).ok_or_else(|| InvalidValue::new(field, Rule::Name { max }))
 }
 
 pub(crate) fn is_name_byte(byte: u8) -> bool {
@@ -59,7 +63,7 @@ impl ItemNo {
         if (1..=Self::MAX).contains(&number) {
             Ok(Self(number))
         } else {
-            Err(InvalidValue::new("itemNo", format!("must be a whole number from 1 to {}", Self::MAX)))
+            Err(InvalidValue::new("itemNo", Rule::WholeNumber { min: 1, max: Self::MAX }))
         }
     }
 
@@ -164,7 +168,7 @@ fn derived_uuid(field: &str, origin: impl fmt::Display) -> Uuid {
 }
 
 fn parse_uuid(field: &'static str, text: &str) -> Result<Uuid, InvalidValue> {
-    text.parse().map_err(|_| InvalidValue::new(field, "must be a UUID"))
+    text.parse().map_err(|_| InvalidValue::new(field, Rule::format("a UUID")))
 }
 
 /// An MD5 digest. It detects change and names content; it protects nothing.
@@ -191,6 +195,8 @@ impl FromStr for DataHash {
     type Err = InvalidValue;
 
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        hex::FromHex::from_hex(text).map(Self).map_err(|_| InvalidValue::new("hash", "must be 32 hexadecimal digits"))
+        hex::FromHex::from_hex(text)
+            .map(Self)
+            .map_err(|_| InvalidValue::new("hash", Rule::format("32 hexadecimal digits")))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crawler_domain::{IllegalTransition, InvalidValue};
+use crawler_domain::{IllegalTransition, InvalidValue, Subject};
 use crawler_store::{MayConflict, StoreError};
 
 pub(crate) type Result<T, E = EngineError> = std::result::Result<T, E>;
@@ -27,8 +27,8 @@ pub enum EngineError {
     Invalid(#[from] InvalidValue),
     #[error(transparent)]
     Illegal(#[from] IllegalTransition),
-    #[error("there is no {0}")]
-    NotFound(String),
+    #[error("there is no {subject} {id}")]
+    NotFound { subject: Subject, id: String },
     #[error("the cursor {0}; start again without it")]
     CursorGone(&'static str),
     #[error(transparent)]
@@ -38,8 +38,8 @@ pub enum EngineError {
 }
 
 impl EngineError {
-    pub fn not_found(kind: &str, id: impl Display) -> Self {
-        Self::NotFound(format!("{kind} {id}"))
+    pub fn not_found(subject: Subject, id: impl Display) -> Self {
+        Self::NotFound { subject, id: id.to_string() }
     }
 }
 

@@ -51,6 +51,7 @@ pub use ports::{
     Archive, ChatMessage, Connector, DeliveryError, LocalDisk, Message, Outlet, Queue, QueuedWork, RuleError, Rules,
     Sent,
 };
+pub use present::Descriptions;
 pub use queries::Queries;
 pub use relay::Relay;
 pub use runs::{Firing, RunReport, RunStarter, StartedRun};

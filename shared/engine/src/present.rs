@@ -13,12 +13,18 @@ use serde_json::Value;
 use crate::{error::Result, lost_events::Loss};
 
 /// Inert. One that held nothing else, or cannot be made so, is left out.
-type Descriptions = BTreeMap<DataHash, String>;
+type Texts = BTreeMap<DataHash, String>;
 
-/// The products with their descriptions filled in.
-pub(crate) async fn products(store: &Reader, snapshots: &[Snapshot]) -> Result<Vec<Product>> {
-    let hashes = snapshots.iter().filter_map(|snapshot| snapshot.detail.description).collect();
-    let descriptions = descriptions(store, hashes).await?;
+/// Descriptions are most of a product's size, and cleaning them most of its cost.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Descriptions {
+    Whole,
+    LeftOut,
+}
+
+pub(crate) async fn products(store: &Reader, snapshots: &[Snapshot], wanted: Descriptions) -> Result<Vec<Product>> {
+    let hashes = snapshots.iter().filter_map(|snapshot| snapshot.detail.description);
+    let descriptions = descriptions(store, hashes.filter(|_| wanted == Descriptions::Whole).collect()).await?;
     Ok(snapshots.iter().map(|snapshot| product(snapshot, &descriptions)).collect())
 }
 
@@ -51,10 +57,10 @@ pub(crate) async fn event(store: &Reader, event: &ProductEvent) -> Result<Payloa
 }
 
 pub(crate) fn without_descriptions(event: &ProductEvent) -> Event {
-    with_descriptions(event, &Descriptions::new())
+    with_descriptions(event, &Texts::new())
 }
 
-async fn descriptions(store: &Reader, hashes: BTreeSet<DataHash>) -> Result<Descriptions, StoreError> {
+async fn descriptions(store: &Reader, hashes: BTreeSet<DataHash>) -> Result<Texts, StoreError> {
     let texts = store.texts(hashes).await?.into_iter();
     Ok(texts.filter_map(|(hash, text)| Some((hash, inert_description(&text).ok()??))).collect())
 }
@@ -67,7 +73,7 @@ fn payload<T>(read: Result<Option<T>, StoreError>) -> Result<Payload<T>> {
     }
 }
 
-fn with_descriptions(event: &ProductEvent, descriptions: &Descriptions) -> Event {
+fn with_descriptions(event: &ProductEvent, descriptions: &Texts) -> Event {
     let shown = |change: &domain::Change, side: &Value| match description_hash(change, side) {
         Some(hash) => descriptions.get(&hash).cloned().into(),
         None => side.clone(),
@@ -89,6 +95,7 @@ fn with_descriptions(event: &ProductEvent, descriptions: &Descriptions) -> Event
             version: event.version,
             reason: event.reason,
             changes: changes.collect(),
+            previous_price: event.previous_price.map(Won::get),
             product: product(&event.product, descriptions),
         },
     }
@@ -98,7 +105,7 @@ fn description_hash(change: &domain::Change, side: &Value) -> Option<DataHash> {
     side.as_str().filter(|_| change.field == domain::Change::DESCRIPTION)?.parse().ok()
 }
 
-fn product(snapshot: &Snapshot, descriptions: &Descriptions) -> Product {
+fn product(snapshot: &Snapshot, descriptions: &Texts) -> Product {
     let Snapshot { listing, detail, options, .. } = snapshot.clone();
     let category = |domain::Category { code, name }| Category { code, name };
     Product {

@@ -1,16 +1,17 @@
 //! Loading products, and noting a failed read, for the several parts of the engine that do so.
 
-use crawler_domain::{CatalogueEntry, ItemNo, Product, ProductTask, SellerId, Time, Work};
+use crawler_domain::{CatalogueEntry, ItemNo, Product, ProductTask, SellerId, Subject, Time, Work};
 use crawler_store::{Reader, Transaction};
 
 use crate::{EngineError, error::Result};
 
 /// The item as its owner has it.
 pub(crate) async fn load_product(store: &Reader, item: ItemNo) -> Result<Product> {
-    let seller = store.products().seller_of(item).await?.ok_or_else(|| EngineError::not_found("product", item))?;
+    let seller =
+        store.products().seller_of(item).await?.ok_or_else(|| EngineError::not_found(Subject::Product, item))?;
     let stored = store.products().one(&seller, item).await?;
     // Of a product that was removed long ago, only its last version is kept.
-    if stored.is_new() { Err(EngineError::not_found("product", item)) } else { Ok(stored.product) }
+    if stored.is_new() { Err(EngineError::not_found(Subject::Product, item)) } else { Ok(stored.product) }
 }
 
 /// A seller's catalogue, with no time in it that lies in the future.

@@ -1,6 +1,6 @@
 //! A seller's records, read together because most decisions need all of them.
 
-use crawler_domain::{Schedule, Seller, SellerActivity, SellerId, Time};
+use crawler_domain::{Schedule, Seller, SellerActivity, SellerId, Subject, Time};
 use crawler_store::{Reader, Reads, Restoration, ReviewTotals, Stored, Transaction};
 
 use crate::{EngineError, error::Result, products::load_catalogue};
@@ -16,7 +16,7 @@ pub(crate) struct SellerRecords {
 
 impl SellerRecords {
     pub(crate) async fn load(store: &Reader, id: &SellerId) -> Result<Self> {
-        Self::find(store, id).await?.ok_or_else(|| EngineError::not_found("seller", id))
+        Self::find(store, id).await?.ok_or_else(|| EngineError::not_found(Subject::Seller, id))
     }
 
     /// Nothing, if the seller has been deleted.

@@ -81,7 +81,9 @@ impl Environment {
     }
 
     pub(crate) fn url(&self, name: &'static str) -> Result<Option<Url>, BadSetting> {
-        self.get(name).map(|text| parse_web_url(text).map_err(|rule| BadSetting::new(name, rule))).transpose()
+        self.get(name)
+            .map(|text| parse_web_url(text).map_err(|rule| BadSetting::new(name, rule.to_string())))
+            .transpose()
     }
 
     fn number(&self, name: &'static str, default: f64, range: RangeInclusive<f64>) -> Result<f64, BadSetting> {

@@ -31,7 +31,7 @@ pub fn parse_guest_token(headers: &HeaderMap, now: Time) -> Result<GuestToken, U
     let companions: Vec<_> =
         COMPANION_COOKIES.iter().filter_map(|&name| Some(format!("{name}={}", cookies.get(name)?.value()))).collect();
     let token = Token::new(bearer.value_trimmed(), &companions.join("; "))
-        .map_err(|invalid| Unreadable::new("the token cookie", invalid.rule))?;
+        .map_err(|invalid| Unreadable::new("the token cookie", invalid.rule.to_string()))?;
     let missing_cookies = COMPANION_COOKIES.into_iter().filter(|&name| !cookies.contains_key(name)).collect();
     Ok(GuestToken { token, missing_cookies, expires_at: now + lifetime(bearer, now) })
 }

@@ -1,5 +1,6 @@
 //! HTTP behind a trait, so that the simulation needs no socket.
 
+use crawler_domain::Rule;
 use std::{error::Error, time::Duration};
 
 use async_trait::async_trait;
@@ -73,15 +74,15 @@ pub fn http_client(server: &Url) -> reqwest::ClientBuilder {
 }
 
 /// An HTTP or HTTPS address, unless it is link-local: that is where clouds keep a machine's credentials.
-pub fn parse_web_url(text: &str) -> Result<Url, &'static str> {
+pub fn parse_web_url(text: &str) -> Result<Url, Rule> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or("must be an http:// or https:// URL")?;
+    let url = url.ok_or(Rule::WebUrl)?;
     let is_link_local = match url.host() {
         Some(Host::Ipv4(address)) => is_link_local(address.into()),
         Some(Host::Ipv6(address)) => is_link_local(address.into()),
         Some(Host::Domain(_)) | None => false,
     };
-    if is_link_local { Err("must not name a link-local address") } else { Ok(url) }
+    if is_link_local { Err(Rule::NotLinkLocal) } else { Ok(url) }
 }
 
 /// An error with its root cause, without the URL, which may hold a secret.

@@ -2,7 +2,7 @@
 //!
 //! A field whose default is right for old records needs no step here.
 
-use crawler_domain::{ProductTask, ReadPurpose, WorkId};
+use crawler_domain::{ProductTask, ReadPurpose, WorkId, folded};
 use serde_json::{Map, Value, json};
 
 type Fields = Map<String, Value>;
@@ -161,6 +161,15 @@ pub(crate) fn parts(format: u32, item: &mut Fields) {
         (None, None) => json!("unknown"),
     };
     parts.insert("price".to_owned(), price);
+}
+
+/// Format 2 kept spaces and accents.
+pub(crate) fn search_row(format: u32, row: &mut Fields) {
+    let refold = |text: &mut Value| *text = folded(text.as_str().unwrap_or_default()).into();
+    if format < 3 {
+        row.get_mut("name").into_iter().for_each(refold);
+        row.get_mut("brands").and_then(Value::as_array_mut).into_iter().flatten().for_each(refold);
+    }
 }
 
 pub(crate) fn restoration(format: u32, restoration: &mut Fields) {

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use backon::{BackoffBuilder, ExponentialBuilder};
-use crawler_contract::{ApiError, List, Paging};
+use crawler_contract::{List, Paging};
 use crawler_engine::Environment;
 use crawler_marketplace::{describe, http_client};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use url::Url;
 
 use crate::exit::Failure;
@@ -21,6 +21,12 @@ const MAX_RETRIES_WHEN_BUSY: usize = 5;
 
 #[derive(Serialize)]
 struct NoFields {}
+
+/// As much of an error's body as every release has.
+#[derive(Deserialize)]
+struct Refusal {
+    detail: String,
+}
 
 #[derive(Debug, derive_more::Display)]
 pub(crate) struct NotFound(String);
@@ -156,7 +162,7 @@ impl Api {
         if status.is_success() {
             return Ok(response);
         }
-        match response.json::<ApiError>().await.ok().map(|problem| problem.detail) {
+        match response.json::<Refusal>().await.ok().map(|problem| problem.detail) {
             _ if status == StatusCode::UNAUTHORIZED => Err(self.unusable("it refused CRAWLER_API_KEY").into()),
             Some(detail) if status == StatusCode::NOT_FOUND => Err(NotFound(detail).into()),
             Some(detail) if status.is_client_error() => bail!("{detail}"),

@@ -12,7 +12,7 @@ use axum::{
     http::{Request, StatusCode},
     response::{IntoResponse, Response},
 };
-use crawler_api::ApiError;
+use crawler_api::{ApiError, MAX_UPLOAD_BYTES};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use parking_lot::Mutex;
@@ -93,12 +93,10 @@ impl Connection {
     /// The connection counts as silent until its body is in, too.
     async fn answer(&self, request: Request<Incoming>, router: Router) -> Result<Response, Infallible> {
         let (head, body) = request.into_parts();
-        let body = match timeout(READ_TIMEOUT, to_bytes(Body::new(body), MAX_BODY_BYTES)).await {
+        let max_bytes = if head.uri.path().starts_with("/v1/sheets/") { MAX_UPLOAD_BYTES } else { MAX_BODY_BYTES };
+        let body = match timeout(READ_TIMEOUT, to_bytes(Body::new(body), max_bytes)).await {
             Ok(Ok(body)) => body,
-            Ok(Err(_)) => {
-                return Ok(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "the body is too large, or was cut short")
-                    .into_response());
-            }
+            Ok(Err(_)) => return Ok(ApiError::too_large(max_bytes).into_response()),
             Err(_) => {
                 return Ok(ApiError::new(StatusCode::REQUEST_TIMEOUT, "the body must arrive within 10 seconds")
                     .into_response());

@@ -4,20 +4,19 @@ mod backup;
 mod cell;
 mod client;
 mod commands;
-mod demand_list;
+
 mod demo;
 mod exit;
 mod export;
 mod http_server;
+mod input_file;
 mod metrics;
-mod numbers;
+
 mod output;
 mod probe;
 mod progress;
-mod seller_list;
+
 mod serve;
-mod sheet;
-mod spreadsheet;
 
 use std::{path::PathBuf, process::ExitCode};
 

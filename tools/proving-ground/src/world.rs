@@ -146,7 +146,7 @@ impl World {
         self.crawler
             .admin
             .destinations
-            .add(NewDestination { name: name.parse()?, kind, address, filter, start })
+            .add(NewDestination { name: name.parse()?, kind, address, filter, language: None, start })
             .await?;
         Ok(self.receiver_of(name))
     }

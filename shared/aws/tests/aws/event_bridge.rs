@@ -77,8 +77,13 @@ async fn targets_go_before_their_rule_and_a_missing_rule_is_no_error() {
 async fn publish(aws: &Scripted, description: &str) -> Result<String, DeliveryError> {
     let product =
         contract::Product { item_no: 7, description: Some(description.to_owned()), ..contract::Product::default() };
-    let data =
-        contract::EventData { version: 3, reason: crawler_domain::EventReason::Changed, changes: Vec::new(), product };
+    let data = contract::EventData {
+        version: 3,
+        reason: crawler_domain::EventReason::Changed,
+        changes: Vec::new(),
+        previous_price: None,
+        product,
+    };
     let event = contract::Event {
         id: "e1".into(),
         kind: contract::EventType::ProductUpdated,

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{DataHash, InvalidValue, ItemNo, stored::is_default};
+use crate::{DataHash, InvalidValue, ItemNo, Rule, stored::is_default};
 
 /// A price in Korean won. It is never 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ impl Won {
         if (1..=ItemNo::MAX).contains(&amount) {
             Ok(Self(amount))
         } else {
-            Err(InvalidValue::new("price", "must be a whole number of won above 0"))
+            Err(InvalidValue::new("price", Rule::format("a whole number of won above 0")))
         }
     }
 

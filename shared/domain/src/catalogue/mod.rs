@@ -41,6 +41,6 @@ pub use product::{Product, ProductState};
 pub use reading::{ListingReading, OptionReading, Reading};
 pub use removal::Absences;
 pub use review::{Affected, HoldCounts, ProductCounts, StockAge};
-pub use search::{BrandName, ProductFilter, SearchRow, SearchText};
+pub use search::{BrandName, ProductFilter, SearchRow, SearchText, folded};
 pub use snapshot::Snapshot;
 pub use spelling::{composed, without_scheme};

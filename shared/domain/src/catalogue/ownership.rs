@@ -20,6 +20,9 @@ pub struct Lineage {
     pub owned_since: Time,
     /// As of the last event. It follows the item to another seller, and outlasts its other records.
     pub settled_price: Option<Won>,
+    /// The price at which it was removed, for a return to be compared with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub removed_at_price: Option<Won>,
 }
 
 /// Whether a seller may announce an item that was last announced as another's.

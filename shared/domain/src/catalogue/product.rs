@@ -10,9 +10,9 @@ use super::{
 };
 use crate::{
     Absence, CatalogueEntry, DataHash, Demand, Detail, DetailNotes, DetailReading, EventId, EventReason, HoldKind,
-    IllegalTransition, Lineage, ListingContext, ListingKind, ListingReading, OptionReading, Outcome, Parts, Presence,
-    PriceGuard, PriceState, ProductCounts, ProductEvent, ProductEventType, Prompt, ReadContext, ReadPurpose, SellerId,
-    Snapshot, StockRead, TaskType, Time, UnlistedReason, Won, compare, time::is_in_future,
+    IllegalTransition, Lineage, ListingContext, ListingKind, ListingReading, Obstacle, OptionReading, Outcome, Parts,
+    Presence, PriceGuard, PriceState, ProductCounts, ProductEvent, ProductEventType, Prompt, ReadContext, ReadPurpose,
+    SellerId, Snapshot, StockRead, TaskType, Time, UnlistedReason, Won, compare, time::is_in_future,
 };
 
 const DETAIL: TaskType = TaskType::ProductDetail;
@@ -220,7 +220,7 @@ impl Product {
     /// Confirms the price that was held when the admin looked, `as_of`, if it is still the one held.
     pub fn confirm_price(&mut self, as_of: Time, now: Time) -> Result<Option<ProductEvent>, IllegalTransition> {
         if self.entry.open_price_hold().is_none_or(|hold| hold.read_at > as_of) {
-            return Err(IllegalTransition::new("confirm the price", "it was not held by then"));
+            return Err(IllegalTransition::new("confirm the price", Obstacle::NotHeld));
         }
         Ok(self.accept_held_prices(now))
     }
@@ -228,7 +228,7 @@ impl Product {
     /// Confirms a removal that was held when the admin looked, `as_of`.
     pub fn confirm_removal(&mut self, as_of: Time, now: Time) -> Result<Option<ProductEvent>, IllegalTransition> {
         if self.entry.presence.removal_held_since().is_none_or(|since| since > as_of) {
-            return Err(IllegalTransition::new("confirm the removal", "it was not held by then"));
+            return Err(IllegalTransition::new("confirm the removal", Obstacle::NotHeld));
         }
         Ok(self.remove(now))
     }
@@ -467,7 +467,8 @@ impl Product {
                 }
             }
         }
-        let event = self.next_event(ProductEventType::Created, at)?;
+        let previous_price = self.own_lineage().and_then(|lineage| lineage.removed_at_price);
+        let event = ProductEvent { previous_price, ..self.next_event(ProductEventType::Created, at)? };
         Some(self.record(event))
     }
 
@@ -491,19 +492,22 @@ impl Product {
             occurred_at: at,
             changes: Vec::new(),
             settled_price: None,
+            previous_price: None,
             product: self.snapshot()?,
         })
     }
 
     fn record(&mut self, event: ProductEvent) -> ProductEvent {
         let owned_since = self.own_lineage().map(|lineage| lineage.owned_since).or(self.entry.detail.checked_at);
+        let removed = event.kind == ProductEventType::Removed;
         self.0.lineage = Some(Lineage {
             version: event.version,
             last_event: event.id,
             seller_id: self.seller_id.clone(),
-            removed: event.kind == ProductEventType::Removed,
+            removed,
             owned_since: owned_since.unwrap_or(event.occurred_at),
             settled_price: self.parts.price.settled_price(),
+            removed_at_price: removed.then_some(event.product.listing.price),
         });
         event
     }

@@ -5,11 +5,14 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{InvalidValue, ItemNo, Product, SellerId, Won};
+use crate::{InvalidValue, ItemNo, Product, Rule, SellerId, Won};
 
 const MAX_QUERY_CHARS: usize = 500;
 /// What comes before the item number in a product's address.
 const BEFORE_ITEM_NO: [&str; 3] = ["product_detail", "item", "auction_products"];
+
+/// Letters that people type plainly, and that Unicode does not take apart.
+const UNDECOMPOSED: [(char, &str); 5] = [('ø', "o"), ('ł', "l"), ('đ', "d"), ('æ', "ae"), ('œ', "oe")];
 
 /// What a search looks at in one product. Its texts are folded.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,23 +70,22 @@ pub enum SearchText {
 impl SearchText {
     pub fn parse(text: &str) -> Result<Self, InvalidValue> {
         if text.chars().count() > MAX_QUERY_CHARS {
-            return Err(InvalidValue::new("q", format!("must be at most {MAX_QUERY_CHARS} characters")));
+            return Err(InvalidValue::new("q", Rule::AtMostCharacters { max: MAX_QUERY_CHARS }));
         }
-        let text = folded(text);
-        Ok(match item_in_address(&text) {
+        let words: Vec<_> = text.split_whitespace().map(folded).filter(|word| !word.is_empty()).collect();
+        Ok(match words.iter().find_map(|word| item_in_address(word)) {
             Some(item) => Self::Address(item),
-            None => {
-                Self::Words { words: text.split_whitespace().map(str::to_owned).collect(), item: text.parse().ok() }
-            }
+            None => Self::Words { item: words.join(" ").parse().ok(), words },
         })
+    }
+
+    fn names(&self, wanted: ItemNo) -> bool {
+        matches!(*self, Self::Words { item: Some(item), .. } | Self::Address(item) if item == wanted)
     }
 
     fn finds(&self, row: &SearchRow) -> bool {
         let occurs = |word: &String| row.name.contains(word) || row.brands.iter().any(|brand| brand.contains(word));
-        match self {
-            Self::Words { words, item } => *item == Some(row.item_no) || words.iter().all(occurs),
-            Self::Address(item) => *item == row.item_no,
-        }
+        self.names(row.item_no) || matches!(self, Self::Words { words, .. } if words.iter().all(occurs))
     }
 }
 
@@ -114,7 +116,8 @@ pub struct ProductFilter {
 
 impl ProductFilter {
     pub fn finds(&self, row: &SearchRow) -> bool {
-        self.removed == row.removed
+        // Whoever has a product's number or link wants to know what became of it.
+        (self.removed == row.removed || (row.removed && self.text.names(row.item_no)))
             && self.seller_id.as_ref().is_none_or(|seller| *seller == row.seller_id)
             && self.sold_out.is_none_or(|sold_out| sold_out == row.sold_out)
             && self.prices.contains(&row.price.get())
@@ -123,17 +126,21 @@ impl ProductFilter {
     }
 }
 
-/// The same whatever the text's case, Unicode form, spacing or invisible marks.
-fn folded(text: &str) -> String {
-    let is_invisible = |c: &char| matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
+/// The same whatever the text's spaces, accents, width, case or invisible marks.
+pub fn folded(text: &str) -> String {
+    let is_ignored = |c: &char| {
+        let is_invisible = matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
+        c.is_whitespace() || is_invisible || matches!(c, '\u{300}'..='\u{36f}')
+    };
     // By way of capitals, so that ß meets SS and a final sigma meets any other.
-    let letters = text.nfkc().filter(|c| !is_invisible(c)).flat_map(char::to_uppercase).flat_map(char::to_lowercase);
-    letters.nfc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+    let letters = text.nfkd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).filter(|c| !is_ignored(c));
+    let plain = |text: String, (letter, plain)| if text.contains(letter) { text.replace(letter, plain) } else { text };
+    UNDECOMPOSED.into_iter().fold(letters.nfc().collect(), plain)
 }
 
 /// The address may stand among other words, or inside a login page's.
 fn item_in_address(text: &str) -> Option<ItemNo> {
-    let text = text.replace("%2f", "/");
+    let text = format!("/{}", text.replace("%2f", "/"));
     BEFORE_ITEM_NO.into_iter().find_map(|marker| {
         let (_, after) = text.split_once(&format!("/{marker}/"))?;
         after.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::InvalidValue;
+use crate::{InvalidValue, Rule};
 
 /// How much the shop's customers care for a product, such as its views or orders. Only the ratios matter.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ impl Demand {
         if (0.0..=1_000_000.0).contains(&weight) {
             Ok(Self(weight.abs()))
         } else {
-            Err(InvalidValue::new("weight", "must be a number from 0 to 1000000"))
+            Err(InvalidValue::new("weight", Rule::Number { min: 0.0, max: 1e6 }))
         }
     }
 

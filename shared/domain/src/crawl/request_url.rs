@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{InvalidValue, ItemNo, TaskType};
+use crate::{InvalidValue, ItemNo, Rule, TaskType};
 
 /// A path and query on the marketplace, checked against the type of task that asks for it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ impl RequestUrl {
         if fits {
             Ok(Self(url))
         } else {
-            Err(InvalidValue::new("requestUrl", format!("of a {kind} task must hold {shape}")))
+            Err(InvalidValue::new("requestUrl", Rule::format(format!("an address with {shape}, for a {kind} task"))))
         }
     }
 

@@ -7,7 +7,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    IllegalTransition, InvalidValue, ListingEnd, ListingKind, Micros, PriceGuard, ReadContext, ReadPurpose,
+    IllegalTransition, InvalidValue, ListingEnd, ListingKind, Micros, Obstacle, PriceGuard, ReadContext, ReadPurpose,
     RequestClass, RunId, ScheduleId, Seller, SellerId, Tally, TaskType, Time,
     error::{require_status, shorten, unknown_status, unknown_type},
 };
@@ -185,7 +185,7 @@ impl Run {
         const ACTION: &str = "complete the run";
         require_status(ACTION, self.status, &[RunStatus::InProgress])?;
         if tally.unfinished() > 0 {
-            return Err(IllegalTransition::new(ACTION, format!("{} tasks have not ended", tally.unfinished())));
+            return Err(IllegalTransition::new(ACTION, Obstacle::TasksUnfinished { count: tally.unfinished() }));
         }
         if let Some(cause) = self.cause_of_failure(tally) {
             return self.fail(&cause, now);

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use crate::{InvalidValue, ItemNo, Run, RunId, TaskType};
+use crate::{InvalidValue, ItemNo, Rule, Run, RunId, TaskType};
 
 /// `{run}.{type}` or `{run}.{type}.{itemNo}`: the same for the same work, and enough to find the task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,7 +55,7 @@ impl FromStr for TaskId {
             let is_listing = matches!(kind, TaskType::Minishop | TaskType::Search);
             (is_listing == item.is_none()).then_some(Self { run, kind, item })
         };
-        parse().ok_or_else(|| InvalidValue::new("taskId", "must be an id from a run's list of tasks"))
+        parse().ok_or_else(|| InvalidValue::new("taskId", Rule::format("an id from a run's list of tasks")))
     }
 }
 
@@ -73,7 +73,9 @@ impl FromStr for BatchId {
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
         let parse =
             |(run, position): (&str, &str)| Some(Self { run: run.parse().ok()?, position: position.parse().ok()? });
-        text.split_once(".BATCH.").and_then(parse).ok_or_else(|| InvalidValue::new("batchId", "must be a batch's id"))
+        text.split_once(".BATCH.")
+            .and_then(parse)
+            .ok_or_else(|| InvalidValue::new("batchId", Rule::format("a batch's id")))
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::serde_as;
 
 use crate::{
-    Backoff, BatchId, ClockChange, IllegalTransition, ListingEnd, ListingWalk, Micros, PlannedRead, Priority,
+    Backoff, BatchId, ClockChange, IllegalTransition, ListingEnd, ListingWalk, Micros, Obstacle, PlannedRead, Priority,
     ProductTask, RequestUrl, Run, SellerId, Setback, Tally, Task, TaskId, TaskStatus, Time, WorkId,
     error::{require_status, shorten},
     stored::is_default,
@@ -68,7 +68,6 @@ pub struct Work(WorkState);
 
 impl Work {
     /// Why a task cannot be retried.
-    pub const RUN_HAS_ENDED: &str = "its run has ended; refresh the product or start a run instead";
 
     pub fn for_listing(run: &Run, request_url: RequestUrl) -> Self {
         let (request_url, walk) = (Some(request_url), Some(ListingWalk::begin(run.listing_kind)));
@@ -304,7 +303,7 @@ impl Work {
     /// Ends it as `FAILED` with no further attempt.
     pub fn abandon(&mut self, cause: &str) -> Result<(), IllegalTransition> {
         if self.has_ended() {
-            return Err(IllegalTransition::new("abandon the task", format!("its status is {}", self.status)));
+            return Err(IllegalTransition::new("abandon the task", Obstacle::status(self.status)));
         }
         self.0.status = TaskStatus::Failed;
         self.0.error = Some(shorten(cause));
@@ -360,7 +359,7 @@ impl Work {
         const ACTION: &str = "retry the task";
         require_status(ACTION, self.status, &[TaskStatus::Failed])?;
         if !run.is_open() {
-            return Err(IllegalTransition::new(ACTION, Self::RUN_HAS_ENDED));
+            return Err(IllegalTransition::new(ACTION, Obstacle::RunHasEnded));
         }
         self.0.status = TaskStatus::Waiting;
         self.0.priority = Priority::Urgent;

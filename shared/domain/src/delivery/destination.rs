@@ -9,8 +9,8 @@ use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    EntryContent, EventSummary, Filter, IllegalTransition, InvalidValue, Micros, OutboxId, Time, error::unknown_type,
-    ids::is_name_byte,
+    EntryContent, EventSummary, Filter, IllegalTransition, InvalidValue, Language, Micros, Obstacle, OutboxId, Rule,
+    Time, error::unknown_type, ids::checked_name,
 };
 
 const MAX_DESTINATIONS: usize = 10;
@@ -37,12 +37,11 @@ impl FromStr for DestinationName {
     type Err = InvalidValue;
 
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        let starts_well = text.starts_with(|first: char| first.is_ascii_alphanumeric());
-        if starts_well && text.len() <= 64 && text.bytes().all(is_name_byte) {
-            Ok(Self(text.to_owned()))
-        } else {
-            Err(InvalidValue::new("name", "must be 1 to 64 of A-Z a-z 0-9 . _ -, starting with a letter or a digit"))
+        let name = checked_name("name", text, 64)?;
+        if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) {
+            return Err(InvalidValue::new("name", Rule::StartsPlainly));
         }
+        Ok(Self(name))
     }
 }
 
@@ -112,12 +111,12 @@ impl SigningSecrets {
     /// its own overlap, unless this one is shorter.
     pub fn rotate(&mut self, secret: Sealed, overlap_hours: i64, now: Time) -> Result<(), InvalidValue> {
         if !(0..=MAX_OVERLAP_HOURS).contains(&overlap_hours) {
-            let rule = format!("must be a whole number from 0 to {MAX_OVERLAP_HOURS}");
+            let rule = Rule::WholeNumber { min: 0, max: MAX_OVERLAP_HOURS.unsigned_abs() };
             return Err(InvalidValue::new("overlapHours", rule));
         }
         self.drop_expired(now);
         if overlap_hours > 0 && self.previous.len() >= MAX_PREVIOUS_SECRETS {
-            let rule = format!("must be 0 while {MAX_PREVIOUS_SECRETS} earlier secrets still sign");
+            let rule = Rule::NoMoreSecrets { count: MAX_PREVIOUS_SECRETS };
             return Err(InvalidValue::new("overlapHours", rule));
         }
         let end = now + TimeDelta::hours(overlap_hours);
@@ -144,6 +143,9 @@ pub struct Destination {
     pub name: DestinationName,
     pub target: Target,
     pub filter: Filter,
+    /// Of a chat's messages.
+    #[serde(default)]
+    pub language: Language,
     /// Oldest first, each with the number of the last event that it applies to.
     #[serde(default)]
     pub earlier_filters: Vec<(u64, Filter)>,
@@ -207,6 +209,7 @@ impl Destinations {
             name: DestinationName::of_default(),
             target: Target::Settings(kind),
             filter: Filter::default(),
+            language: Language::default(),
             earlier_filters: Vec::new(),
             created_at: None,
         };
@@ -223,11 +226,11 @@ impl Destinations {
 
     pub fn add(&mut self, destination: Destination) -> Result<(), IllegalTransition> {
         let refusal = if destination.name.is_default() {
-            "that name belongs to the destination in the settings".to_owned()
+            Obstacle::DefaultDestination
         } else if self.named(&destination.name).is_some() {
-            format!("there is one called {} already", destination.name)
+            Obstacle::NameTaken { name: destination.name.to_string() }
         } else if self.destinations.len() >= MAX_DESTINATIONS {
-            format!("there are {MAX_DESTINATIONS} already, which is the limit")
+            Obstacle::LimitReached { max: MAX_DESTINATIONS }
         } else {
             self.destinations.push(destination);
             self.destinations.sort_by(|a, b| a.name.cmp(&b.name));

@@ -63,10 +63,21 @@ pub struct ProductEvent {
     /// For an update, the settled price before it.
     #[serde(skip_serializing_if = "is_default")]
     pub settled_price: Option<Won>,
+    /// For a return, the price at which it was removed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub previous_price: Option<Won>,
     pub product: Snapshot,
 }
 
 impl ProductEvent {
+    /// The price that receivers had and the one that it gives them, if those differ.
+    pub fn price_move(&self) -> Option<(u64, u64)> {
+        let changed =
+            self.changes.iter().find(|change| change.field == "price").and_then(|change| change.from.as_u64());
+        let (from, to) = (changed.or(self.previous_price.map(Won::get))?, self.product.listing.price.get());
+        (from != to).then_some((from, to))
+    }
+
     /// This event as the removal of the product that `before` showed under its former seller.
     #[must_use]
     pub fn into_departure(self, before: Self) -> Self {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{EventSummary, InvalidValue, SellerId, Topic};
+use crate::{EventSummary, InvalidValue, Rule, SellerId, Topic};
 
 const MAX_SELLERS: usize = 500;
 
@@ -37,21 +37,21 @@ impl Filter {
         topics: Option<BTreeSet<Topic>>,
         min_drop_percent: Option<i64>,
     ) -> Result<Self, InvalidValue> {
-        if sellers.as_ref().is_some_and(|sellers| !(1..=MAX_SELLERS).contains(&sellers.len())) {
-            return Err(InvalidValue::new(
-                "sellers",
-                format!("must hold 1 to {MAX_SELLERS} ids; leave it out for all"),
-            ));
+        if sellers.as_ref().is_some_and(|sellers| sellers.len() > MAX_SELLERS) {
+            return Err(InvalidValue::new("sellers", Rule::AtMostItems { max: MAX_SELLERS }));
+        }
+        if sellers.as_ref().is_some_and(BTreeSet::is_empty) {
+            return Err(InvalidValue::new("sellers", Rule::NotEmpty));
         }
         if topics.as_ref().is_some_and(BTreeSet::is_empty) {
-            return Err(InvalidValue::new("on", "must not be empty; leave it out for every product event"));
+            return Err(InvalidValue::new("on", Rule::NotEmpty));
         }
         let min_drop_percent = min_drop_percent.map(|percent| match u8::try_from(percent) {
             Ok(_) if topics.as_ref().is_none_or(|topics| !topics.contains(&Topic::PriceDrop)) => {
-                Err(InvalidValue::new("minDropPercent", "has no effect unless on holds priceDrop"))
+                Err(InvalidValue::new("minDropPercent", Rule::NeedsPriceDrop))
             }
             Ok(percent @ 0..=99) => Ok(percent),
-            _ => Err(InvalidValue::new("minDropPercent", "must be a whole number from 0 to 99")),
+            _ => Err(InvalidValue::new("minDropPercent", Rule::WholeNumber { min: 0, max: 99 })),
         });
         Ok(Self { min_drop_percent: min_drop_percent.transpose()?, sellers, topics })
     }

@@ -32,9 +32,8 @@ pub struct EventSummary {
 
 impl EventSummary {
     pub fn of(event: &ProductEvent) -> Self {
-        let price = event.changes.iter().find(|change| change.field == "price");
-        let prices = price
-            .and_then(|change| change.from.as_u64().max(event.settled_price.map(Won::get)).zip(change.to.as_u64()));
+        let settled = event.settled_price.map_or(0, Won::get);
+        let prices = event.price_move().map(|(from, to)| (from.max(settled), to));
         let drop_percent = prices.and_then(|(from, to)| (from.saturating_sub(to) * 100).checked_div(from));
         Self {
             id: event.id,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{EnumString, VariantArray};
 
-use crate::{Change, InvalidValue, ProductEvent, ProductEventType};
+use crate::{Change, InvalidValue, ProductEvent, ProductEventType, Rule};
 
 #[derive(
     Clone,
@@ -36,14 +36,17 @@ pub enum Topic {
 }
 
 fn unknown_topic(_: &str) -> InvalidValue {
-    let names: Vec<_> = Topic::VARIANTS.iter().map(Topic::to_string).collect();
-    InvalidValue::new("on", format!("must hold only {}", names.join(", ")))
+    InvalidValue::new("on", Rule::one_of(Topic::VARIANTS))
 }
 
 impl Topic {
     pub fn of_event(event: &ProductEvent) -> BTreeSet<Self> {
         match event.kind {
-            ProductEventType::Created => [Self::Created].into(),
+            ProductEventType::Created => match event.price_move() {
+                Some((from, to)) if to < from => [Self::Created, Self::Price, Self::PriceDrop].into(),
+                Some(_) => [Self::Created, Self::Price].into(),
+                None => [Self::Created].into(),
+            },
             ProductEventType::Removed => [Self::Removed].into(),
             ProductEventType::Updated => {
                 let is_sold_out = event.product.sold_out();

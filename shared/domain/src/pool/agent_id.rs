@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use crate::InvalidValue;
+use crate::{InvalidValue, Rule};
 
 const PLATFORMS: [&str; 5] = [
     "Linux; Android 14; SM-S921N",
@@ -32,7 +32,7 @@ impl AgentId {
         if (1..=Self::POOL_SIZE).contains(&number) {
             Ok(Self(number))
         } else {
-            Err(InvalidValue::new("userAgentId", format!("must be a whole number from 1 to {}", Self::POOL_SIZE)))
+            Err(InvalidValue::new("userAgentId", Rule::WholeNumber { min: 1, max: Self::POOL_SIZE.into() }))
         }
     }
 

@@ -4,7 +4,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use serde_with::serde_as;
 
-use crate::{InvalidValue, Micros, Time};
+use crate::{InvalidValue, Micros, Rule, Time};
 
 /// A guest token and the cookies that go with it. `Debug` shows neither.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ impl Token {
     pub fn new(bearer: &str, cookies: &str) -> Result<Self, InvalidValue> {
         let fits_a_header = |text: &str| text.len() <= 8192 && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
         if bearer.trim().is_empty() || !fits_a_header(bearer) || !fits_a_header(cookies) {
-            return Err(InvalidValue::new("token", "must be 1 to 8192 printable ASCII characters"));
+            return Err(InvalidValue::new("token", Rule::format("1 to 8192 printable ASCII characters")));
         }
         Ok(Self { bearer: bearer.into(), cookies: cookies.into() })
     }

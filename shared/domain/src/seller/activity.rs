@@ -7,7 +7,8 @@ use serde_with::serde_as;
 
 use crate::{
     Affected, Allowance, CatalogueEntry, ClockChange, CrawlMode, Credit, HoldCounts, IllegalTransition, ListingEnd,
-    Micros, Presence, Run, RunId, RunKind, RunStatus, Schedule, Seller, SellerId, SellerStatus, StockAge, Tally, Time,
+    Micros, Obstacle, Presence, Run, RunId, RunKind, RunStatus, Schedule, Seller, SellerId, SellerStatus, StockAge,
+    Tally, Time,
 };
 
 const MAX_FIRINGS_KEPT: usize = 8;
@@ -198,7 +199,7 @@ impl SellerActivity {
         now: Time,
     ) -> Result<Run, IllegalTransition> {
         if let Some(open) = self.open_run {
-            return Err(IllegalTransition::new("start a run", format!("run {open} is still open")));
+            return Err(IllegalTransition::new("start a run", Obstacle::RunIsOpen { id: open.to_string() }));
         }
         let previous = self.last_run.as_ref().map(|run| run.id.to_string()).unwrap_or_default();
         let id = RunId::derive(format_args!("{}/{previous}/{}", seller.id, now.timestamp_micros()));

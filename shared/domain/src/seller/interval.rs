@@ -5,7 +5,7 @@ use std::str::FromStr;
 use chrono::TimeDelta;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use crate::InvalidValue;
+use crate::{InvalidValue, Rule};
 
 /// Whole days between scheduled runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display, SerializeDisplay, DeserializeFromStr)]
@@ -17,7 +17,7 @@ impl Interval {
     pub fn of_days(days: i64) -> Result<Self, InvalidValue> {
         match u8::try_from(days) {
             Ok(days @ 1..=30) => Ok(Self(days)),
-            _ => Err(InvalidValue::new("intervalDays", "must be a whole number from 1 to 30")),
+            _ => Err(InvalidValue::new("intervalDays", Rule::WholeNumber { min: 1, max: 30 })),
         }
     }
 

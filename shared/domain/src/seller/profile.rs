@@ -8,8 +8,8 @@ use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
 use crate::{
-    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, Micros, PriceGuard, ProductCounts,
-    ScheduleStatus, SellerId, SweepInterval, Time, Workload,
+    Allowance, IllegalTransition, Interval, InvalidValue, ListingKind, Micros, Obstacle, PriceGuard, ProductCounts,
+    Rule, ScheduleStatus, SellerId, SweepInterval, Time, Workload,
     error::{require_status, unknown_mode, unknown_status},
 };
 
@@ -64,7 +64,7 @@ impl FromStr for SellerName {
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
         let name = text.trim();
         if !(1..=200).contains(&name.chars().count()) || name.contains(char::is_control) {
-            return Err(InvalidValue::new("name", "must be 1 to 200 characters on one line"));
+            return Err(InvalidValue::new("name", Rule::OneLine { max: 200 }));
         }
         Ok(Self(name.to_owned()))
     }
@@ -140,13 +140,12 @@ impl Seller {
             Self(SellerState { interval, listing, mode, daily_requests, sweep, updated_at: now, ..self.0.clone() });
         if let Some(requests) = daily_requests {
             if !(1..=100_000_000).contains(&requests) {
-                return Err(InvalidValue::new("dailyRequests", "must be a whole number from 1 to 100000000"));
+                return Err(InvalidValue::new("dailyRequests", Rule::WholeNumber { min: 1, max: 100_000_000 }));
             }
             let smallest = configured.workload(None).smallest_allowance();
             if mode == CrawlMode::Adaptive && requests < smallest {
                 let products = self.total_product_count;
-                let rule =
-                    format!("is too small to keep {products} products fresh; the smallest that would do is {smallest}");
+                let rule = Rule::EnoughRequests { products, smallest };
                 return Err(InvalidValue::new("dailyRequests", rule));
             }
         }
@@ -176,7 +175,7 @@ impl Seller {
         const ACTION: &str = "deactivate the seller";
         require_status(ACTION, self.status, &[SellerStatus::Active])?;
         if let Some(status) = schedule.filter(|&status| status != ScheduleStatus::Inactive) {
-            let reason = format!("its schedule is {status}; set the schedule's status to INACTIVE first");
+            let reason = Obstacle::ScheduleNotInactive { status: status.to_string() };
             return Err(IllegalTransition::new(ACTION, reason));
         }
         self.0.status = SellerStatus::Inactive;
@@ -189,12 +188,12 @@ impl Seller {
         counts: ProductCounts,
         schedule: Option<ScheduleStatus>,
     ) -> Result<(), IllegalTransition> {
-        let refusal = |reason: String| Err(IllegalTransition::new("delete the seller", reason));
+        let refusal = |reason| Err(IllegalTransition::new("delete the seller", reason));
         if counts.announced > 0 {
-            return refusal(format!("{} of its products are on sale; retire it first", counts.announced));
+            return refusal(Obstacle::ProductsOnSale { count: counts.announced });
         }
         if schedule == Some(ScheduleStatus::Active) {
-            return refusal("its schedule is ACTIVE; set the schedule's status to INACTIVE first".to_owned());
+            return refusal(Obstacle::ScheduleNotInactive { status: ScheduleStatus::Active.to_string() });
         }
         Ok(())
     }
@@ -218,9 +217,7 @@ impl Seller {
     pub(crate) fn require_active(&self, action: &'static str) -> Result<(), IllegalTransition> {
         match self.status {
             SellerStatus::Active => Ok(()),
-            SellerStatus::Inactive => {
-                Err(IllegalTransition::new(action, "the seller is INACTIVE; set its status to ACTIVE first"))
-            }
+            SellerStatus::Inactive => Err(IllegalTransition::new(action, Obstacle::SellerInactive)),
         }
     }
 }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 
 use crate::{
-    ClockChange, IllegalTransition, Interval, InvalidValue, Micros, ScheduleId, ScheduleStatus, Seller, SellerId, Time,
+    ClockChange, IllegalTransition, Interval, InvalidValue, Micros, Rule, ScheduleId, ScheduleStatus, Seller, SellerId,
+    Time,
     error::{require_status, shorten},
     ids::is_name_byte,
 };
@@ -33,7 +34,7 @@ impl FromStr for RuleName {
         if (1..=64).contains(&text.len()) && text.bytes().all(is_name_byte) {
             Ok(Self(text.to_owned()))
         } else {
-            Err(InvalidValue::new("ruleName", "must be 1 to 64 of A-Z a-z 0-9 . _ -"))
+            Err(InvalidValue::new("ruleName", Rule::Name { max: 64 }))
         }
     }
 }

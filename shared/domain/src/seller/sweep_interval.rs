@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::InvalidValue;
+use crate::{InvalidValue, Rule};
 
 /// How often an adaptive seller's listing is read, if its allowance affords that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ impl SweepInterval {
     pub fn of_minutes(minutes: i64) -> Result<Self, InvalidValue> {
         match u16::try_from(minutes) {
             Ok(minutes @ 5..=1440) => Ok(Self(minutes)),
-            _ => Err(InvalidValue::new("sweepMinutes", "must be a whole number from 5 to 1440")),
+            _ => Err(InvalidValue::new("sweepMinutes", Rule::WholeNumber { min: 5, max: 1_440 })),
         }
     }
 

@@ -74,7 +74,7 @@ fn an_allowance_too_small_is_refused_with_the_smallest_that_would_do() {
     let error =
         seller.configure(terms(every(1), ListingKind::Minishop, CrawlMode::Adaptive, Some(643)), at(1)).unwrap_err();
     assert_eq!(error.field, "dailyRequests");
-    assert!(error.rule.contains("644"), "{error}");
+    assert!(error.to_string().contains("644"), "{error}");
     assert_eq!(seller, an_adaptive_seller(1000, None));
     assert_eq!(an_adaptive_seller(1000, Some(644)).allowance(None).daily_requests(), 644);
 }

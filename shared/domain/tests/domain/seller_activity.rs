@@ -26,7 +26,7 @@ fn a_seller_has_one_open_run() {
     let mut first = activity.start_run(&a_seller(), RunKind::Full, Some(&a_schedule()), at(1)).unwrap();
     assert_eq!((activity.open_run, first.schedule_id), (Some(first.id), Some(a_schedule().id)));
     let refusal = activity.start_run(&a_seller(), RunKind::Full, None, at(1)).unwrap_err();
-    assert!(refusal.reason.contains(&first.id.to_string()), "{refusal}");
+    assert!(refusal.to_string().contains(&first.id.to_string()), "{refusal}");
 
     first.fail("cancelled", at(1)).unwrap();
     activity.close_run(&first, &Tally::default(), at(1));

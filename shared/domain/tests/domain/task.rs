@@ -190,7 +190,7 @@ fn after_its_run_has_ended_the_admin_is_told_to_refresh() {
     let mut run = a_run(RunKind::Full);
     run.fail("cancelled", at(1)).unwrap();
     check(|task| task.retry(&run), &[]);
-    assert!(task_in(Failed).retry(&run).unwrap_err().reason.contains("refresh"));
+    assert_eq!(task_in(Failed).retry(&run).unwrap_err().obstacle, Obstacle::RunHasEnded);
 }
 
 #[test]

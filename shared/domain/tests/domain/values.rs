@@ -10,7 +10,7 @@ fn check<T: FromStr<Err = InvalidValue> + Display>(field: &str, accepted: &[&str
         assert_eq!(text.parse::<T>().map(|value| value.to_string()), Ok(text.to_owned()));
     }
     for &text in refused {
-        assert_eq!(text.parse::<T>().err().map(|error| error.field), Some(field), "{text:?}");
+        assert_eq!(text.parse::<T>().err().map(|error| error.field).as_deref(), Some(field), "{text:?}");
     }
 }
 
@@ -138,9 +138,13 @@ fn a_request_url_must_fit_its_task_type() {
     ];
     for (url, fitting) in urls {
         for &kind in TaskType::VARIANTS {
-            let expected = if fitting == Some(kind) { Ok(url) } else { Err("requestUrl") };
+            let expected = if fitting == Some(kind) { Ok(url) } else { Err("requestUrl".into()) };
             let checked = RequestUrl::new(kind, url.to_owned(), "/configured");
-            assert_eq!(checked.as_ref().map(RequestUrl::as_str).map_err(|error| error.field), expected, "{kind} {url}");
+            assert_eq!(
+                checked.as_ref().map(RequestUrl::as_str).map_err(|error| error.field.clone()),
+                expected,
+                "{kind} {url}"
+            );
         }
     }
 }

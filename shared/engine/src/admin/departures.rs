@@ -1,6 +1,6 @@
 //! Sellers that leave the shop, or should never have been registered.
 
-use crawler_domain::{IllegalTransition, Schedule, ScheduleStatus, SchedulerOutbox, SellerId, SellerStatus};
+use crawler_domain::{IllegalTransition, Obstacle, Schedule, ScheduleStatus, SchedulerOutbox, SellerId, SellerStatus};
 use crawler_store::{Job, JobKind, Transaction};
 
 use crate::{
@@ -26,7 +26,7 @@ impl DepartureCommands {
             let before_run = if activity.open_run.is_some() { seller.total_product_count } else { announced };
             let counts = announced.min(before_run)..=announced.max(before_run);
             if let Some(expected) = expected.filter(|expected| !counts.contains(expected)) {
-                let reason = format!("it has {announced} products now, not the {expected} expected");
+                let reason = Obstacle::ProductCountChanged { now: announced, expected };
                 return Err(IllegalTransition::new("retire the seller", reason).into());
             }
 

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use crawler_contract as contract;
 use crawler_domain::{
     Destination, DestinationHealth, DestinationKind, DestinationName, Destinations, EventId, EventReason, Filter,
-    IllegalTransition, InvalidValue, LogHead, OutboxId, Target, Time,
+    IllegalTransition, InvalidValue, Language, LogHead, Obstacle, OutboxId, Rule, Subject, Target, Time,
 };
 use crawler_store::{CataloguePosition, JobKind, LogPosition, Stored, Transaction};
 
@@ -35,6 +35,7 @@ pub struct NewDestination {
     pub kind: DestinationKind,
     pub address: Address,
     pub filter: Filter,
+    pub language: Option<Language>,
     pub start: Start,
 }
 
@@ -43,6 +44,7 @@ pub struct NewDestination {
 pub struct DestinationChanges {
     pub address: Option<Address>,
     pub filter: Option<Filter>,
+    pub language: Option<Language>,
     pub paused: Option<bool>,
 }
 
@@ -55,13 +57,14 @@ pub struct DestinationCommands {
 impl DestinationCommands {
     /// Returns a webhook's secret, which is never shown again.
     pub async fn add(&self, new: NewDestination) -> Result<Option<String>> {
-        let NewDestination { name, kind, address, filter, start } = new;
+        let NewDestination { name, kind, address, filter, language, start } = new;
+        let language = language.map(|language| for_chat(language, kind)).transpose()?.unwrap_or_default();
         let now = self.context.now();
         let id = EventId::derive(format_args!("destination/{}/{}", now.timestamp_micros(), fastrand::u64(..)));
         let outbox = OutboxId::Added(id);
         let (target, secret) = self.outlets.new_target(outbox, kind, address.of_kind(kind)?)?;
         let destination =
-            Destination { outbox, name, target, filter, earlier_filters: Vec::new(), created_at: Some(now) };
+            Destination { outbox, name, target, filter, language, earlier_filters: Vec::new(), created_at: Some(now) };
         let number = self.end_of_log().await?;
         let catalogue = (start == Start::Catalogue).then(CataloguePosition::default);
         retrying(|| async {
@@ -83,12 +86,15 @@ impl DestinationCommands {
 
     pub async fn update(&self, name: &DestinationName, changes: &DestinationChanges) -> Result<()> {
         let outbox = self.require(name).await?.outbox;
-        if changes.address.is_some() || changes.filter.is_some() {
+        if changes.address.is_some() || changes.filter.is_some() || changes.language.is_some() {
             let end_of_log = if changes.filter.is_some() { self.end_of_log().await? } else { 0 };
             let lined_up = self.context.store.get::<LogPosition>(&outbox).await?.map_or(0, |position| position.number);
             self.change(name, "change its address or filter", |destination| {
                 if let Some(address) = &changes.address {
                     self.outlets.change_address(destination, address.of_kind(destination.target.kind())?)?;
+                }
+                if let Some(language) = changes.language {
+                    destination.language = for_chat(language, destination.target.kind())?;
                 }
                 if let Some(filter) = &changes.filter {
                     destination.change_filter(filter.clone(), end_of_log, lined_up);
@@ -116,7 +122,7 @@ impl DestinationCommands {
         const ACTION: &str = "rotate its secret";
         self.change(name, ACTION, |destination| {
             let Target::Webhook { secrets, .. } = &mut destination.target else {
-                return Err(IllegalTransition::new(ACTION, "only a webhook has one").into());
+                return Err(IllegalTransition::new(ACTION, Obstacle::NotAWebhook).into());
             };
             let (secret, sealed) = self.outlets.new_secret(destination.outbox)?;
             secrets.rotate(sealed, overlap_hours, self.context.now())?;
@@ -129,7 +135,7 @@ impl DestinationCommands {
     pub async fn remove(&self, name: &DestinationName) -> Result<()> {
         require_added(name, "remove it")?;
         let removed = self.context.store.update(&(), |destinations: &mut Destinations| destinations.remove(name));
-        let removed = removed.await?.ok_or_else(|| EngineError::not_found("destination", name))?;
+        let removed = removed.await?.ok_or_else(|| EngineError::not_found(Subject::Destination, name))?;
 
         self.jobs.start(JobKind::ClearOutbox(removed.outbox)).await.map(drop)
     }
@@ -139,10 +145,10 @@ impl DestinationCommands {
         let now = self.context.now();
         let destination = self.require(name).await?;
         if destination.target == Target::Settings(None) {
-            let reason = "there is no destination; set CRAWLER_WEBHOOK_URL and CRAWLER_WEBHOOK_SECRET";
+            let reason = Obstacle::NoDestination;
             return Err(IllegalTransition::new("send a sample", reason).into());
         }
-        let (chat, event) = (chat_sample(), sample_event(now));
+        let (chat, event) = (chat_sample(destination.language), sample_event(now));
         let message = if destination.target.kind() == DestinationKind::Slack {
             Message::Chat(&chat)
         } else {
@@ -167,7 +173,7 @@ impl DestinationCommands {
 
     async fn require(&self, name: &DestinationName) -> Result<Destination> {
         let found = self.load().await?.with_default(self.outlets.default_kind()).find(|known| known.name == *name);
-        found.ok_or_else(|| EngineError::not_found("destination", name))
+        found.ok_or_else(|| EngineError::not_found(Subject::Destination, name))
     }
 
     async fn change<T>(
@@ -179,8 +185,9 @@ impl DestinationCommands {
         require_added(name, action)?;
         retrying(|| async {
             let mut destinations = self.load().await?;
-            let result =
-                change(destinations.named_mut(name).ok_or_else(|| EngineError::not_found("destination", name))?)?;
+            let result = change(
+                destinations.named_mut(name).ok_or_else(|| EngineError::not_found(Subject::Destination, name))?,
+            )?;
             self.context.store.save(&mut destinations).await?;
             Ok(result)
         })
@@ -195,15 +202,22 @@ impl DestinationCommands {
 impl Address {
     fn of_kind(&self, kind: DestinationKind) -> Result<&str, InvalidValue> {
         match (self, kind) {
-            (Self::Url(_), DestinationKind::Bus) => Err(InvalidValue::new("url", "is not for a bus, which takes bus")),
+            (Self::Url(_), DestinationKind::Bus) => {
+                Err(InvalidValue::new("url", Rule::NotForKind { destination: kind.to_string() }))
+            }
             (Self::Url(address), _) | (Self::Bus(address), DestinationKind::Bus) => Ok(address.trim()),
-            (Self::Bus(_), _) => Err(InvalidValue::new("bus", format!("is not for a {kind}, which takes url"))),
+            (Self::Bus(_), _) => Err(InvalidValue::new("bus", Rule::NotForKind { destination: kind.to_string() })),
         }
     }
 }
 
+fn for_chat(language: Language, kind: DestinationKind) -> Result<Language, InvalidValue> {
+    let refusal = || InvalidValue::new("language", Rule::NotForKind { destination: kind.to_string() });
+    (kind == DestinationKind::Slack).then_some(language).ok_or_else(refusal)
+}
+
 fn require_added(name: &DestinationName, action: &'static str) -> Result<(), IllegalTransition> {
-    if name.is_default() { Err(IllegalTransition::new(action, "default comes from the settings")) } else { Ok(()) }
+    if name.is_default() { Err(IllegalTransition::new(action, Obstacle::DefaultDestination)) } else { Ok(()) }
 }
 
 /// Of a type that no real event has.
@@ -219,6 +233,12 @@ fn sample_event(now: Time) -> contract::Event {
         id: EventId::derive(format_args!("sample/{}", now.timestamp_micros())).to_string(),
         kind: contract::EventType::WebhookTest,
         timestamp: now,
-        data: contract::EventData { version: 0, reason: EventReason::New, changes: Vec::new(), product },
+        data: contract::EventData {
+            version: 0,
+            reason: EventReason::New,
+            changes: Vec::new(),
+            previous_price: None,
+            product,
+        },
     }
 }

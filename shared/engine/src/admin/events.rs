@@ -1,6 +1,6 @@
 //! Commands that make events, or send them again.
 
-use crawler_domain::{DestinationHealth, EventId, InvalidValue, OutboxId, ProductOutbox, SellerId};
+use crawler_domain::{DestinationHealth, EventId, InvalidValue, OutboxId, ProductOutbox, Rule, SellerId, Subject};
 use crawler_store::{Job, JobKind, ReplayFilter};
 
 use super::destinations::MAX_WAIT_FOR_LOG;
@@ -24,7 +24,7 @@ impl EventCommands {
     /// Announces every product of the seller again, with new ids and with versions above `min_version`.
     pub async fn resync(&self, seller: &SellerId, min_version: u64) -> Result<Job> {
         if min_version > MIN_VERSION_LIMIT {
-            return Err(InvalidValue::new("minVersion", format!("must be at most {MIN_VERSION_LIMIT}")).into());
+            return Err(InvalidValue::new("minVersion", Rule::AtMost { max: MIN_VERSION_LIMIT }).into());
         }
         SellerRecords::load(&self.context.store, seller).await?;
         self.jobs.start(JobKind::Resync { seller_id: seller.clone(), min_version }).await
@@ -41,7 +41,7 @@ impl EventCommands {
     pub async fn replay_one(&self, id: EventId) -> Result<ProductOutbox> {
         let entry = retrying(|| async {
             let entry = self.context.store.outboxes().of_default(&[id]).await?.pop();
-            let mut entry = entry.ok_or_else(|| EngineError::not_found("event", id))?;
+            let mut entry = entry.ok_or_else(|| EngineError::not_found(Subject::Event, id))?;
             // One that has yet to reach the outbox goes out anyway.
             if !entry.is_new() {
                 entry.replay(self.context.now());

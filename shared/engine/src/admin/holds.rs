@@ -1,6 +1,8 @@
 //! Confirms what is held. Only what the admin was shown is touched, at the value shown.
 
-use crawler_domain::{CatalogueEntry, IllegalTransition, InvalidValue, ItemNo, SellerId, Time, is_in_future};
+use crawler_domain::{
+    CatalogueEntry, IllegalTransition, InvalidValue, ItemNo, Obstacle, Rule, SellerId, Time, is_in_future,
+};
 use crawler_store::{Job, JobKind};
 
 use crate::{Context, JobRunner, error::Result, seller_records::SellerRecords};
@@ -30,7 +32,7 @@ impl HoldCommands {
     pub async fn confirm_prices(&self, seller: &SellerId, seen: Seen, mut items: Option<Vec<ItemNo>>) -> Result<Job> {
         if let Some(items) = &mut items {
             if items.len() > MAX_ITEMS_NAMED {
-                return Err(InvalidValue::new("itemNos", format!("must hold at most {MAX_ITEMS_NAMED} items")).into());
+                return Err(InvalidValue::new("itemNos", Rule::AtMostItems { max: MAX_ITEMS_NAMED }).into());
             }
             items.sort_unstable();
             items.dedup();
@@ -52,11 +54,11 @@ impl HoldCommands {
         SellerRecords::load(&self.context.store, seller).await?;
         // It came from a clock that has since been put back, and would cover holds that began after the look.
         if seen.as_of.is_some_and(|as_of| is_in_future(as_of, self.context.now())) {
-            return Err(IllegalTransition::new(action, "asOf lies in the future; look at them again").into());
+            return Err(IllegalTransition::new(action, Obstacle::SeenInFuture).into());
         }
         let held: Vec<_> = self.context.store.products().catalogue(seller).await?.iter().filter_map(held_at).collect();
         if let Some(expected) = seen.count.filter(|&expected| expected as usize != held.len()) {
-            let reason = format!("{} are held now, not the {expected} expected; look at them again", held.len());
+            let reason = Obstacle::HoldsChanged { now: held.len(), expected };
             return Err(IllegalTransition::new(action, reason).into());
         }
         let latest = held.into_iter().max();

@@ -1,7 +1,7 @@
 //! Makes and revokes API keys.
 
 use crawler_contract::{IssuedKey, Key};
-use crawler_domain::{ApiKey, ApiKeys, KeyName, Role};
+use crawler_domain::{ApiKey, ApiKeys, KeyName, Role, Subject};
 
 use crate::{Context, EngineError, error::Result, key_text};
 
@@ -19,6 +19,6 @@ impl KeyCommands {
 
     pub async fn revoke(&self, name: &KeyName) -> Result<Key> {
         let revoked = self.context.store.update(&(), |keys: &mut ApiKeys| keys.revoke(name)).await?;
-        revoked.as_ref().map(Key::from).ok_or_else(|| EngineError::not_found("key", name))
+        revoked.as_ref().map(Key::from).ok_or_else(|| EngineError::not_found(Subject::Key, name))
     }
 }

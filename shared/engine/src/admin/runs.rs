@@ -1,6 +1,8 @@
 //! Starts and cancels runs, refreshes products, and retries tasks.
 
-use crawler_domain::{Cancellation, IllegalTransition, ItemNo, RunId, RunKind, SellerId, Task, TaskId, TaskType, Work};
+use crawler_domain::{
+    Cancellation, IllegalTransition, ItemNo, Obstacle, RunId, RunKind, SellerId, Subject, Task, TaskId, TaskType, Work,
+};
 use crawler_store::{Stored, Transaction};
 
 use crate::{
@@ -36,7 +38,7 @@ impl RunCommands {
         let store = &self.context.store;
         let product = load_product(store, item).await?;
         if !product.entry.is_followed() {
-            let reason = "it has been removed, and comes back only when a listing shows it; start a run instead";
+            let reason = Obstacle::ProductRemoved;
             return Err(IllegalTransition::new("refresh the product", reason).into());
         }
         let seller = SellerRecords::load(store, &product.seller_id).await?.seller;
@@ -49,9 +51,8 @@ impl RunCommands {
             return Ok(alone);
         }
         let batched = self.context.store.tasks().batched(id.run()).await?.into_iter().find(|task| task.id == id);
-        let task = batched.ok_or_else(|| EngineError::not_found("task", id))?;
-        let reason =
-            if task.cancelled { Work::RUN_HAS_ENDED.to_owned() } else { format!("its status is {}", task.status) };
+        let task = batched.ok_or_else(|| EngineError::not_found(Subject::Task, id))?;
+        let reason = if task.cancelled { Obstacle::RunHasEnded } else { Obstacle::status(task.status) };
         Err(IllegalTransition::new("retry the task", reason).into())
     }
 
@@ -67,7 +68,7 @@ impl RunCommands {
             transaction.check(&run);
             transaction.count(run.id, work.ended() - ended_before);
             self.context.store.commit(transaction).await?;
-            work.all_tasks().next().ok_or_else(|| EngineError::not_found("task", id))
+            work.all_tasks().next().ok_or_else(|| EngineError::not_found(Subject::Task, id))
         })
         .await
     }

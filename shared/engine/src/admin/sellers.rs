@@ -1,9 +1,9 @@
 //! Sellers and their schedules.
 
 use crawler_domain::{
-    CrawlMode, CrawlTerms, IllegalTransition, Interval, InvalidValue, ListingKind, PriceGuard, RuleName, Schedule,
-    ScheduleEvent, ScheduleStatus, SchedulerOutbox, Seller, SellerActivity, SellerId, SellerName, SellerStatus,
-    SweepInterval, Time,
+    CrawlMode, CrawlTerms, IllegalTransition, Interval, InvalidValue, ListingKind, Obstacle, PriceGuard, Rule,
+    RuleName, Schedule, ScheduleEvent, ScheduleStatus, SchedulerOutbox, Seller, SellerActivity, SellerId, SellerName,
+    SellerStatus, Subject, SweepInterval, Time,
 };
 use crawler_store::{MayConflict, Stored, Transaction};
 
@@ -95,7 +95,7 @@ impl SellerCommands {
         }
         match self.context.store.commit(transaction).await.map_err(EngineError::from) {
             Err(error) if error.is_conflict() => {
-                Err(IllegalTransition::new("register the seller", format!("sellerId {id} is registered already"))
+                Err(IllegalTransition::new("register the seller", Obstacle::SellerRegistered { id: id.to_string() })
                     .into())
             }
             written => written.map(drop),
@@ -138,7 +138,7 @@ impl SellerCommands {
             let SellerRecords { seller, schedule, mut activity, .. } =
                 SellerRecords::load(&self.context.store, id).await?;
             if schedule.is_some() {
-                let reason = "the seller has one already; change its status instead";
+                let reason = Obstacle::HasSchedule;
                 return Err(IllegalTransition::new("create a schedule", reason).into());
             }
             let mut transaction = Transaction::default();
@@ -155,11 +155,13 @@ impl SellerCommands {
         retrying(|| async {
             let SellerRecords { seller, schedule, mut activity, .. } =
                 SellerRecords::load(&self.context.store, id).await?;
-            let mut schedule = schedule.ok_or_else(|| EngineError::not_found("schedule for the seller", id))?;
+            let mut schedule = schedule.ok_or_else(|| EngineError::not_found(Subject::Schedule, id))?;
             let event = match status {
                 ScheduleStatus::Active => schedule.activate(&seller, self.context.now())?,
                 ScheduleStatus::Inactive => schedule.deactivate(self.context.now())?,
-                ScheduleStatus::Failed => Err(InvalidValue::new("status", "must be ACTIVE or INACTIVE"))?,
+                ScheduleStatus::Failed => {
+                    Err(InvalidValue::new("status", Rule::one_of([ScheduleStatus::Active, ScheduleStatus::Inactive])))?
+                }
             };
             let mut transaction = Transaction::default();
             self.announce(&mut transaction, &schedule, event);

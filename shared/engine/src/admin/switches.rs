@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crawler_domain::{AgentId, AgentStatus, DestinationHealth, InvalidValue, OutboxId, Pool};
+use crawler_domain::{AgentId, AgentStatus, DestinationHealth, InvalidValue, OutboxId, Pool, Rule};
 
 use crate::{
     AgentReport, Context, Limiter,
@@ -42,7 +42,11 @@ impl Switches {
             match status {
                 AgentStatus::Blocked => agent.block(now)?,
                 AgentStatus::Active => agent.unblock(now)?,
-                AgentStatus::Suspended => return Err(InvalidValue::new("status", "must be ACTIVE or BLOCKED").into()),
+                AgentStatus::Suspended => {
+                    return Err(
+                        InvalidValue::new("status", Rule::one_of([AgentStatus::Active, AgentStatus::Blocked])).into()
+                    );
+                }
             }
             store.save(&mut agent).await?;
             Ok(agent.into_inner())

@@ -8,8 +8,8 @@ use std::{sync::Arc, time::Duration};
 use chrono::TimeDelta;
 use crawler_contract::Check;
 use crawler_domain::{
-    CheckReason, CheckResult, InvalidValue, ItemNo, Product, Seller, SellerActivity, SellerStatus, Time, Won,
-    is_in_future,
+    CheckReason, CheckResult, InvalidValue, ItemNo, Product, Rule, Seller, SellerActivity, SellerStatus, Subject, Time,
+    Won, is_in_future,
 };
 use crawler_store::{Reads, SharedCheck, Stored};
 use tokio::sync::Mutex;
@@ -32,9 +32,9 @@ pub struct CheckTerms {
 
 impl CheckTerms {
     pub fn new(max_age_seconds: Option<f64>, timeout_seconds: Option<f64>) -> Result<Self, InvalidValue> {
-        let span = |field, seconds: f64, min: f64, max: f64| {
+        let span = |field: &'static str, seconds: f64, min: f64, max: f64| {
             let span = (min..=max).contains(&seconds).then(|| TimeDelta::milliseconds((seconds * 1e3) as i64));
-            span.ok_or_else(|| InvalidValue::new(field, format!("must be a number from {min} to {max}")))
+            span.ok_or_else(|| InvalidValue::new(field, Rule::Number { min, max }))
         };
         Ok(Self {
             max_age: span("maxAgeSeconds", max_age_seconds.unwrap_or(0.0), 0.0, 86_400.0)?,
@@ -82,7 +82,7 @@ impl Checker {
         let since = last_answer.iter().map(|last| last.ends_at).fold(asked_at - terms.max_age, Time::max);
         let stored = CheckResult::from_stored(&product, listing_read_at, since);
         let result = match (&seller, stored) {
-            _ if product.lineage.is_none() => return Err(EngineError::not_found("fully read product", item)),
+            _ if product.lineage.is_none() => return Err(EngineError::not_found(Subject::FullyReadProduct, item)),
             _ if !product.is_announced() => CheckReason::Removed.because("it has been removed"),
             (Some(seller), stored) if seller.status == SellerStatus::Active => match stored {
                 _ if product.entry.is_rise_held() => CheckResult::of_held_rise(),
@@ -92,7 +92,7 @@ impl Checker {
             _ => CheckReason::SellerInactive.because("its seller is not active, so nothing is read"),
         };
         self.view(&product, seller.as_ref(), result, listing_read_at)
-            .ok_or_else(|| EngineError::not_found("product", item))
+            .ok_or_else(|| EngineError::not_found(Subject::Product, item))
     }
 
     /// Leaves `product` as it is after the read.

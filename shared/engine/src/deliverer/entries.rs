@@ -98,7 +98,7 @@ impl<'a> Entries<'a> {
     }
 
     async fn pack(&self, entries: &[&ProductOutbox]) -> Result<Parcel<'_>> {
-        self.packer.pack(&self.sender.context.store, self.sender.destination.target.kind(), entries).await
+        self.packer.pack(&self.sender.context.store, self.sender.destination, entries).await
     }
 
     /// A line for each product, which ends with the last of its `ids` that is due.

@@ -4,7 +4,7 @@
 //! The destination in the settings, `default`, takes the same way as those that admins add. Destinations are served side by
 //! side, so none holds up another.
 
-mod chat_text;
+mod chat;
 mod dispatcher;
 mod due_entries;
 mod entries;
@@ -19,7 +19,7 @@ use crawler_domain::{Destination, Destinations, OutboxId, ProductOutbox, Target}
 use crawler_store::{MAX_ACTIONS, Transaction};
 use futures::future::join_all;
 
-pub(crate) use self::{chat_text::of_sample as chat_sample, due_entries::DueEntries, fan_out::FanOut};
+pub(crate) use self::{chat::of_sample as chat_sample, due_entries::DueEntries, fan_out::FanOut};
 use self::{dispatcher::Dispatcher, entries::Entries, notices::ProblemWatch, sender::Sender};
 use crate::{
     Context, Deadline, Outlets, Queries,

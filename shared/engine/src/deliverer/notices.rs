@@ -12,7 +12,7 @@ use serde_json::json;
 use tokio::sync::Mutex;
 
 use super::{
-    chat_text,
+    chat::of_notice,
     sender::{Sender, Turn},
 };
 use crate::{
@@ -106,7 +106,10 @@ fn news(destination: &Destination, known: &[Problem], open: &[Problem], timestam
 async fn send_first(sender: &Sender<'_>, turn: &Turn, notices: &[ProblemNotice]) -> Result<usize> {
     let mut chat = ChatMessage::default();
     let (count, message) = if sender.destination.target.kind() == DestinationKind::Slack {
-        (notices.iter().take_while(|notice| chat.add_line(&chat_text::of_notice(notice))).count(), Message::Chat(&chat))
+        (
+            notices.iter().take_while(|notice| chat.add_line(&of_notice(notice, sender.destination.language))).count(),
+            Message::Chat(&chat),
+        )
     } else {
         (1, Message::Notice(&notices[0]))
     };

@@ -1,11 +1,11 @@
 //! Turns outbox entries into one message: an event as it is, or as many lines as a chat takes.
 
 use crawler_contract::Event;
-use crawler_domain::{DestinationKind, ProductOutbox};
+use crawler_domain::{Destination, DestinationKind, ProductOutbox};
 use crawler_store::Reader;
 use tokio::sync::{Mutex, MutexGuard};
 
-use super::chat_text;
+use super::chat;
 use crate::{ChatMessage, Message, error::Result, lost_events::Loss, present};
 
 const LARGE_BYTES: usize = 256 * 1024;
@@ -38,7 +38,7 @@ impl Packer {
     pub(super) async fn pack(
         &self,
         store: &Reader,
-        kind: DestinationKind,
+        destination: &Destination,
         entries: &[&ProductOutbox],
     ) -> Result<Parcel<'_>> {
         let mut parcel = Parcel::default();
@@ -50,8 +50,9 @@ impl Packer {
                     continue;
                 }
             };
-            if kind == DestinationKind::Slack {
-                if !parcel.chat.add_line(&chat_text::of_event(&present::without_descriptions(&event))) {
+            if destination.target.kind() == DestinationKind::Slack {
+                if !parcel.chat.add_line(&chat::of_event(&present::without_descriptions(&event), destination.language))
+                {
                     break;
                 }
                 parcel.losses.push(None);

@@ -128,7 +128,7 @@ impl Fetcher {
                     redirects += 1;
                     session.record(turn, RequestOutcome::Intermediate).await?;
                 }
-                reply => return Err(session.reject(turn, &reply, &session.subject()).await),
+                reply => return Err(session.reject(turn, &reply, session.subject()).await),
             }
         }
         Err(Setback::Deferred(format!("{}: {MAX_ROUNDS} requests brought no answer", session.subject())).into())

@@ -2,7 +2,8 @@
 
 use chrono::TimeDelta;
 use crawler_domain::{
-    AgentId, KnownGood, Pool, RequestClass, RequestOutcome, RequestRole, SealedToken, Setback, Time, Token, UserAgent,
+    AgentId, KnownGood, Pool, RequestClass, RequestOutcome, RequestRole, SealedToken, Setback, TaskType, Time, Token,
+    UserAgent,
 };
 use crawler_marketplace::{Freshness, Marketplace, Reply, RobotsReply};
 use url::Url;
@@ -62,8 +63,12 @@ impl<'a> Session<'a> {
         self.context.now()
     }
 
-    pub(super) fn subject(&self) -> String {
-        self.caller.kind.to_string()
+    pub(super) fn subject(&self) -> &'static str {
+        match self.caller.kind {
+            TaskType::Minishop | TaskType::Search => "the listing",
+            TaskType::ProductDetail => "a product's page",
+            TaskType::ProductOption => "a product's options",
+        }
     }
 
     pub(super) fn set_crawl_delay(&mut self, delay: TimeDelta) {

@@ -6,7 +6,8 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use crawler_domain::{
-    Destination, DestinationKind, IllegalTransition, InvalidValue, OutboxId, Sealed, SigningSecrets, Target, Time,
+    Destination, DestinationKind, IllegalTransition, InvalidValue, Obstacle, OutboxId, Rule, Sealed, SigningSecrets,
+    Target, Time,
 };
 use crawler_marketplace::parse_web_url;
 use parking_lot::Mutex;
@@ -111,7 +112,7 @@ impl Outlets {
         let open = |sealed| self.vault.as_ref().and_then(|vault| vault.open_text(outbox, sealed)).ok_or(LOST_KEY);
         match target {
             Target::Webhook { url, password, secrets } => {
-                let mut url = parse_web_url(url)?;
+                let mut url = parse_web_url(url).map_err(|rule| rule.to_string())?;
                 url.set_password(password.as_ref().map(open).transpose()?.as_deref()).ok();
                 let mut signing = vec![open(&secrets.current)?];
                 // After a lost key, the rotation that mends it leaves a previous secret that cannot be opened.
@@ -119,7 +120,9 @@ impl Outlets {
                 self.connector.webhook(url, &signing)
             }
             Target::Settings(_) => Ok(self.default.as_ref().ok_or("the settings name no destination")?.1.clone()),
-            Target::Slack { url } => self.connector.webhook(parse_web_url(&open(url)?)?, &[]),
+            Target::Slack { url } => {
+                self.connector.webhook(parse_web_url(&open(url)?).map_err(|rule| rule.to_string())?, &[])
+            }
             Target::Bus { name } => self.connector.bus(name).ok_or_else(|| "a bus works only on AWS".to_owned()),
         }
     }
@@ -132,23 +135,26 @@ impl Outlets {
     }
 
     fn seal(&self, outbox: OutboxId, text: &str) -> Result<Sealed> {
-        let no_key = || IllegalTransition::new("keep a secret", "CRAWLER_TOKEN_KEY_SECRET_ID is not set");
+        let no_key = || IllegalTransition::new("keep a secret", Obstacle::NoEncryptionKey);
         Ok(self.vault.as_ref().ok_or_else(no_key)?.seal_text(outbox, text)?)
     }
 
     fn checked_bus(&self, name: &str) -> Result<String, InvalidValue> {
         let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/".contains(&byte));
         if !is_plain || !(1..=MAX_BUS_NAME_BYTES).contains(&name.len()) {
-            return Err(InvalidValue::new("bus", format!("must be 1 to {MAX_BUS_NAME_BYTES} of A-Z a-z 0-9 . _ - /")));
+            return Err(InvalidValue::new(
+                "bus",
+                Rule::format(format!("1 to {MAX_BUS_NAME_BYTES} of A-Z a-z 0-9 . _ - /")),
+            ));
         }
-        self.connector.bus(name).ok_or_else(|| InvalidValue::new("type", "bus works only on AWS"))?;
+        self.connector.bus(name).ok_or_else(|| InvalidValue::new("type", Rule::BusOnlyOnAws))?;
         Ok(name.to_owned())
     }
 }
 
 fn checked_url(text: &str) -> Result<Url, InvalidValue> {
     if text.len() > MAX_URL_BYTES {
-        return Err(InvalidValue::new("url", format!("must be at most {MAX_URL_BYTES} bytes long")));
+        return Err(InvalidValue::new("url", Rule::AtMostCharacters { max: MAX_URL_BYTES }));
     }
     parse_web_url(text).map_err(|rule| InvalidValue::new("url", rule))
 }

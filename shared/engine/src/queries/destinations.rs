@@ -7,14 +7,14 @@ use crawler_contract::{
 };
 use crawler_domain::{
     DeliveryStatus, Destination, DestinationHealth, DestinationKind, DestinationName, Destinations, Filter, LogHead,
-    OutboxId, ProductOutbox, Target, Time,
+    OutboxId, ProductOutbox, Subject, Target, Time,
 };
 use crawler_store::{
     EventKinds, LogPosition, Order, Page, PageRequest, Reader, Reads, ReplayFilter, StoreError, Stored,
 };
 
 use super::concurrent::in_order;
-use crate::{Clock, EngineError, error::Result};
+use crate::{Clock, EngineError, error::Result, seller_records::SellerRecords};
 
 /// Counts stop here, so that asking costs the same however bad things are.
 const MAX_COUNTED: usize = 1_000;
@@ -62,6 +62,13 @@ impl DestinationQueries {
         Ok(page.map(|entry| delivery(&entry, health.waits_until(self.clock.now()))))
     }
 
+    /// How many products a destination with this filter gets if it starts with the catalogue.
+    pub async fn count_catalogue(&self, filter: &Filter) -> Result<u64> {
+        let sellers = self.store.sellers().all().await?;
+        let ids: Vec<_> = sellers.iter().map(|seller| seller.id.clone()).filter(|id| filter.follows(id)).collect();
+        Ok(SellerRecords::find_many(&self.store, &ids).await?.iter().map(|records| u64::from(records.announced)).sum())
+    }
+
     /// `default` first, even with no address: its outbox fills all the same.
     pub(super) async fn load(&self) -> Result<Vec<Destination>> {
         Ok(self.store.get::<Destinations>(&()).await?.unwrap_or_default().with_default(self.default_kind).collect())
@@ -69,11 +76,11 @@ impl DestinationQueries {
 
     async fn find(&self, name: &DestinationName) -> Result<Destination> {
         let found = self.load().await?.into_iter().find(|known| known.name == *name && has_address(known));
-        found.ok_or_else(|| EngineError::not_found("destination", name))
+        found.ok_or_else(|| EngineError::not_found(Subject::Destination, name))
     }
 
     pub(super) async fn view(&self, destination: &Destination) -> Result<contract::Destination> {
-        let Destination { outbox, name, target, filter, created_at, .. } = destination;
+        let Destination { outbox, name, target, filter, language, created_at, .. } = destination;
         let now = self.clock.now();
         // An event is counted at each stage in the order that it passes them, so that one on its way is not missed.
         let unnumbered = self.store.log().count_unnumbered(MAX_COUNTED).await?;
@@ -109,6 +116,7 @@ impl DestinationQueries {
             url,
             bus,
             filter: filter_view(filter),
+            language: (target.kind() == DestinationKind::Slack).then_some(*language),
             paused: health.is_paused(),
             health: health_view(&health, &found.get::<DestinationHealth>(&OutboxId::Default)?.unwrap_or_default(), now),
             lag,

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crawler_contract::StoredEvent;
-use crawler_domain::{DestinationHealth, Destinations, EventId, EventSummary, ItemNo, OutboxId, ProductOutbox, Time};
+use crawler_domain::{
+    DestinationHealth, Destinations, EventId, EventSummary, ItemNo, OutboxId, ProductOutbox, Subject, Time,
+};
 use crawler_store::{EventKinds, Order, Page, PageRequest, Reader, ReplayFilter, Stored};
 
 use super::concurrent::in_order;
@@ -22,12 +24,12 @@ impl EventQueries {
             let added = self.store.get::<Destinations>(&()).await?.unwrap_or_default();
             entries = self.store.get_many(&added.iter().map(|added| (added.outbox, id)).collect::<Vec<_>>()).await?;
         }
-        self.of_entry(entries.first().ok_or_else(|| EngineError::not_found("event", id))?).await
+        self.of_entry(entries.first().ok_or_else(|| EngineError::not_found(Subject::Event, id))?).await
     }
 
     pub async fn of_entry(&self, entry: &ProductOutbox) -> Result<StoredEvent> {
         let view = self.view(entry, &EventKinds::default(), self.waits_until(entry.outbox).await?).await?;
-        view.ok_or_else(|| EngineError::not_found("event", entry.id))
+        view.ok_or_else(|| EngineError::not_found(Subject::Event, entry.id))
     }
 
     /// Newest first.

@@ -6,7 +6,7 @@ use crawler_contract::{StoredProduct, Weight};
 use crawler_domain::{ItemNo, Product, ProductFilter, SearchRow, SellerActivity, SellerId};
 use crawler_store::{Job, Page, PageRequest, Reader};
 
-use crate::{Clock, ServiceError, error::Result, present, products::load_product};
+use crate::{Clock, Descriptions, ServiceError, error::Result, present, products::load_product};
 
 pub struct ProductQueries {
     pub(super) store: Reader,
@@ -17,7 +17,7 @@ impl ProductQueries {
     /// Nothing, if the product is known but has not been read in full yet.
     pub async fn get(&self, item: ItemNo) -> Result<Option<StoredProduct>> {
         let product = load_product(&self.store, item).await?;
-        Ok(self.views(&product.seller_id.clone(), vec![product]).await?.pop())
+        Ok(self.views(&product.seller_id.clone(), vec![product], Descriptions::Whole).await?.pop())
     }
 
     /// Fails if no listing has ever shown the item.
@@ -30,7 +30,7 @@ impl ProductQueries {
         let page = self.store.products().complete_items(seller, request).await?;
         let stored = self.store.products().load(seller, &page.items).await?;
         let announced = stored.into_iter().map(|stored| stored.product).filter(Product::is_announced).collect();
-        Ok(page.with_items(self.views(seller, announced).await?))
+        Ok(page.with_items(self.views(seller, announced, Descriptions::Whole).await?))
     }
 
     pub async fn search(&self, filter: &ProductFilter, request: &PageRequest) -> Result<Page<SearchRow>> {
@@ -45,7 +45,12 @@ impl ProductQueries {
     }
 
     /// Part of what [`Self::search`] has found, as whole products. Its cursors are those of the search.
-    pub async fn of_found(&self, found: &Page<SearchRow>, request: &PageRequest) -> Result<Page<StoredProduct>> {
+    pub async fn of_found(
+        &self,
+        found: &Page<SearchRow>,
+        request: &PageRequest,
+        descriptions: Descriptions,
+    ) -> Result<Page<StoredProduct>> {
         let after = request.cursor.as_deref().and_then(|cursor| cursor.parse().ok());
         let rest = &found.items[found.items.partition_point(|row| Some(row.item_no) <= after)..];
         let (rows, later) = rest.split_at(request.limit.min(rest.len()));
@@ -54,7 +59,9 @@ impl ProductQueries {
         let mut items = Vec::new();
         for (seller, numbers) in by_seller {
             let stored = self.store.products().load(seller, &numbers).await?;
-            items.extend(self.views(seller, stored.into_iter().map(|stored| stored.product).collect()).await?);
+            items.extend(
+                self.views(seller, stored.into_iter().map(|stored| stored.product).collect(), descriptions).await?,
+            );
         }
         items.sort_by_key(|stored| stored.product.item_no);
         let next = if later.is_empty() { found.next.clone() } else { rows.last().map(|row| row.item_no.to_string()) };
@@ -67,7 +74,12 @@ impl ProductQueries {
     }
 
     /// Those of `products` that have ever been announced.
-    async fn views(&self, seller: &SellerId, mut products: Vec<Product>) -> Result<Vec<StoredProduct>> {
+    async fn views(
+        &self,
+        seller: &SellerId,
+        mut products: Vec<Product>,
+        descriptions: Descriptions,
+    ) -> Result<Vec<StoredProduct>> {
         products.iter_mut().for_each(|product| product.distrust_future(self.clock.now()));
         let activity = self.store.get::<SellerActivity>(seller).await?;
         let listing_read_at = activity.and_then(|activity| activity.listing_read_at);
@@ -75,7 +87,7 @@ impl ProductQueries {
             Some((product.snapshot()?, (product.lineage.as_ref()?, &product.entry, product.parts.price.held())))
         });
         let (snapshots, states): (Vec<_>, Vec<_>) = announced.unzip();
-        let shown = present::products(&self.store, &snapshots).await?;
+        let shown = present::products(&self.store, &snapshots, descriptions).await?;
         let views = shown.into_iter().zip(states).map(|(product, (lineage, entry, held))| StoredProduct {
             product,
             version: lineage.version,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::Days;
 use crawler_contract::{Day, Run, Task};
-use crawler_domain::{RunId, SellerId, TaskStatus};
+use crawler_domain::{RunId, SellerId, Subject, TaskStatus};
 use crawler_store::{Page, PageRequest, Reader};
 
 use super::{concurrent::in_order, forecast::Forecaster};
@@ -20,7 +20,7 @@ pub struct RunQueries {
 
 impl RunQueries {
     pub async fn report(&self, id: RunId) -> Result<RunReport> {
-        self.reports(&[id]).await?.pop().ok_or_else(|| EngineError::not_found("run", id))
+        self.reports(&[id]).await?.pop().ok_or_else(|| EngineError::not_found(Subject::Run, id))
     }
 
     /// Those of `ids` that exist.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::{Days, NaiveDate};
 use crawler_contract::{self as contract, Freshness, RequestUse};
-use crawler_domain::{CrawlMode, Schedule, Seller, SellerActivity, SellerId};
+use crawler_domain::{CrawlMode, Schedule, Seller, SellerActivity, SellerId, Subject};
 use crawler_store::{DailyStats, Page, PageRequest, Reader, Reads};
 
 use super::{concurrent::in_order, forecast::Forecaster, runs::run_view};
@@ -19,7 +19,7 @@ pub struct SellerQueries {
 impl SellerQueries {
     pub async fn require(&self, id: &SellerId) -> Result<Seller> {
         let seller = self.store.get::<Seller>(id).await?;
-        Ok(seller.ok_or_else(|| EngineError::not_found("seller", id))?.into_inner())
+        Ok(seller.ok_or_else(|| EngineError::not_found(Subject::Seller, id))?.into_inner())
     }
 
     pub async fn get(&self, id: &SellerId) -> Result<contract::Seller> {
@@ -44,7 +44,7 @@ impl SellerQueries {
 
     pub async fn schedule(&self, id: &SellerId) -> Result<contract::Schedule> {
         let schedule = self.store.get::<Schedule>(id).await?;
-        let schedule = schedule.ok_or_else(|| EngineError::not_found("schedule for the seller", id))?;
+        let schedule = schedule.ok_or_else(|| EngineError::not_found(Subject::Schedule, id))?;
         Ok(contract::Schedule::from(&*schedule))
     }
 

@@ -1,6 +1,6 @@
 //! A run together with its tally, which is a record of its own.
 
-use crawler_domain::{Run, RunId, Tally};
+use crawler_domain::{Run, RunId, Subject, Tally};
 use crawler_store::{Reader, Reads, Stored, StoredTally};
 
 use crate::{EngineError, error::Result};
@@ -42,7 +42,7 @@ impl UnsettledRun {
 }
 
 pub(crate) async fn load_run(store: &Reader, id: RunId) -> Result<Stored<Run>> {
-    store.get(&id).await?.ok_or_else(|| EngineError::not_found("run", id))
+    store.get(&id).await?.ok_or_else(|| EngineError::not_found(Subject::Run, id))
 }
 
 pub(crate) async fn load_tally(store: &Reader, id: RunId) -> Result<Tally> {

@@ -103,6 +103,8 @@ impl Entity for LastRefresh {
 impl Entity for SearchRow {
     type Id = ItemNo;
 
+    const UPGRADE: Upgrade = upgrade::search_row;
+
     fn key_of(item: &Self::Id) -> Key {
         Key::new(SEARCH, padded(item.get()))
     }

@@ -1,5 +1,6 @@
 //! `crawlctl products demand`.
 
+use crawler_sheets::read_weights;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -9,15 +10,18 @@ use crawler_domain::SellerId;
 use super::Session;
 use crate::{
     cell::{Cell, Cells, grouped, id},
-    demand_list,
+    input_file::read_sheet,
 };
 
 const MAX_UNKNOWN_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
-#[command(after_help = "Columns: itemNo and weight. In place of weight, views, orders or demand will do.
+#[command(
+    after_help = "The file is CSV or a workbook. Columns, by these names or their Korean ones: itemNo and weight.
+ In place of weight, views, orders or demand will do.
 
-Where commas separate the cells, \"1,125\" is over a thousand, unless another cell has a decimal comma.")]
+Where commas separate the cells, \"1,125\" is over a thousand, unless another cell has a decimal comma."
+)]
 pub(super) struct Args {
     file: PathBuf,
     /// Set only this seller's products
@@ -33,7 +37,8 @@ pub(super) fn weight_row(weight: &Weight) -> Cells {
 }
 
 pub(super) async fn set(Args { file, seller, dry_run }: Args, Session { api, out }: &Session) -> Result<()> {
-    let weights = demand_list::read(&file).with_context(|| format!("no weight was set from {}", file.display()))?;
+    let weights =
+        read_sheet(&file, read_weights).with_context(|| format!("no weight was set from {}", file.display()))?;
     if dry_run {
         return out.rows(&weights, weight_row, "");
     }

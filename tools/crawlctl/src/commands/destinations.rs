@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use crawler_contract::{
-    Delivery, DeliveryQuery, Destination, DestinationFilter, DestinationPatch, NewDestination, SecretRotation,
+    Delivery, DeliveryQuery, Destination, DestinationFilter, DestinationPatch, FilterPreview, FilterPreviewRequest,
+    NewDestination, SecretRotation,
 };
-use crawler_domain::{DeliveryStatus, DestinationKind, DestinationName, SellerId, Topic};
+use crawler_domain::{DeliveryStatus, DestinationKind, DestinationName, Language, SellerId, Topic};
 
 use super::{Session, events};
-use crate::cell::{Cells, id, number, optional, text, time};
+use crate::cell::{Cells, grouped, id, number, optional, text, time};
 
 fn destination_row(destination: &Destination) -> Cells {
     vec![
@@ -33,6 +34,7 @@ fn destination_record(destination: &Destination) -> Cells {
         ("Waiting since", time(destination.lag.waiting_since)),
         ("Failed", number(destination.lag.failed as u64)),
     ];
+    lines.extend(destination.language.map(|language| ("Language", text(language))));
     lines.extend(destination.health.waiting_until.map(|until| ("Nothing is sent until", time(until))));
     lines.extend(destination.previous_secret_until.map(|until| ("Old secret signs until", time(until))));
     lines
@@ -94,6 +96,9 @@ enum Command {
         bus: Option<String>,
         #[command(flatten)]
         filter: FilterArgs,
+        /// A chat's language: en or ko
+        #[arg(long)]
+        language: Option<Language>,
         /// With catalogue, it first gets each product as it stands
         #[arg(long, value_parser = ["now", "catalogue"], default_value = "now")]
         start: String,
@@ -109,6 +114,9 @@ enum Command {
         bus: Option<String>,
         #[command(flatten)]
         filter: FilterArgs,
+        /// A chat's language: en or ko
+        #[arg(long)]
+        language: Option<Language>,
         /// Start from a filter that lets every product event through
         #[arg(long)]
         no_filter: bool,
@@ -180,18 +188,28 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
     let pausing = |paused| DestinationPatch { paused: Some(paused), ..DestinationPatch::default() };
     match args.command.unwrap_or(Command::List) {
         Command::List => out.rows(&api.all("/v1/destinations").await?, destination_row, "No destinations yet."),
-        Command::Add { name, url, kind, bus, filter, start } => {
+        Command::Add { name, url, kind, bus, filter, language, start } => {
             let kind = kind.or(bus.as_ref().map(|_| DestinationKind::Bus)).map(|kind| kind.to_string());
             let filter = Some(filter.over(DestinationFilter::default()));
-            let new = NewDestination { name: name.to_string(), kind, url, bus, filter, start: Some(start) };
+            let language = language.map(|language| language.to_string());
+            if start == "catalogue" {
+                let preview: FilterPreview =
+                    api.post("/v1/filters/preview", &FilterPreviewRequest { filter: filter.clone() }).await?;
+                out.say(format!("Products that it gets first: {}", grouped(preview.count)))?;
+            }
+            let new = NewDestination { name: name.to_string(), kind, url, bus, filter, language, start: Some(start) };
             show(&api.post("/v1/destinations", &new).await?, session)
         }
         Command::Show { name } => show(&api.get(&path(&name)).await?, session),
-        Command::Update { name, url, bus, filter, no_filter } => {
+        Command::Update { name, url, bus, filter, language, no_filter } => {
             let current = api.get::<Destination>(&path(&name)).await?.filter;
             let filter = filter.over(if no_filter { DestinationFilter::default() } else { current.clone() });
-            patch(name, DestinationPatch { url, bus, filter: (filter != current).then_some(filter), paused: None })
-                .await
+            let language = language.map(|language| language.to_string());
+            patch(
+                name,
+                DestinationPatch { url, bus, filter: (filter != current).then_some(filter), language, paused: None },
+            )
+            .await
         }
         Command::Pause { name } => patch(name, pausing(true)).await,
         Command::Resume { name } => patch(name, pausing(false)).await,

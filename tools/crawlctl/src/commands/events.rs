@@ -162,13 +162,19 @@ fn instant(text: &str) -> Result<DateTime<Utc>, &'static str> {
 }
 
 fn what_changed(event: &Event) -> String {
+    let label = |name: Option<String>| shortened(name.as_deref().unwrap_or("one size"), 40);
     let describe = |change @ Change { field, from, to }: &Change| match change.of_option(&event.data.product) {
-        Some((name, Some(field))) => format!("{} {field} {} → {}", shortened(&name, 40), side(from), side(to)),
-        Some((name, None)) => format!("{} {}", shortened(&name, 40), if to.is_null() { "withdrawn" } else { "added" }),
+        Some((name, Some(field))) => format!("{} {field} {} → {}", label(name), side(from), side(to)),
+        Some((name, None)) => format!("{} {}", label(name), if to.is_null() { "withdrawn" } else { "added" }),
         None => format!("{field} {} → {}", side(from), side(to)),
     };
     match event.kind {
-        EventType::ProductCreated if event.data.reason == EventReason::Returned => "returned".to_owned(),
+        EventType::ProductCreated if event.data.reason == EventReason::Returned => match event.data.previous_price {
+            Some(from) if from != event.data.product.price => {
+                format!("returned; price {} → {}", grouped(from), grouped(event.data.product.price))
+            }
+            _ => "returned".to_owned(),
+        },
         EventType::ProductCreated if event.data.reason == EventReason::Resync => "created, announced again".to_owned(),
         EventType::ProductRemoved if event.data.reason == EventReason::Resync => "removed, announced again".to_owned(),
         EventType::ProductRemoved if event.data.reason == EventReason::Retired => "removed with its seller".to_owned(),

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 use crawler_contract::{Check, CheckRequest, ProductOption, ProductQuery, StoredProduct};
-use crawler_domain::{Availability, ItemNo, SellerId};
+use crawler_domain::{Availability, ItemNo, Language, SellerId};
+use crawler_sheets::{ExportLayout, Rows};
 
 use super::{Session, demand, events::event_row, runs};
 use crate::{
     cell::{Cells, id, number, optional, optional_number, text, time, yes_no},
     exit::Failure,
-    export::{Format, Rows, export},
+    export::{Format, export},
     output::Output,
 };
 
@@ -86,7 +87,7 @@ fn option_row(option: &ProductOption) -> Cells {
   crawlctl products refresh 117005038 --wait
   crawlctl products check 117005038
   crawlctl products demand views.csv
-  crawlctl products export myshop --format csv > myshop.csv")]
+  crawlctl products export myshop --format xlsx > myshop.xlsx")]
 pub(crate) struct Args {
     #[command(subcommand)]
     command: Command,
@@ -135,7 +136,7 @@ enum Command {
         #[arg(long, value_name = "SECONDS")]
         timeout: Option<f64>,
     },
-    /// Set the shop's weights from a CSV file: all of them, or none if a row is bad
+    /// Set the shop's weights from a spreadsheet: all of them, or none if a row is bad
     Demand(demand::Args),
     /// Write the products of one seller, or of all, to standard output
     Export {
@@ -150,6 +151,9 @@ enum Command {
         /// One row for each size
         #[arg(long)]
         by_size: bool,
+        /// Of the columns' titles: en or ko
+        #[arg(long, default_value_t)]
+        language: Language,
     },
 }
 
@@ -224,9 +228,10 @@ pub(crate) async fn run(args: Args, session: &Session) -> Result<()> {
             let query = filters.into_query(Some(words.join(" ")), seller);
             out.rows(&api.list("/v1/products", &query, limit).await?, found_row, "No such products.")
         }
-        Command::Export { seller, format, query, filters, by_size } => {
+        Command::Export { seller, format, query, filters, by_size, language } => {
             let rows = if by_size { Rows::BySize } else { Rows::ByProduct };
-            export(api, &filters.into_query(query, seller), format, rows).await
+            export(api, &filters.into_query(query, seller), ExportLayout { format: format.into(), rows, language })
+                .await
         }
     }
 }

@@ -67,7 +67,7 @@ fn an_allowance_too_small_is_refused_and_one_outgrown_is_a_problem() {
         assert_eq!(shop.problems().await, [ProblemKind::AllowanceTooSmall]);
         let refusal = shop.crawler.admin.sellers.update(&shop.id, &adaptive(21)).await.unwrap_err();
         assert!(
-            matches!(refusal, EngineError::Invalid(invalid) if invalid.rule.contains("the smallest that would do is 69"))
+            matches!(refusal, EngineError::Invalid(invalid) if invalid.to_string().contains("the smallest that would do is 69"))
         );
     });
 }

@@ -46,7 +46,7 @@ fn a_refusal_of_a_token_just_issued_is_a_failed_attempt() {
         let report = shop.run().await;
         assert_eq!(
             shop.tasks(&report, Some(TaskStatus::Failed)).await[0].error.as_deref(),
-            Some("PRODUCT_DETAIL: HTTP 401")
+            Some("a product's page: HTTP 401")
         );
     });
 }

@@ -59,7 +59,7 @@ fn a_product_that_was_removed_long_ago_is_forgotten_but_for_its_versions() {
         assert_eq!(rows().await, 3);
         pass_days(shop, 2).await;
         assert_eq!(rows().await, 2);
-        assert!(matches!(shop.crawler.queries.products.get(shop.item(0)).await, Err(EngineError::NotFound(_))));
+        assert!(matches!(shop.crawler.queries.products.get(shop.item(0)).await, Err(EngineError::NotFound { .. })));
         pass_days(shop, 18).await;
         assert!(!is_stored(shop, "own").await);
 

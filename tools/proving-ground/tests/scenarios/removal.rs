@@ -102,7 +102,7 @@ fn nothing_is_removed_when_page_two_of_five_fails() {
         shop.trouble(9, Trouble::Status(500), |route| matches!(route, Route::Minishop { page: 1, .. }));
         let run = shop.run().await.run;
         assert_eq!(run.status, RunStatus::Failed);
-        assert!(run.error.as_ref().unwrap().contains("page 2: MINISHOP: HTTP 500"), "{:?}", run.error);
+        assert!(run.error.as_ref().unwrap().contains("page 2: the listing: HTTP 500"), "{:?}", run.error);
         assert_eq!(outline(&shop.events()), [("UPDATED", shop.items[24], 2)]);
         assert_eq!(shop.problems().await, [ProblemKind::FailedRun, ProblemKind::FailingProducts]);
     });

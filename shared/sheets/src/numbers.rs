@@ -1,7 +1,17 @@
 //! Numbers as spreadsheets write them, in any locale.
 
+use crate::row::narrowed;
+
+/// Korean writes what is counted after the number.
+const COUNTERS: [char; 6] = ['회', '건', '개', '명', '일', '분'];
+
+fn without_counter(text: &str) -> String {
+    narrowed(text).trim_end_matches(COUNTERS).trim_end().to_owned()
+}
+
 /// `7`, `7.0`, `7,00`, `7.00e+00`, `12,000` or `12 000`. `12.000` could be either of two numbers, so it is neither.
 pub(crate) fn whole_number(text: &str) -> Option<u64> {
+    let text = &without_counter(text);
     let is_undecided =
         text.split_once('.').is_some_and(|(_, after)| after.len() == 3 && is_digits(after)) && !text.contains(',');
     let readings = [Notation::Point, Notation::Comma].map(|notation| notation.read(text));
@@ -11,6 +21,7 @@ pub(crate) fn whole_number(text: &str) -> Option<u64> {
 
 /// Whether it is written as `1.17E+08`, with fewer digits than the number has.
 pub(crate) fn has_lost_digits(text: &str, number: u64) -> bool {
+    let text = narrowed(text);
     let mantissa = text.split_once(['e', 'E']).map(|(mantissa, _)| mantissa);
     mantissa.is_some_and(|mantissa| mantissa.bytes().filter(u8::is_ascii_digit).count() < number.to_string().len())
 }
@@ -35,6 +46,7 @@ impl Notation {
     }
 
     pub(crate) fn read(self, text: &str) -> Option<f64> {
+        let text = &without_counter(text);
         let (decimal_sign, group_sign) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let (whole, decimals) = mantissa.split_once(decimal_sign).unwrap_or((mantissa, ""));
@@ -63,7 +75,19 @@ mod tests {
 
     #[test]
     fn whole_numbers_are_read_in_any_locale_or_not_at_all() {
-        for text in ["12000", "12000.0", "12000,00", "1.20e+04", "1,2E+04", "12,000", "12 000", "12'000", "12.000,00"] {
+        for text in [
+            "12000",
+            "12000.0",
+            "12000,00",
+            "1.20e+04",
+            "1,2E+04",
+            "12,000",
+            "12 000",
+            "12'000",
+            "12.000,00",
+            "１２，０００",
+            "12,000 건",
+        ] {
             assert_eq!(whole_number(text), Some(12_000), "{text}");
         }
         assert_eq!(whole_number("117.005.038"), Some(117_005_038));

@@ -1,27 +1,22 @@
 //! CSV as spreadsheets save it: any of their encodings, delimiters and line ends.
 
-use anyhow::{Result, bail};
+use crawler_contract::FileFault;
 use encoding_rs::{EUC_KR, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::{
+    BadFile,
+    row::{Row, trimmed},
+};
 
 pub(crate) const DELIMITERS: [u8; 3] = *b",;\t";
 /// A last row that only a quote left open can swallow.
 const END: &str = "\u{0}end";
 
-/// A row that is not blank, numbered as the spreadsheet shows it.
-pub(crate) struct Row {
-    pub(crate) number: usize,
-    pub(crate) cells: Vec<String>,
-    pub(crate) has_open_quote: bool,
-}
-
 /// The file's text, with every line ending as `\n`.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        bail!("it is a workbook, not CSV; save or export it as CSV first");
-    }
+pub fn decode(bytes: &[u8]) -> Result<String, BadFile> {
     let text = encoding_of(bytes).decode_with_bom_removal(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
     if let Some(line) = text.lines().position(|line| line.contains(['\u{fffd}', '\0'])) {
-        bail!("row {}: it is not UTF-8, UTF-16 or CP949 text; save the file as CSV UTF-8", line + 1);
+        return Err(BadFile::at(line + 1, FileFault::UnknownEncoding));
     }
     // Old tools end a file with Ctrl-Z.
     Ok(text.trim_end_matches('\u{1a}').to_owned())
@@ -58,28 +53,29 @@ fn is_korean(bytes: &[u8]) -> bool {
     common > rare
 }
 
-pub(crate) fn rows(text: &str, delimiter: u8) -> Result<Vec<Row>> {
+pub(crate) fn rows(text: &str, delimiter: u8) -> Vec<Row> {
     let text = format!("{text}\n{END}");
     let mut reader =
         csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let (mut rows, mut number) = (Vec::new(), 0);
-    for record in reader.records() {
-        let record = record?;
+    // With text in memory and rows of any length, reading cannot fail.
+    for record in reader.records().flatten() {
         // The reader passes over empty lines, which are rows all the same.
         let start = record.position().map_or(0, |position| position.byte() as usize);
         number += 1 + text.bytes().skip(start).take_while(|&byte| byte == b'\n').count();
-        let cells: Vec<_> = record.iter().map(clean).collect();
-        if cells != [END] && cells.iter().any(|cell| !cell.is_empty()) {
-            rows.push(Row { number, has_open_quote: cells.iter().any(|cell| cell.ends_with(END)), cells });
+        let mut row = Row::numbered(number);
+        record.iter().enumerate().for_each(|(column, cell)| row.push(column, unwrapped(cell)));
+        row.has_open_quote = row.cells.iter().any(|(_, cell)| cell.ends_with(END));
+        if !row.cells.is_empty() && row.cell(0) != END {
+            rows.push(row);
         }
     }
-    Ok(rows)
+    rows
 }
 
-fn clean(raw: &str) -> String {
-    let trim = |text| str::trim_matches(text, |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
-    let cell = trim(raw);
+fn unwrapped(raw: &str) -> &str {
+    let cell = trimmed(raw);
     // `="007"` keeps Excel from dropping zeros, and quotes after a space are left in by the reader.
     let opening = if raw.starts_with(' ') && cell.starts_with('"') { "\"" } else { "=\"" };
-    trim(cell.strip_prefix(opening).and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)).to_owned()
+    cell.strip_prefix(opening).and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }

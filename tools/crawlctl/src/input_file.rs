@@ -1,0 +1,28 @@
+//! A spreadsheet that the user names on the command line.
+
+use std::{fs::File, io::Read, path::Path};
+
+use anyhow::Result;
+use crawler_contract::SheetContent;
+use crawler_sheets::{BadFile, MAX_FILE_BYTES};
+
+use crate::output::printable;
+
+const MAX_LEFT_OUT_SHOWN: usize = 20;
+
+/// Its records. What it holds besides is named on standard error.
+pub(crate) fn read_sheet<T>(path: &Path, read: fn(&[u8]) -> Result<SheetContent<T>, BadFile>) -> Result<Vec<T>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let SheetContent { items, left_out, unused_columns } = read(&bytes)?;
+    if !unused_columns.is_empty() {
+        eprintln!("These columns are not used: {}", printable(&unused_columns.join(", ")));
+    }
+    if !left_out.is_empty() {
+        let first = left_out.iter().take(MAX_LEFT_OUT_SHOWN).map(|one| format!("row {} ({})", one.row, one.why));
+        let rest =
+            (left_out.len() > MAX_LEFT_OUT_SHOWN).then(|| format!("and {} more", left_out.len() - MAX_LEFT_OUT_SHOWN));
+        eprintln!("Left out: {}", first.chain(rest).collect::<Vec<_>>().join(", "));
+    }
+    Ok(items)
+}
