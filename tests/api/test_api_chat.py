@@ -81,3 +81,34 @@ def test_no_message_is_long_enough_for_slack_to_split(crawler, market, chat):
     settle(crawler, 30, "chat")
     assert 3_000 < max(map(len, texts(chat))) < 4_000
     assert sum(len(text.splitlines()) for text in texts(chat) if "new at" in text) == 30
+
+
+def test_a_chat_is_told_of_changes_and_problems_in_its_language(crawler, market, chat):
+    cheaper, sold, slashed = market.add("shop", 3)
+    market.edit(cheaper, price=545_600)
+    stock(crawler.start(), market, 0)
+    feed_of(crawler, 3)
+    wanted = {"on": ["price", "soldOut", "problem"]}
+    assert crawler.add_destination("chat", chat.url, type="slack", language="ko", filter=wanted)["language"] == "ko"
+    market.edit(cheaper, price=545_500)
+    market.sell_out(sold)
+    market.slash_prices([slashed])
+    crawler.crawl("shop")
+    # A fall of less than 1% is not called one of 0%.
+    expected = ["판매가 545,600원 → 545,500원 http", "품절", "판매자 shop의 가격 1건이 급변하여"]
+    wait_for("the messages", lambda: all(words in "\n".join(texts(chat)) for words in expected))
+
+
+def test_a_product_that_returns_cheaper_is_a_price_drop(crawler, market, chat):
+    item, _ = market.add("shop", 2)
+    market.edit(item, price=500_000)
+    stock(crawler.start(), market, 0)
+    market.remove(item)
+    crawler.crawl("shop")
+    crawler.add_destination("chat", chat.url, type="slack", filter={"on": ["priceDrop"], "minDropPercent": 20})
+    market.restore(item)
+    market.edit(item, price=400_000)
+    crawler.crawl("shop")
+    wait_for("the message", lambda: "back at ₩400,000 (-20%)" in "".join(texts(chat)))
+    [event] = listed(crawler, "/v1/events", on="priceDrop")
+    assert (event["data"]["reason"], event["data"]["previousPrice"]) == ("returned", 500_000)

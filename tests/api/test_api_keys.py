@@ -18,11 +18,13 @@ OPERATIONS = {
     ("GET", "/metrics"),
 }
 READING = {(method, path) for method, path in OPERATIONS if method == "GET" and path != "/v1/backup"}
+READING |= {("POST", "/v1/filters/preview")}
 SHOPPING = {
     ("POST", "/v1/products/{itemNo}/check"),
     ("POST", "/v1/products/{itemNo}/refresh"),
     ("PUT", "/v1/sellers/{id}/demand"),
     ("PUT", "/v1/demand"),
+    ("POST", "/v1/sheets/weights"),
 }
 ALLOWED = {"read": READING, "shop": READING | SHOPPING, "admin": OPERATIONS}
 

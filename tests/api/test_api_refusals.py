@@ -109,8 +109,8 @@ def test_a_bad_seller_id_is_named(send):
         ("PATCH /v1/sellers/shop", {"status": "PAUSED"}, "status"),
         ("PATCH /v1/sellers/shop", {"mode": "adaptive", "dailyRequests": 1}, "the smallest that would do is"),
         ("PATCH /v1/sellers/idle/schedule", {}, "status"),
-        ("PATCH /v1/sellers/idle/schedule", {"status": "FAILED"}, "status must be ACTIVE or INACTIVE"),
-        ("PATCH /v1/agents/1", {"status": "SUSPENDED"}, "status must be ACTIVE or BLOCKED"),
+        ("PATCH /v1/sellers/idle/schedule", {"status": "FAILED"}, "status must be one of ACTIVE, INACTIVE"),
+        ("PATCH /v1/agents/1", {"status": "SUSPENDED"}, "status must be one of ACTIVE, BLOCKED"),
         ("PATCH /v1/status", {"deliveryPaused": True, "crawlPaused": "true"}, "crawlPaused"),
         ("POST /v1/events/replay", {}, "status"),
         ("POST /v1/events/replay", {"status": "LOST"}, "status"),
@@ -245,3 +245,23 @@ def test_a_wrong_method_lists_the_right_ones(world):
     status, headers, body = exchange(world.crawler, "PUT", "/v1/sellers/shop", f"Bearer {API_KEY}")
     assert_problem((status, json.loads(body)), 405)
     assert {"GET", "PATCH", "DELETE"} <= set(headers["Allow"].split(","))
+
+
+@pytest.mark.parametrize(
+    ("request_line", "body", "details"),
+    [
+        (
+            "PATCH /v1/sellers/shop",
+            {"intervalDays": 0},
+            {"reason": "invalid", "field": "intervalDays", "rule": {"kind": "wholeNumber", "min": 1, "max": 30}},
+        ),
+        (
+            "POST /v1/sellers",
+            {"sellerId": "shop", "name": "Again"},
+            {"reason": "illegal", "obstacle": {"kind": "sellerRegistered", "id": "shop"}},
+        ),
+        ("PATCH /v1/sellers/nobody", {}, {"reason": "notFound", "subject": "seller", "id": "nobody"}),
+    ],
+)
+def test_a_refusal_comes_as_data_too(world, request_line, body, details):
+    assert world.crawler.call(*request_line.split(), body)[1]["details"] == details

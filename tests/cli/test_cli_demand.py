@@ -1,10 +1,12 @@
 """`crawlctl products demand`, on weights as spreadsheets save them."""
 
 import codecs
+import json
 import re
 
 import pytest
 from cli_support import assert_fails, json_of, stock, text_of, words
+from workbooks import workbook
 
 WEIGHTS = [{"itemNo": 117_000_001, "weight": 1_234}, {"itemNo": 117_000_002, "weight": 0.5}]
 STYLES = {
@@ -19,13 +21,16 @@ STYLES = {
     ),
     "Unicode text": codecs.BOM_UTF16_LE + "itemNo\tviews\r\n117000001\t1,234\r\n117000002\t0.5\r\n".encode("utf-16-le"),
     "pandas floats": b",itemNo,weight\n0,117000001.0,1.234e+03\n1,117000002.0,5e-01\n",
+    "Korean headers under a title": "12월 조회수\r\n상품번호,조회수\r\n117000001,1234\r\n117000002,0.5".encode("cp949"),
+    "full-width digits": "상품번호,조회수\n\uff11\uff117000001,\uff11\uff12\uff13\uff14\n117000002,0.5".encode(),
+    "a workbook": workbook([["상품번호", "조회수"], [117_000_001, 1_234], ["117000002", 0.5], ["합계", "=SUM(B2:B3)"]]),
 }
 BAD_FILES = {
     "either of two numbers": (b"itemNo;weight\n117000001;1.234\n", "row 2", "could be"),
     "a rounded item number": (b"itemNo,weight\n1.17E+08,5\n", "row 2", "rounded"),
     "two candidates": (b"itemNo,views,orders\n117000001,5,1\n", "views and orders"),
     "no weights": (b"itemNo,name\n117000001,coat\n", "weight"),
-    "only a header": (b"itemNo,weight\n", "no product"),
+    "only a header": (b"itemNo,weight\n", "no record follows"),
 }
 
 
@@ -48,9 +53,16 @@ def test_a_file_in_doubt_is_refused_with_the_cause(shop, file, kind):
     assert_fails(shop.crawler.run("products", "demand", file), 1, file.name, *causes)
 
 
+def test_a_total_and_a_row_without_a_weight_are_left_out_and_named(shop, file):
+    file.write_text('상품번호,조회수\n117000001,"1,550"\n117000002,\n합계,"1,550"\n', encoding="utf-8")
+    result = shop.crawler.run("products", "demand", file, "--dry-run", "--json")
+    assert json.loads(result.stdout) == [{"itemNo": 117_000_001, "weight": 1_550}]
+    assert "row 3 (no weight), row 4 (a total)" in result.stderr
+
+
 def test_each_bad_row_is_named_and_no_weight_is_set(shop, file):
     good = f"{shop.items[0]},5"
-    bad = ["1,-1", "2,1000001", "3,many", "4,", "5,NaN", "6,50%", "coat,5", ",5", "7,1,234", good]
+    bad = ["1,-1", "2,1000001", "3,many", "5,NaN", "6,50%", "coat,5", ",5", "7,1,234", good]
     file.write_text("\n".join(["itemNo,weight", good, *bad]))
     result = shop.crawler.run("products", "demand", file)
     assert_fails(result, 1, "no weight was set")

@@ -4,15 +4,17 @@ import codecs
 import csv
 import io
 import json
+import re
 import subprocess
 
-from cli_support import CRAWLCTL, assert_fails, into_closed_pipe, json_of, text_of
+from cli_support import CRAWLCTL, assert_fails, into_closed_pipe, json_of, on_terminal, text_of
+from workbooks import records
 
 from rig.proxy import fill_in_fields
 
 
-def exported(crawler, seller):
-    command = [CRAWLCTL, "products", "export", seller]
+def exported(crawler, seller, *flags):
+    command = [CRAWLCTL, "products", "export", seller, *flags]
     return subprocess.run(command, env=crawler.env, capture_output=True, check=True, timeout=60).stdout
 
 
@@ -38,7 +40,7 @@ def test_the_fields_that_shops_map_by_come_last(crawler, market, proxy):
     [row] = rows_of(exported(crawler, "shop"))
     added = {"brandCode": "1204", "brandNameKr": "막스마라", "sellingPrice": "990000"}
     added |= {"shippingFeeType": "FREE", "customsDuty": "true"}
-    assert list(row.items())[22:] == list(added.items())
+    assert list(row.items())[22:27] == list(added.items())
     # Without options, the stock is the detail's.
     assert (row["options"], row["totalStock"]) == ("", "0")
 
@@ -53,6 +55,33 @@ def test_no_cell_becomes_a_formula(crawler, market):
     content = exported(crawler, "shop")
     assert [row["name"] for row in rows_of(content)] == [f"'{name}" for name in formulas] + harmless
     assert b'"a;=1+1"' in content
+
+
+def test_in_a_workbook_text_stays_text_and_numbers_are_numbers(crawler, market, proxy):
+    [item] = market.add("shop", 1)
+    market.edit(item, name="=1+1", price=545_600)
+    sizes = iter([b"3-4", b"7/8", b"007"])
+
+    def resize(target, reply):
+        if target.endswith("/options"):
+            reply.body = re.sub(rb"IT \d+", lambda _: next(sizes), reply.body)
+
+    proxy.alter = resize
+    crawler.start().register("shop")
+    crawler.crawl("shop")
+    rows = records(exported(crawler, "shop", "--format", "xlsx", "--by-size", "--language", "ko"))
+    assert [(row["사이즈"].value, row["사이즈"].data_type) for row in rows] == [
+        ("3-4", "s"),
+        ("7/8", "s"),
+        ("007", "s"),
+    ]
+    assert (rows[0]["상품명"].value, rows[0]["상품명"].data_type) == ("=1+1", "s")
+    assert (rows[0]["머스트잇 판매가"].value, rows[0]["품절"].value) == (545_600, False)
+
+
+def test_a_workbook_is_not_written_to_a_terminal(shop):
+    code, shown = on_terminal(shop.crawler, "products", "export", "shop", "--format", "xlsx")
+    assert (code, "PK" in shown, ">" in shown) == (1, False, True)
 
 
 def test_jsonl_is_one_whole_product_a_line(shop):

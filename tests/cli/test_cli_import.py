@@ -1,11 +1,14 @@
 """`crawlctl sellers import`, on lists as spreadsheets save them."""
 
 import codecs
+import io
 import json
 import re
+import zipfile
 
 import pytest
 from cli_support import assert_fails, json_of, text_of
+from workbooks import workbook
 
 ROWS = [["sellerId", "name", "intervalDays"], ["seoul_01", "서울 명품관", "1"], ["007", "똠방각하 & Co.", "7"]]
 SELLERS = [("seoul_01", "서울 명품관", 1), ("007", "똠방각하 & Co.", 7)]
@@ -13,6 +16,13 @@ SELLERS = [("seoul_01", "서울 명품관", 1), ("007", "똠방각하 & Co.", 7)
 
 def saved(rows=ROWS, delimiter=",", end="\n", cell="{}"):
     return "".join(delimiter.join(map(cell.format, row)) + end for row in rows)
+
+
+def unpacking_to(megabytes):
+    content = io.BytesIO(workbook(ROWS))
+    with zipfile.ZipFile(content, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", bytes(megabytes * 2**20))
+    return content.getvalue()
 
 
 STYLES = {
@@ -36,16 +46,22 @@ STYLES = {
     "columns in another order": saved([row[::-1] for row in ROWS]).encode(),
     "numbers with decimals": saved([ROWS[0], *([*row[:2], f"{row[2]}.00"] for row in ROWS[1:])]).encode(),
     "a repeated header": saved([ROWS[0], ROWS[1], ROWS[0], ROWS[2]]).encode(),
+    "Korean headers": saved([["판매자 ID", "판매자명", "수집 주기(일)"], *ROWS[1:]]).encode("cp949"),
+    "full-width digits": saved([ROWS[0], [*ROWS[1][:2], "\uff11"], [*ROWS[2][:2], "\uff17일"]]).encode(),
+    "a total and a footnote": saved([*ROWS, ["합계", "", "8"], ["※ 12월 기준"]]).encode(),
+    "a workbook": workbook([ROWS[0], *([*row[:2], int(row[2])] for row in ROWS[1:])]),
+    "a workbook with a cover and a title": workbook([["안내"]], [["판매자 목록"], [], *([None, *row] for row in ROWS)]),
 }
 BAD_FILES = {
     "empty": (b"", "header"),
-    "no header": (saved(ROWS[1:]).encode(), "sellerId and name"),
-    "no name column": (b"Sellers\nsellerId,title\na,A\n", "row 2: the header has no column called name"),
-    "only a header": (b"sellerId,name\n", "no seller"),
+    "no header": (saved(ROWS[1:]).encode(), "header with the column sellerId"),
+    "only a header": (b"sellerId,name\n", "no record follows"),
     "a column twice": (b"sellerId,name,Name\na,A,B\n", "name appears twice"),
     "an open quote": (b'sellerId,name\na,A\nb,"B\nc,C\n', "row 3: a quotation mark"),
     "a Western code page": ("sellerId,name\na,A\nb,Hermès\n".encode("cp1252"), "row 3: it is not UTF-8"),
-    "a workbook": (b"PK\x03\x04" + bytes(100), "workbook"),
+    "a damaged workbook": (workbook(ROWS)[:-100], "workbook is damaged"),
+    "two sheets of sellers": (workbook(ROWS, ROWS), "keep one"),
+    "a workbook that unpacks to too much": (unpacking_to(51), "more than 50 MB"),
     "too large": (b"sellerId,name\n" + b"\n" * 6 * 2**20, "5 MB"),
     "many bad rows": (b"sellerId,name\n" + b"a b,A\n" * 50, "and 30 more rows"),
 }
@@ -69,6 +85,11 @@ def test_every_style_reads_as_the_clean_file_does(shop, file, style):
     file.write_bytes(STYLES[style])
     assert essentials(json_of(shop.crawler, "sellers", "import", "--dry-run", file)) == SELLERS
     assert registered(shop.crawler) == ["odd", "shop"]
+
+
+def test_without_a_name_the_id_serves_as_one(shop, file):
+    file.write_text("판매자 아이디\nseoul_01\n", encoding="utf-8")
+    assert essentials(json_of(shop.crawler, "sellers", "import", "--dry-run", file)) == [("seoul_01", "seoul_01", 1)]
 
 
 def test_an_import_registers_every_field_and_can_be_run_again(crawler, file):
@@ -100,7 +121,7 @@ def test_each_bad_row_is_named_as_the_spreadsheet_numbers_it_and_nothing_is_impo
         (",A", "sellerId"),
         ("1.23457E+11,A", "sellerId"),
         ("", None),
-        ("a,", "name"),
+        ("a,", None),
         ("b,B,31", "intervalDays"),
         ("c,C,1.5", "intervalDays"),
         ("d,D,,shop", "listing"),

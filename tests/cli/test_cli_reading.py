@@ -150,7 +150,7 @@ def test_a_sellers_text_cannot_steer_the_terminal(shop, command):
         ("events replay", 2, "required"),
         ("events replay {event} --status FAILED", 2, "cannot be used with"),
         ("agents block 51", 2, "50"),
-        ("products export shop --format xlsx", 2, "jsonl"),
+        ("products export shop --format pdf", 2, "jsonl"),
         ("serve", 2, "--data"),
     ],
 )
