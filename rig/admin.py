@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+from rig.checks import require, wait_for
 from rig.client import NO_BODY, Json, call, call_ok
 
 
@@ -33,6 +34,18 @@ class AdminClient(ABC):
 
     def check(self, item: int, **terms: float) -> Json:
         return self.ok("POST", f"/v1/products/{item}/check", terms)
+
+    def set_offer_rules(self, **rules: object) -> None:
+        """Returns once they have reached every product."""
+        self.ok("PUT", "/v1/offer-rules", rules)
+        wait_for("the rules to be applied", lambda: not self.get("/v1/status")["selling"]["applying"], 600)
+
+    def reserve(self, basket: str, *lines: Json, **terms: object) -> Json:
+        return self.ok("PUT", f"/v1/reservations/{basket}", {"lines": lines, **terms})
+
+    def order(self, basket: str, *lines: Json) -> None:
+        require(self.reserve(basket, *lines)["status"] == "HELD", f"{basket} was not reserved")
+        self.ok("POST", f"/v1/reservations/{basket}/pay")
 
     def start_run(self, seller: str, **fields: object) -> str:
         return str(self.ok("POST", f"/v1/sellers/{seller}/runs", fields or NO_BODY)["executionId"])

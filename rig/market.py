@@ -63,3 +63,13 @@ class Market(Running):
 
     def sell_out(self, item: int) -> None:
         self.edit(item, stock=dict.fromkeys(self.items()[item]["stock"], 0))
+
+    def leave_units(self, item: int, units: int) -> Json:
+        """Sets the stock of its first size, and returns a basket's line for one unit of that."""
+        stock = self.items()[item]["stock"]
+        self.edit(item, stock=stock | {min(stock): units})
+        return {"itemNo": item, "optionNo": int(min(stock)), "quantity": 1}
+
+    def set_price(self, item: int, price: int) -> None:
+        """Before and after coupons alike."""
+        self.edit(item, price=price, sellingPrice=price, originalPrice=price * 2)

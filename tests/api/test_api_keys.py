@@ -18,13 +18,16 @@ OPERATIONS = {
     ("GET", "/metrics"),
 }
 READING = {(method, path) for method, path in OPERATIONS if method == "GET" and path != "/v1/backup"}
-READING |= {("POST", "/v1/filters/preview")}
+READING |= {("POST", "/v1/filters/preview"), ("POST", "/v1/offer-rules/preview")}
 SHOPPING = {
     ("POST", "/v1/products/{itemNo}/check"),
     ("POST", "/v1/products/{itemNo}/refresh"),
     ("PUT", "/v1/sellers/{id}/demand"),
     ("PUT", "/v1/demand"),
     ("POST", "/v1/sheets/weights"),
+    ("PUT", "/v1/reservations/{id}"),
+    ("POST", "/v1/reservations/{id}/pay"),
+    ("POST", "/v1/reservations/{id}/cancel"),
 }
 ALLOWED = {"read": READING, "shop": READING | SHOPPING, "admin": OPERATIONS}
 
@@ -40,7 +43,7 @@ def test_a_role_may_do_its_operations_and_no_other(crawler, role):
         (method, path): status_with(crawler, key, method, re.sub("{.*}", "1", path)) for method, path in OPERATIONS
     }
     assert {operation for operation, status in statuses.items() if status != 403} == ALLOWED[role]
-    assert set(statuses.values()) <= {200, 403, 404, 422}
+    assert set(statuses.values()) <= {200, 202, 403, 404, 422}
     assert call("GET", f"{crawler.url}/v1/me", key=key) == (200, {"name": "staff", "role": role})
 
 

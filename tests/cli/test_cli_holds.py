@@ -25,11 +25,11 @@ def test_the_price_guard_is_set_changed_and_turned_off(crawler):
     assert guard("update", "--allowed-drops", 9) == (30, 9)
     assert guard("update", "--price-drop-percent", 70) == (70, 9)
     assert guard("update", "--no-price-guard") is None
-    assert guard("update", "--price-drop-percent", 20) == (20, 0)
+    assert guard("update", "--price-drop-percent", 20) == (20, 9)
     both = crawler.run("sellers", "update", "shop", "--no-price-guard", "--allowed-drops", 1)
     assert_fails(both, 2, "cannot be used with")
     too_steep = crawler.run("sellers", "update", "shop", "--price-drop-percent", 100)
-    assert (too_steep.returncode != 0, "99" in too_steep.stderr, guard("show")) == (True, True, (20, 0))
+    assert (too_steep.returncode != 0, "99" in too_steep.stderr, guard("show")) == (True, True, (20, 9))
 
 
 def test_held_prices_are_shown_and_confirmed(crawler, market, items):

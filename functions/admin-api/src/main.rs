@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crawler_api::AppState;
 use crawler_aws::Function;
-use crawler_engine::{Admin, Checker, Feed, Queries};
+use crawler_engine::{Admin, Checker, Checkout, Feed, Queries};
 use lambda_http::Error;
 
 #[tokio::main(flavor = "current_thread")]
@@ -17,9 +17,10 @@ async fn main() -> Result<(), Error> {
         let queries = Queries::new(&function.context, limiter.clone(), outlets.default_kind());
         let checker =
             Arc::new(Checker::new(function.context.clone(), function.fetcher(limiter.clone())?, function.archive()?));
+        let checkout = Checkout::new(function.context.clone(), checker.clone());
         let feed = Feed::new(function.context.clone());
         let admin = Admin::new(function.context, limiter, outlets);
-        Ok(crawler_api::router(Arc::new(AppState { admin, checker, feed, queries }), key, Default::default()))
+        Ok(crawler_api::router(Arc::new(AppState { admin, checker, checkout, feed, queries }), key, Default::default()))
     });
     lambda_http::run(router.await?).await
 }

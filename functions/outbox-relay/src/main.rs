@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use crawler_aws::{Function, deadline, relay_metrics};
 use crawler_domain::Time;
-use crawler_engine::{Clock, Deliverer, Janitor, JobRunner, Queries, Relay, Scheduler, SystemClock};
+use crawler_engine::{Clock, Deliverer, Janitor, JobRunner, OrderWatch, Queries, Relay, Scheduler, SystemClock};
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -41,6 +41,7 @@ async fn build(function: Function) -> Result<Handler, Error> {
             deliverer: Deliverer::new(context.clone(), outlets.clone(), queries()),
             jobs: JobRunner::new(context.clone()),
             janitor: Janitor::new(context.clone()),
+            orders: OrderWatch::new(context.clone()),
         },
         stack: function.env.require("CRAWLER_STACK")?.to_owned(),
     })

@@ -365,6 +365,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/offer-rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the offer rules */
+        get: operations["get_offer_rules"];
+        /** Replace the offer rules, and apply them to every product */
+        put: operations["set_offer_rules"];
+        post?: never;
+        /** Delete the offer rules, which ends every offer */
+        delete: operations["delete_offer_rules"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/offer-rules/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Count what other rules would do, without changing anything */
+        post: operations["preview_offer_rules"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/products": {
         parameters: {
             query?: never;
@@ -433,6 +469,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/products/{itemNo}/offer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Hide a product, pin its price or rename it */
+        patch: operations["override_offer"];
+        trace?: never;
+    };
     "/v1/products/{itemNo}/refresh": {
         parameters: {
             query?: never;
@@ -444,6 +497,143 @@ export interface paths {
         put?: never;
         /** Read a product's detail and options next */
         post: operations["refresh_product"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/purchases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what staff must buy */
+        get: operations["list_purchases"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/readers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the feed's named readers */
+        get: operations["list_readers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/readers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Stop watching a reader that is no longer used */
+        delete: operations["delete_reader"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reservations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List reservations */
+        get: operations["list_reservations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reservations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a reservation */
+        get: operations["get_reservation"];
+        /** Check a basket live, and reserve all of it or nothing */
+        put: operations["reserve"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reservations/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a reservation's units back */
+        post: operations["cancel_reservation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reservations/{id}/pay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Record that the customer has paid */
+        post: operations["pay_reservation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/reservations/{id}/purchase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Record that staff have bought it from the seller */
+        post: operations["purchase_reservation"];
         delete?: never;
         options?: never;
         head?: never;
@@ -899,6 +1089,40 @@ export interface components {
             /** Format: int64 */
             tasks: number;
         };
+        Basket: {
+            /**
+             * Format: int32
+             * @default 15
+             */
+            holdMinutes?: number | null;
+            lines: components["schemas"]["BasketLine"][];
+            /**
+             * Format: double
+             * @description By default 10, or 2 for each product if that is more.
+             */
+            timeoutSeconds?: number | null;
+        };
+        BasketLine: {
+            /** Format: int64 */
+            itemNo: number;
+            /**
+             * Format: int64
+             * @description It may be left out for a product with a single size.
+             */
+            optionNo?: number | null;
+            /** Format: int32 */
+            quantity: number;
+            /**
+             * Format: int64
+             * @description What the customer pays for one unit. By default, the offer's price.
+             */
+            unitPrice?: number | null;
+        };
+        /**
+         * @description `REFUSED` and `UNKNOWN` are only ever answers: nothing is stored for them.
+         * @enum {string}
+         */
+        BasketStatus: "HELD" | "PAID" | "PURCHASED" | "EXPIRED" | "CANCELLED" | "REFUSED" | "UNKNOWN";
         Budget: {
             /** @description Requests in each of the last 24 hours, oldest first. */
             hours: components["schemas"]["Hour"][];
@@ -939,6 +1163,7 @@ export interface components {
             marketPrice?: number | null;
             /** @description The reason in words. */
             message?: string | null;
+            offer?: components["schemas"]["Offer"] | null;
             options: components["schemas"]["ProductOption"][];
             /**
              * Format: int64
@@ -964,12 +1189,27 @@ export interface components {
              * @description Values that were confirmed this recently are given without a request.
              * @default 0
              */
-            maxAgeSeconds: number | null;
+            maxAgeSeconds?: number | null;
             /**
              * Format: double
              * @default 5
              */
-            timeoutSeconds: number | null;
+            timeoutSeconds?: number | null;
+        };
+        /** @description A product matches when every field that is given does. A list matches when any of its values does. */
+        Condition: {
+            brandCodes?: number[] | null;
+            /** @description Each matches every `categoryKey` that starts with it. */
+            categoryKeys?: string[] | null;
+            /** @description Values of a product's `condition`. */
+            conditions?: string[] | null;
+            /** Format: int64 */
+            maxCost?: number | null;
+            /** Format: int64 */
+            minCost?: number | null;
+            sellers?: string[] | null;
+            /** @description Values of a product's `shipping.type`. */
+            shippingTypes?: string[] | null;
         };
         ConfirmPrices: {
             /**
@@ -1222,6 +1462,21 @@ export interface components {
             items: components["schemas"]["Event"][];
             /** @description Whether more can be read at once. */
             more: boolean;
+        };
+        FeedReader: {
+            /**
+             * Format: date-time
+             * @description To the minute.
+             */
+            lastReadAt: string;
+            name: string;
+            /** @description It has left events unread for 15 minutes. */
+            silent: boolean;
+            /**
+             * Format: date-time
+             * @description Null while it has every event.
+             */
+            unreadSince?: string | null;
         };
         FileFault: {
             /** @enum {string} */
@@ -1525,6 +1780,25 @@ export interface components {
             nextCursor?: string | null;
         };
         /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
+        List_FeedReader: {
+            items: {
+                /**
+                 * Format: date-time
+                 * @description To the minute.
+                 */
+                lastReadAt: string;
+                name: string;
+                /** @description It has left events unread for 15 minutes. */
+                silent: boolean;
+                /**
+                 * Format: date-time
+                 * @description Null while it has every event.
+                 */
+                unreadSince?: string | null;
+            }[];
+            nextCursor?: string | null;
+        };
+        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
         List_ImportedSeller: {
             items: {
                 /** Format: int32 */
@@ -1549,6 +1823,56 @@ export interface components {
                 createdAt: string;
                 name: string;
                 role: string;
+            }[];
+            nextCursor?: string | null;
+        };
+        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
+        List_Purchase: {
+            items: {
+                atRisk: boolean;
+                /**
+                 * Format: int64
+                 * @description As it is now.
+                 */
+                cost: number;
+                /** Format: int64 */
+                itemNo: number;
+                name: string;
+                /** @description Its colour and size. */
+                option?: string | null;
+                /** Format: int64 */
+                optionNo?: number | null;
+                /** Format: date-time */
+                paidAt: string;
+                /** Format: int64 */
+                profit?: number | null;
+                /** Format: int32 */
+                quantity: number;
+                reservationId: string;
+                risk?: components["schemas"]["Risk"] | null;
+                sellerId: string;
+                /**
+                 * Format: int64
+                 * @description Null, as is `profit`, if the line had none and there were no offer rules.
+                 */
+                unitPrice?: number | null;
+                url?: string | null;
+            }[];
+            nextCursor?: string | null;
+        };
+        /** @description A page may hold fewer items than `limit`, even none. The list ends when `nextCursor` is null. */
+        List_Reservation: {
+            items: {
+                /** Format: date-time */
+                createdAt: string;
+                /**
+                 * Format: date-time
+                 * @description When the hold lapses, or lapsed. Null for any other status.
+                 */
+                expiresAt?: string | null;
+                id: string;
+                lines: components["schemas"]["ReservationLine"][];
+                status: components["schemas"]["BasketStatus"];
             }[];
             nextCursor?: string | null;
         };
@@ -1618,6 +1942,8 @@ export interface components {
                 heldRemovals: number;
                 /** Format: int32 */
                 intervalDays: number;
+                /** @description The same, but kept while the guard is off. Switching it on again brings these figures back. */
+                lastPriceGuard: components["schemas"]["PriceGuard"];
                 latestRun?: components["schemas"]["Run"] | null;
                 listing: string;
                 mode: string;
@@ -1676,10 +2002,16 @@ export interface components {
                 heldPrice?: number | null;
                 /** @description The last complete listing lacked it. */
                 missing: boolean;
+                overrides: components["schemas"]["Overrides"];
                 /** Format: date-time */
                 priceCheckedAt?: string | null;
                 removalHeld: boolean;
                 removed: boolean;
+                /**
+                 * Format: int64
+                 * @description The units that reservations keep from other customers.
+                 */
+                reserved: number;
                 /** @description A stored value was kept, because the latest answer could not be read or believed. */
                 stale: boolean;
                 /** Format: date-time */
@@ -1722,6 +2054,14 @@ export interface components {
             }[];
             nextCursor?: string | null;
         };
+        /** @description The shop earns the greater of `percent` of the cost and `minProfit`. At least one must be given. */
+        Margin: {
+            /** Format: int64 */
+            minProfit?: number | null;
+            /** Format: double */
+            percent?: number | null;
+            when?: components["schemas"]["Condition"] | null;
+        };
         NewDestination: {
             /** @description An EventBridge bus's name, in place of `url`. */
             bus?: string | null;
@@ -1733,14 +2073,14 @@ export interface components {
              * @description `catalogue` first sends each product as it stands, to this destination only.
              * @default now
              */
-            start: string | null;
+            start?: string | null;
             /** @default webhook */
-            type: string | null;
+            type?: string | null;
             url?: string | null;
         };
         NewKey: {
             name: string;
-            /** @description `read` may GET all but a backup; `shop` may also check, refresh and set demand; `admin` may do all. */
+            /** @description `read` may GET all but a backup; `shop` may also check, refresh, set demand, reserve, pay and cancel; `admin` may do all. */
             role: string;
         };
         NewRun: {
@@ -1748,7 +2088,7 @@ export interface components {
              * @description `listing` reads prices and presence alone.
              * @default full
              */
-            kind: string | null;
+            kind?: string | null;
         };
         NewSeller: {
             /**
@@ -1760,11 +2100,11 @@ export interface components {
              * Format: int64
              * @default 1
              */
-            intervalDays: number | null;
+            intervalDays?: number | null;
             /** @default minishop */
-            listing: string | null;
+            listing?: string | null;
             /** @default full */
-            mode: string | null;
+            mode?: string | null;
             name: string;
             priceGuard?: components["schemas"]["PriceGuard"] | null;
             /** @description Also creates its schedule, which starts a first run. */
@@ -1775,7 +2115,7 @@ export interface components {
              * @description How often an adaptive seller's listing is read, if a fifth of its allowance affords that.
              * @default 30
              */
-            sweepMinutes: number | null;
+            sweepMinutes?: number | null;
         };
         /** @description What stands in the way of an action. */
         Obstacle: {
@@ -1856,6 +2196,112 @@ export interface components {
             /** @enum {string} */
             kind: "noEncryptionKey";
         };
+        /** @description A product as the shop sells it. Amounts are in won, for one unit. */
+        Offer: {
+            /**
+             * Format: int64
+             * @description The greater of the product's `price` and `sellingPrice`, plus its shipping fee.
+             */
+            cost: number;
+            name: string;
+            options: components["schemas"]["OfferOption"][];
+            /**
+             * Format: int64
+             * @description Null if no margin rule matches, as is `profit`.
+             */
+            price?: number | null;
+            /**
+             * Format: int64
+             * @description The price less fee and cost.
+             */
+            profit?: number | null;
+            /** Format: int64 */
+            totalStock: number;
+            withheld?: components["schemas"]["Withheld"] | null;
+        };
+        OfferOption: {
+            /** Format: int64 */
+            optionNo: number;
+            /** Format: int32 */
+            stock: number;
+        };
+        /** @description Each of the `products` is counted under one of `rise`, `fall`, `appear`, `withheld` and `unchanged`. */
+        OfferPreview: {
+            /**
+             * Format: int64
+             * @description Not on sale now, and would be.
+             */
+            appear: number;
+            /** Format: int64 */
+            fall: number;
+            /** @description Up to 20 rises and falls, the largest in won first. */
+            largestMoves: components["schemas"]["PriceMove"][];
+            /** @description Unless it is null, this is one part: send the rules again with this `cursor`, and add the parts up. */
+            nextCursor?: string | null;
+            /**
+             * Format: int64
+             * @description How many would be on sale.
+             */
+            onSale: number;
+            /** Format: int64 */
+            products: number;
+            /** Format: int64 */
+            rise: number;
+            /**
+             * Format: int64
+             * @description On sale at the same price, or withheld either way.
+             */
+            unchanged: number;
+            /**
+             * Format: int64
+             * @description Would be withheld, and is not now.
+             */
+            withheld: number;
+        };
+        /** @description Only `margins` is required. With no more, nothing is charged, rounded, kept back or capped. */
+        OfferRules: {
+            /** Format: int64 */
+            endIn?: number | null;
+            /** @description A product that matches any of these is withheld. */
+            exclude?: components["schemas"]["Condition"][] | null;
+            /**
+             * Format: double
+             * @description What the shop pays on each sale, as a share of the price.
+             */
+            feePercent?: number | null;
+            /** @description The first that matches applies. */
+            margins: components["schemas"]["Margin"][];
+            /**
+             * Format: int32
+             * @description The most units of each size that are offered.
+             */
+            maxStock?: number | null;
+            removeFromNames?: string[] | null;
+            /**
+             * Format: int64
+             * @description A price is raised to the next amount that leaves `endIn` when divided by this.
+             */
+            roundTo?: number | null;
+            /**
+             * Format: int32
+             * @description Units of each size that are never offered.
+             */
+            stockBuffer?: number | null;
+        };
+        /** @description What staff have set by hand. It outlasts new rules, a removal and a move to another seller. */
+        Overrides: {
+            hidden: boolean;
+            name?: string | null;
+            /** Format: int64 */
+            price?: number | null;
+        };
+        /** @description A field that is left out stays as it is, and `null` ends its override. */
+        OverridesPatch: {
+            hidden?: boolean | null;
+            name?: string | null;
+            /** Format: int64 */
+            price?: number | null;
+        };
         PoolPause: {
             cause: string;
             /** Format: date-time */
@@ -1872,12 +2318,21 @@ export interface components {
              * Format: int64
              * @default 0
              */
-            allowedPerListing: number | null;
+            allowedPerListing?: number | null;
             /**
              * Format: int64
              * @default 50
              */
-            dropPercent: number | null;
+            dropPercent?: number | null;
+        };
+        PriceMove: {
+            /** Format: int64 */
+            from: number;
+            /** Format: int64 */
+            itemNo: number;
+            name: string;
+            /** Format: int64 */
+            to: number;
         };
         Problem: {
             /** @description The command to run next. */
@@ -2039,9 +2494,21 @@ export interface components {
             reason: "allowanceTooSmall";
             /** Format: int32 */
             smallest: number;
+        } | {
+            /** Format: int32 */
+            count: number;
+            itemNos: number[];
+            /** @enum {string} */
+            reason: "orderAtRisk";
+        } | {
+            reader: string;
+            /** @enum {string} */
+            reason: "silentReader";
+            /** Format: date-time */
+            since: string;
         };
         /** @enum {string} */
-        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY" | "HELD_PRICES" | "EMPTY_SELLER" | "FAILING_PRODUCTS" | "STORAGE_TROUBLE" | "RESTORED" | "OVERCOMMITTED" | "UNWATCHED_PRODUCTS" | "SELLER_AWAY" | "MARKETPLACE_DOWN";
+        ProblemKind: "LONG_PAUSE" | "FAILED_RUN" | "STALE_SELLER" | "HELD_REMOVALS" | "FAILING_DELIVERIES" | "UNREADABLE_DATA" | "FAILED_SCHEDULE" | "ALLOWANCE_TOO_SMALL" | "NO_AGENTS" | "LIMITER_UNREACHABLE" | "SILENT_RELAY" | "HELD_PRICES" | "EMPTY_SELLER" | "FAILING_PRODUCTS" | "STORAGE_TROUBLE" | "RESTORED" | "OVERCOMMITTED" | "UNWATCHED_PRODUCTS" | "SELLER_AWAY" | "MARKETPLACE_DOWN" | "ORDER_AT_RISK" | "SILENT_READER";
         Product: {
             brand?: string | null;
             /**
@@ -2070,6 +2537,7 @@ export interface components {
             /** @description If it is false, do not sell the product. */
             listed: boolean;
             name: string;
+            offer?: components["schemas"]["Offer"] | null;
             options: components["schemas"]["ProductOption"][];
             origin?: string | null;
             /** Format: int64 */
@@ -2106,6 +2574,41 @@ export interface components {
             /** Format: int32 */
             stock: number;
         };
+        /** @description A line that a customer has paid for, and that staff have yet to buy. Amounts are for one unit. */
+        Purchase: {
+            atRisk: boolean;
+            /**
+             * Format: int64
+             * @description As it is now.
+             */
+            cost: number;
+            /** Format: int64 */
+            itemNo: number;
+            name: string;
+            /** @description Its colour and size. */
+            option?: string | null;
+            /** Format: int64 */
+            optionNo?: number | null;
+            /** Format: date-time */
+            paidAt: string;
+            /** Format: int64 */
+            profit?: number | null;
+            /** Format: int32 */
+            quantity: number;
+            reservationId: string;
+            risk?: components["schemas"]["Risk"] | null;
+            sellerId: string;
+            /**
+             * Format: int64
+             * @description Null, as is `profit`, if the line had none and there were no offer rules.
+             */
+            unitPrice?: number | null;
+            url?: string | null;
+        };
+        PurchaseRequest: {
+            /** @description By default, every line. */
+            itemNos?: number[] | null;
+        };
         /** @description Requests by UTC day, counted for the day on which their run started. */
         RequestUse: {
             /** Format: int32 */
@@ -2119,6 +2622,36 @@ export interface components {
             today: number;
             /** Format: int64 */
             yesterday: number;
+        };
+        Reservation: {
+            /** Format: date-time */
+            createdAt: string;
+            /**
+             * Format: date-time
+             * @description When the hold lapses, or lapsed. Null for any other status.
+             */
+            expiresAt?: string | null;
+            id: string;
+            lines: components["schemas"]["ReservationLine"][];
+            status: components["schemas"]["BasketStatus"];
+        };
+        ReservationLine: {
+            /**
+             * Format: int64
+             * @description With `SHORT`, how many could be had.
+             */
+            available?: number | null;
+            /** Format: int64 */
+            itemNo: number;
+            /** Format: int64 */
+            optionNo?: number | null;
+            purchased: boolean;
+            /** Format: int32 */
+            quantity: number;
+            /** @description `GONE`, `SHORT`, `WITHHELD` or `PRICE`; or why its check answered `UNKNOWN`. */
+            reason?: string | null;
+            /** Format: int64 */
+            unitPrice?: number | null;
         };
         Resync: {
             /**
@@ -2134,6 +2667,8 @@ export interface components {
              */
             expected?: number | null;
         };
+        /** @enum {string} */
+        Risk: "gone" | "short" | "loss" | "unconfirmed";
         RowFault: {
             fault: components["schemas"]["FileFault"];
             /** @description None, if it is about the whole file. */
@@ -2336,7 +2871,7 @@ export interface components {
              * @description How long the old secret signs too.
              * @default 24
              */
-            overlapHours: number | null;
+            overlapHours?: number | null;
         };
         Seller: {
             /** Format: date-time */
@@ -2350,6 +2885,8 @@ export interface components {
             heldRemovals: number;
             /** Format: int32 */
             intervalDays: number;
+            /** @description The same, but kept while the guard is off. Switching it on again brings these figures back. */
+            lastPriceGuard: components["schemas"]["PriceGuard"];
             latestRun?: components["schemas"]["Run"] | null;
             listing: string;
             mode: string;
@@ -2412,6 +2949,13 @@ export interface components {
             /** Format: int64 */
             sweepMinutes?: number | null;
         };
+        Selling: {
+            /** @description A change of the rules has not reached every product yet. */
+            applying: boolean;
+            hasRules: boolean;
+            /** @description The lines of the purchase list. */
+            toPurchase: number;
+        };
         /** @enum {string} */
         Severity: "CRITICAL" | "WARNING";
         /** @description What a file holds. Reading it has changed nothing. */
@@ -2465,6 +3009,7 @@ export interface components {
             poolPause?: components["schemas"]["PoolPause"] | null;
             /** @description Empty unless a person is needed. */
             problems: components["schemas"]["Problem"][];
+            selling: components["schemas"]["Selling"];
             waiting?: components["schemas"]["Waiting"] | null;
         };
         StatusPatch: {
@@ -2498,10 +3043,16 @@ export interface components {
             heldPrice?: number | null;
             /** @description The last complete listing lacked it. */
             missing: boolean;
+            overrides: components["schemas"]["Overrides"];
             /** Format: date-time */
             priceCheckedAt?: string | null;
             removalHeld: boolean;
             removed: boolean;
+            /**
+             * Format: int64
+             * @description The units that reservations keep from other customers.
+             */
+            reserved: number;
             /** @description A stored value was kept, because the latest answer could not be read or believed. */
             stale: boolean;
             /** Format: date-time */
@@ -2513,7 +3064,7 @@ export interface components {
          * @description What was looked for in vain.
          * @enum {string}
          */
-        Subject: "seller" | "schedule" | "run" | "task" | "product" | "fullyReadProduct" | "event" | "destination" | "key";
+        Subject: "seller" | "schedule" | "run" | "task" | "product" | "fullyReadProduct" | "event" | "destination" | "key" | "offerRules" | "reservation" | "reader";
         Task: {
             /** @description It is `FAILED` only because its run ended first. */
             cancelled: boolean;
@@ -2537,6 +3088,8 @@ export interface components {
         /** @description Why open work is not moving. */
         Waiting: {
             advice: string;
+            /** @description The error behind `MARKETPLACE` and `RETRY`. */
+            cause?: string | null;
             message: string;
             /** Format: date-time */
             nextTryAt?: string | null;
@@ -2561,6 +3114,11 @@ export interface components {
             /** @description How many products now have the weight that was given. */
             updated: number;
         };
+        /**
+         * @description Why an offer is not on sale. Where several apply, the first is given.
+         * @enum {string}
+         */
+        Withheld: "removed" | "unlisted" | "sellerInactive" | "hidden" | "excluded" | "noMargin" | "belowCost" | "soldOut";
     };
     responses: never;
     parameters: never;
@@ -3207,6 +3765,8 @@ export interface operations {
                 /** @description A cursor, or `now` for just a cursor. Without it, the feed starts at the oldest event kept. */
                 after?: string;
                 limit?: number;
+                /** @description With a name, leaving events unread for 15 minutes is a problem. */
+                reader?: string;
             };
             header?: never;
             path?: never;
@@ -3400,6 +3960,140 @@ export interface operations {
             };
         };
     };
+    get_offer_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description As they were set */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OfferRules"];
+                };
+            };
+            /** @description There are none */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    set_offer_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OfferRules"];
+            };
+        };
+        responses: {
+            /** @description How many offers have changed so far */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    delete_offer_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description How many offers have ended so far */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    preview_offer_rules: {
+        parameters: {
+            query?: {
+                /** @description The `nextCursor` of the part before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OfferRules"];
+            };
+        };
+        responses: {
+            /** @description The whole, or the part that could be read in ten seconds */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OfferPreview"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
     search_products: {
         parameters: {
             query?: {
@@ -3543,6 +4237,41 @@ export interface operations {
             };
         };
     };
+    override_offer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                itemNo: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OverridesPatch"];
+            };
+        };
+        responses: {
+            /** @description The product, with its new offer */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoredProduct"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
     refresh_product: {
         parameters: {
             query?: never;
@@ -3561,6 +4290,297 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    list_purchases: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By seller, and then in the order in which they were paid */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Purchase"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    list_readers: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `nextCursor` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description In order of name */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_FeedReader"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    delete_reader: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is watched again if it reads again */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    list_reservations: {
+        parameters: {
+            query?: {
+                status?: string;
+                limit?: number;
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Those of one status newest first, or all in order of id */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Reservation"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    get_reservation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is kept for 90 days after it has ended */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reservation"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    reserve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Basket"];
+            };
+        };
+        responses: {
+            /** @description Take payment only if its status is HELD */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reservation"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    cancel_reservation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The reservation */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reservation"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    pay_reservation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The reservation, even if its hold had lapsed */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reservation"];
+                };
+            };
+            /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    purchase_reservation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PurchaseRequest"];
+            };
+        };
+        responses: {
+            /** @description It is PURCHASED once every line is */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reservation"];
                 };
             };
             /** @description 400 or 422 for bad input, 401 without a key, 403 beyond its role, 404, 409 for a duplicate or an illegal transition, 413, or 503 when the database does not answer */

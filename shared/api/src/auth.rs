@@ -83,9 +83,12 @@ fn role_needed(request: &Request) -> Role {
     match (request.method(), route) {
         // A backup holds the keys.
         (_, "/v1/backup") => Role::Admin,
-        (&Method::GET | &Method::HEAD, _) | (&Method::POST, "/v1/filters/preview") => Role::Read,
+        (&Method::GET | &Method::HEAD, _) | (&Method::POST, "/v1/filters/preview" | "/v1/offer-rules/preview") => {
+            Role::Read
+        }
         (&Method::POST, "/v1/products/{itemNo}/check" | "/v1/products/{itemNo}/refresh" | "/v1/sheets/weights")
-        | (&Method::PUT, "/v1/sellers/{id}/demand" | "/v1/demand") => Role::Shop,
+        | (&Method::POST, "/v1/reservations/{id}/pay" | "/v1/reservations/{id}/cancel")
+        | (&Method::PUT, "/v1/sellers/{id}/demand" | "/v1/demand" | "/v1/reservations/{id}") => Role::Shop,
         _ => Role::Admin,
     }
 }

@@ -42,7 +42,8 @@ impl<S: Sync, T: DeserializeOwned, const MAX_KB: usize> FromRequest<S> for Body<
 }
 
 pub(crate) async fn whole_body(request: Request, max_bytes: usize) -> Result<Bytes, ApiError> {
-    if let Some(query) = request.uri().query().filter(|query| !query.is_empty()) {
+    let is_unread = request.extensions().get::<QueryIsRead>().is_none();
+    if let Some(query) = request.uri().query().filter(|query| is_unread && !query.is_empty()) {
         let detail = format!("this route takes no query, so {query:.100} would be ignored; send fields in the body");
         return Err(ApiError::new(StatusCode::BAD_REQUEST, detail));
     }
@@ -50,12 +51,17 @@ pub(crate) async fn whole_body(request: Request, max_bytes: usize) -> Result<Byt
 }
 
 /// Serde would also fill a nested struct from an array, by position.
-fn require_objects(body: &Value) -> Result<(), InvalidValue> {
-    if let Some(field) = ["priceGuard", "filter"].into_iter().find(|&field| body[field].is_array()) {
-        return Err(InvalidValue::new(field, Rule::format("an object")));
-    }
-    if body["items"].as_array().into_iter().flatten().any(Value::is_array) {
-        return Err(InvalidValue::new("items", Rule::format("a list of objects")));
+fn require_objects(value: &Value) -> Result<(), InvalidValue> {
+    for (field, value) in value.as_object().into_iter().flatten() {
+        if value.is_array() && ["priceGuard", "filter", "when"].contains(&field.as_str()) {
+            return Err(InvalidValue::new(field.clone(), Rule::format("an object")));
+        }
+        for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+            if item.is_array() {
+                return Err(InvalidValue::new(field.clone(), Rule::format("a list that holds no lists")));
+            }
+            require_objects(item).map_err(|invalid| invalid.within(format_args!("{field}[{index}]")))?;
+        }
     }
     Ok(())
 }
@@ -74,6 +80,9 @@ fn make_whole_numbers_integers(value: &mut Value) {
     }
 }
 
+#[derive(Clone)]
+struct QueryIsRead;
+
 pub(crate) struct Params<T>(pub(crate) T);
 
 impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
@@ -86,6 +95,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
                 rejection.body_text().replace("Failed to deserialize query string", "in the query"),
             )
         };
+        parts.extensions.insert(QueryIsRead);
         Query::try_from_uri(&parts.uri).map(|Query(params)| Self(params)).map_err(refusal)
     }
 }

@@ -5,6 +5,7 @@ use crawler_contract::{Identity, IssuedKey, Key, List, NewKey, Paging};
 use crawler_domain::KeyName;
 use utoipa_axum::routes;
 
+use crate::paging::page_of_all;
 use crate::{
     input::{Body, Id, NoFields, Params},
     paging::page_request,
@@ -27,11 +28,7 @@ async fn issue_key(State(app): App, Body(new): Body<NewKey>) -> ReplyWithStatus<
     responses((status = 200, description = "In order of name", body = List<Key>)))]
 async fn list_keys(State(app): App, Params(paging): Params<Paging>) -> Reply<List<Key>> {
     let request = page_request(paging.limit, paging.cursor)?;
-    let mut items = app.queries.keys.all().await?;
-    items.retain(|key| Some(&key.name) > request.cursor.as_ref());
-    let next_cursor = (items.len() > request.limit).then(|| items[request.limit - 1].name.clone());
-    items.truncate(request.limit);
-    Ok(Json(List { items, next_cursor }))
+    Ok(Json(page_of_all(app.queries.keys.all().await?, &request, |key| key.name.clone())))
 }
 
 /// Delete a key, which stops working at once

@@ -15,9 +15,11 @@ mod holds;
 mod input;
 mod jobs;
 mod keys;
+mod offers;
 mod openapi;
 mod paging;
 mod products;
+mod reservations;
 mod runs;
 mod schedules;
 mod seller_import;
@@ -58,6 +60,8 @@ fn routes() -> Routes {
         products::routes,
         holds::routes,
         demand::routes,
+        offers::routes,
+        reservations::routes,
         sheets::routes,
         seller_import::routes,
         export::routes,

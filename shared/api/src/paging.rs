@@ -28,6 +28,18 @@ pub(crate) fn list<T>(page: Page<T>) -> List<T> {
     List { items: page.items, next_cursor: page.next }
 }
 
+/// A page of a short list that has been read whole. Its cursor is the `key` of its last item, so items that share a key
+/// stay together.
+pub(crate) fn page_of_all<T>(mut items: Vec<T>, request: &PageRequest, key: impl Fn(&T) -> String) -> List<T> {
+    items.retain(|item| Some(key(item)) > request.cursor);
+    items.sort_by_cached_key(&key);
+    let last = items.get(request.limit - 1).map(&key);
+    let end = items.partition_point(|item| last.as_ref().is_none_or(|last| key(item) <= *last));
+    let next_cursor = last.filter(|_| end < items.len());
+    items.truncate(end);
+    List { items, next_cursor }
+}
+
 /// Builds a page of items that may each hold a megabyte of description, a few at a time, and stops before it is too large
 /// or too late.
 pub(crate) async fn within_size<T: Serialize, Read>(

@@ -6,6 +6,7 @@ use crawler_domain::{BrandName, InvalidValue, ItemNo, ProductFilter, Rule, Searc
 use crawler_engine::{CheckTerms, Descriptions};
 use utoipa_axum::routes;
 
+use crate::state::AppState;
 use crate::{
     ApiError,
     input::{Body, Id, NoFields, Params, parsed},
@@ -76,6 +77,10 @@ async fn search_products(State(app): App, Params(query): Params<ProductQuery>) -
 #[utoipa::path(get, path = "/v1/products/{itemNo}", tag = "products", params(("itemNo" = u64, Path)),
     responses((status = 200, description = "The product, even if it has been removed", body = StoredProduct)))]
 async fn get_product(State(app): App, Id(item): Id<ItemNo>) -> Reply<StoredProduct> {
+    show_product(&app, item).await
+}
+
+pub(crate) async fn show_product(app: &AppState, item: ItemNo) -> Reply<StoredProduct> {
     let unread = || {
         ApiError::new(StatusCode::NOT_FOUND, format!("product {item} has not been read in full yet"))
             .with(ErrorDetails::NotFound { subject: Subject::FullyReadProduct, id: item.to_string() })

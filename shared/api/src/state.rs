@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use axum::{Json, http::StatusCode};
-use crawler_engine::{Admin, Checker, Feed, Queries};
+use crawler_engine::{Admin, Checker, Checkout, Feed, Queries};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::ApiError;
 
-/// A handler changes things only through `admin`, `checker` or `feed`. `queries` cannot write.
+/// A handler changes things only through `admin`, `checker`, `checkout` or `feed`. `queries` cannot write.
 pub struct AppState {
     pub admin: Admin,
     pub checker: Arc<Checker>,
+    pub checkout: Checkout,
     pub feed: Feed,
     pub queries: Queries,
 }

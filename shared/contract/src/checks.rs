@@ -1,7 +1,7 @@
 //! A check at checkout: its terms and its answer.
 
 use chrono::{DateTime, Utc};
-use crawler_domain::{Availability, CheckReason};
+use crawler_domain::{Availability, CheckReason, Offer};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
@@ -36,6 +36,8 @@ pub struct Check {
     pub market_price: Option<u64>,
     pub total_stock: Option<u64>,
     pub options: Vec<ProductOption>,
+    /// At `price`. Null without offer rules.
+    pub offer: Option<Offer>,
     /// When these values were true.
     pub checked_at: Option<DateTime<Utc>>,
     pub age_seconds: Option<i64>,

@@ -43,7 +43,7 @@ pub struct Destination {
 pub struct DestinationFilter {
     #[schema(schema_with = sellers_schema)]
     pub sellers: Option<Vec<String>>,
-    /// Any of `created`, `removed`, `price`, `priceDrop`, `stock`, `soldOut`, `restocked`, `content` and `problem`.
+    /// Any of `created`, `removed`, `price`, `priceDrop`, `stock`, `soldOut`, `restocked`, `content`, `offer` and `problem`.
     /// Without it, all but `problem`.
     #[schema(schema_with = topics_schema)]
     pub on: Option<Vec<String>>,
@@ -189,6 +189,6 @@ fn sellers_schema() -> ArrayBuilder {
 }
 
 fn topics_schema() -> ArrayBuilder {
-    let topic = text_like("^(created|removed|price|priceDrop|stock|soldOut|restocked|content|problem)$");
+    let topic = text_like("^(created|removed|price|priceDrop|stock|soldOut|restocked|content|offer|problem)$");
     nullable_list(topic).min_items(Some(1)).description(Some("Without it, all but `problem`."))
 }

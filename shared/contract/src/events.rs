@@ -82,7 +82,7 @@ pub struct EventQuery {
     pub kind: Option<String>,
     /// Any of a filter's topics, separated by commas, such as `priceDrop,soldOut`.
     #[param(
-        pattern = "^(created|removed|price|priceDrop|stock|soldOut|restocked|content|problem)(,(created|removed|price|priceDrop|stock|soldOut|restocked|content|problem))*$"
+        pattern = "^(created|removed|price|priceDrop|stock|soldOut|restocked|content|offer|problem)(,(created|removed|price|priceDrop|stock|soldOut|restocked|content|offer|problem))*$"
     )]
     pub on: Option<String>,
     #[param(minimum = 1, maximum = 1000, default = 50)]
@@ -129,7 +129,7 @@ pub struct SampleOutcome {
 impl Change {
     /// If it is about one of `product`'s options: that option's name if it has one, and the field unless the whole option came or went.
     pub fn of_option(&self, product: &Product) -> Option<(Option<String>, Option<&str>)> {
-        let path = self.field.strip_prefix("options.")?;
+        let path = self.field.trim_start_matches("offer.").strip_prefix("options.")?;
         let Some((number, field)) = path.split_once('.') else {
             let option = if self.to.is_null() { &self.from } else { &self.to };
             return Some((option_name(option["color"].as_str(), option["size"].as_str()), None));

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 pub struct NewKey {
     #[schema(pattern = "^[A-Za-z0-9._-]{1,40}$")]
     pub name: String,
-    /// `read` may GET all but a backup; `shop` may also check, refresh and set demand; `admin` may do all.
+    /// `read` may GET all but a backup; `shop` may also check, refresh, set demand, reserve, pay and cancel; `admin` may do all.
     #[schema(pattern = "^(read|shop|admin)$")]
     pub role: String,
 }

@@ -28,6 +28,8 @@ pub enum ProblemKind {
     UnwatchedProducts,
     SellerAway,
     MarketplaceDown,
+    OrderAtRisk,
+    SilentReader,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
@@ -161,6 +163,16 @@ pub enum ProblemDetails {
     },
     AllowanceTooSmall {
         smallest: u32,
+    },
+    /// `count` is of lines in the purchase list.
+    #[serde(rename_all = "camelCase")]
+    OrderAtRisk {
+        count: u32,
+        item_nos: Vec<u64>,
+    },
+    SilentReader {
+        reader: String,
+        since: DateTime<Utc>,
     },
 }
 

@@ -1,7 +1,7 @@
 //! A product, as receivers get it and as the API shows it.
 
 use chrono::{DateTime, Utc};
-use crawler_domain::UnlistedReason;
+use crawler_domain::{Offer, Overrides, UnlistedReason};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -44,6 +44,8 @@ pub struct Product {
     pub condition: Option<String>,
     pub shipping: Shipping,
     pub options: Vec<ProductOption>,
+    /// Null without offer rules.
+    pub offer: Option<Offer>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -94,6 +96,9 @@ pub struct StoredProduct {
     pub failing: bool,
     /// A stored value was kept, because the latest answer could not be read or believed.
     pub stale: bool,
+    pub overrides: Overrides,
+    /// The units that reservations keep from other customers.
+    pub reserved: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]

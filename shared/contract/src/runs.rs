@@ -57,6 +57,8 @@ pub struct Waiting {
     pub reason: WaitReason,
     pub message: String,
     pub advice: String,
+    /// The error behind `MARKETPLACE` and `RETRY`.
+    pub cause: Option<String>,
     pub next_try_at: Option<DateTime<Utc>>,
 }
 

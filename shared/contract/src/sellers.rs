@@ -92,6 +92,8 @@ pub struct Seller {
     #[schema(value_type = String)]
     pub status: SellerStatus,
     pub price_guard: Option<PriceGuard>,
+    /// The same, but kept while the guard is off. Switching it on again brings these figures back.
+    pub last_price_guard: PriceGuard,
     /// The number that its list and its export hold.
     pub total_product_count: u32,
     /// Known from a listing, but not yet read whole.

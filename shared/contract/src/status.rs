@@ -27,6 +27,7 @@ pub struct Status {
     /// Why the backlog is not moving.
     pub waiting: Option<Waiting>,
     pub deliveries: Deliveries,
+    pub selling: Selling,
 }
 
 #[skip_serializing_none]
@@ -77,4 +78,14 @@ pub struct Deliveries {
     pub failed: usize,
     pub down_since: Option<DateTime<Utc>>,
     pub last_error: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Selling {
+    pub has_rules: bool,
+    /// A change of the rules has not reached every product yet.
+    pub applying: bool,
+    /// The lines of the purchase list.
+    pub to_purchase: usize,
 }

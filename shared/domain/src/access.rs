@@ -30,7 +30,7 @@ const MAX_KEYS: usize = 50;
 pub enum Role {
     /// Looks at anything but a backup.
     Read,
-    /// Also checks, refreshes and sets demand.
+    /// Also checks, refreshes, sets demand, and reserves, pays and cancels baskets.
     Shop,
     Admin,
 }

@@ -47,6 +47,26 @@ where
     if allowed.contains(&status) { Ok(()) } else { Err(IllegalTransition::new(action, Obstacle::status(status))) }
 }
 
+/// A number that is not given passes.
+pub(crate) fn require_between(
+    field: &'static str,
+    number: Option<u64>,
+    min: u64,
+    max: u64,
+) -> Result<(), InvalidValue> {
+    let is_valid = number.is_none_or(|number| (min..=max).contains(&number));
+    if is_valid { Ok(()) } else { Err(InvalidValue::new(field, Rule::WholeNumber { min, max })) }
+}
+
+pub(crate) fn require_one_line(
+    field: impl Into<Cow<'static, str>>,
+    text: &str,
+    max: usize,
+) -> Result<(), InvalidValue> {
+    let is_valid = (1..=max).contains(&text.trim().chars().count()) && !text.contains(char::is_control);
+    if is_valid { Ok(()) } else { Err(InvalidValue::new(field, Rule::OneLine { max })) }
+}
+
 /// Shortens outside text, so that often-written records stay within one write unit.
 pub(crate) fn shorten(cause: &str) -> String {
     const MAX_BYTES: usize = 320;

@@ -32,16 +32,28 @@ impl FromStr for SellerId {
     type Err = InvalidValue;
 
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        // No URL can address these.
-        if matches!(text, "." | "..") {
-            return Err(InvalidValue::new("sellerId", Rule::StartsPlainly));
-        }
         checked_name("sellerId", text, 49).map(Self)
+    }
+}
+
+/// The shop's own id for a basket, such as its order's code.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display, SerializeDisplay, DeserializeFromStr)]
+pub struct ReservationId(String);
+
+impl FromStr for ReservationId {
+    type Err = InvalidValue;
+
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        checked_name("id", text, 64).map(Self)
     }
 }
 
 /// A name that is safe in a key, an address and a rule's name.
 pub(crate) fn checked_name(field: &'static str, text: &str, max: usize) -> Result<String, InvalidValue> {
+    // No URL can address these.
+    if matches!(text, "." | "..") {
+        return Err(InvalidValue::new(field, Rule::StartsPlainly));
+    }
     let is_valid = (1..=max).contains(&text.len()) && text.bytes().all(is_name_byte);
     is_valid.then(|| text.to_owned()).ok_or_else(|| InvalidValue::new(field, Rule::Name { max }))
 }

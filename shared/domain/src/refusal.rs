@@ -155,4 +155,10 @@ pub enum Subject {
     Destination,
     #[display("key")]
     Key,
+    #[display("set of offer rules")]
+    OfferRules,
+    #[display("reservation")]
+    Reservation,
+    #[display("reader")]
+    Reader,
 }

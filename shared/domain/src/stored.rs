@@ -35,6 +35,6 @@ impl<'de> DeserializeAs<'de, TimeDelta> for Micros {
 }
 
 /// For leaving the usual value out of a record that is written often.
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

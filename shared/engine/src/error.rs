@@ -27,7 +27,7 @@ pub enum EngineError {
     Invalid(#[from] InvalidValue),
     #[error(transparent)]
     Illegal(#[from] IllegalTransition),
-    #[error("there is no {subject} {id}")]
+    #[error("there is no {}", format!("{subject} {id}").trim_end())]
     NotFound { subject: Subject, id: String },
     #[error("the cursor {0}; start again without it")]
     CursorGone(&'static str),

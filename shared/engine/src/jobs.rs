@@ -150,7 +150,17 @@ impl JobRunner {
                 entries.items.iter().for_each(|entry| write(transaction, entry));
                 (entries.next, 0)
             }
-            JobKind::Reindex => (self.reindex_page(transaction, job.cursor.as_deref()).await?, 0),
+            JobKind::ApplyTerms { seller_id } => {
+                let page = self.catalogue_page(seller_id.as_ref(), &request).await?;
+                let events =
+                    page.items.into_iter().map(|stored| u64::from(stored.write_sale_to(transaction, now))).sum();
+                (page.next, events)
+            }
+            JobKind::Reindex => {
+                let page = self.catalogue_page(None, &PageRequest { limit: REINDEXED_PER_STEP, ..request }).await?;
+                page.items.into_iter().for_each(|stored| stored.reindex(transaction, now));
+                (page.next, 0)
+            }
         };
         Ok((cursor, job.count + count))
     }
@@ -202,22 +212,26 @@ impl JobRunner {
         Ok((next, (entries.len() + were_going) as u64))
     }
 
-    /// Its cursor is a seller's id, a space, and the place in that seller's catalogue.
-    async fn reindex_page(&self, transaction: &mut Transaction, cursor: Option<&str>) -> Result<Option<String>> {
+    /// The products of `only` one seller, or of all. The cursor is a seller's id, a space, and the position in that
+    /// seller's catalogue.
+    async fn catalogue_page(&self, only: Option<&SellerId>, request: &PageRequest) -> Result<Page<StoredProduct>> {
         let store = &self.context.store;
-        let (from, place) = cursor.and_then(|cursor| cursor.split_once(' ')).unwrap_or_default();
-        let mut sellers =
-            store.sellers().all().await?.into_iter().map(|seller| seller.id.clone()).filter(|id| id.as_str() >= from);
-        let Some(seller) = sellers.next() else { return Ok(None) };
-        let cursor = Some(place.to_owned()).filter(|place| seller.as_str() == from && !place.is_empty());
-        let items = store.products().known_items(&seller, &PageRequest { limit: REINDEXED_PER_STEP, cursor }).await?;
-        for stored in store.products().load(&seller, &items.items).await? {
-            stored.reindex(transaction, self.context.now());
-        }
-        Ok(items
-            .next
-            .map(|place| format!("{seller} {place}"))
-            .or_else(|| sellers.next().map(|next| format!("{next} "))))
+        let (from, position) = request.cursor.as_deref().and_then(|cursor| cursor.split_once(' ')).unwrap_or_default();
+        let seller = match from.parse().ok().or_else(|| only.cloned()) {
+            Some(seller) => Some(seller),
+            None => store.sellers().first_after(None).await?,
+        };
+        let Some(seller) = seller else { return Ok(Page { items: Vec::new(), next: None }) };
+        let cursor = Some(position.to_owned()).filter(|position| !position.is_empty());
+        let items = store.products().known_items(&seller, &PageRequest { limit: request.limit, cursor }).await?;
+        let next = match &items.next {
+            Some(position) => Some(format!("{seller} {position}")),
+            None if only.is_some() => None,
+            None => store.sellers().first_after(Some(&seller)).await?.map(|next| format!("{next} ")),
+        };
+        let mut products = store.products().load(&seller, &items.items).await?;
+        products.retain(|stored| !stored.is_new());
+        Ok(Page { items: products, next })
     }
 
     async fn save_counts(&self, seller: &SellerId) -> Result<()> {

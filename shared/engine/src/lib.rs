@@ -20,6 +20,7 @@ mod key_text;
 mod limiter;
 mod log;
 mod lost_events;
+mod orders;
 mod outlets;
 mod ports;
 mod present;
@@ -46,6 +47,7 @@ pub use fetcher::{Answer, Caller, FetchError, Fetched, Fetcher, Guard, TimeLimit
 pub use janitor::Janitor;
 pub use jobs::JobRunner;
 pub use limiter::{Acquired, Ask, Grant, Limiter, Limits, Receipt};
+pub use orders::{Checkout, OrderWatch};
 pub use outlets::{Outlets, Webhook};
 pub use ports::{
     Archive, ChatMessage, Connector, DeliveryError, LocalDisk, Message, Outlet, Queue, QueuedWork, RuleError, Rules,

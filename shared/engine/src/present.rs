@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crawler_contract::{Category, Change, Event, EventData, EventType, Product, ProductOption, Shipping};
 use crawler_domain::{
-    self as domain, DataHash, EntryContent, ItemNo, ProductEvent, ProductEventType, ProductOutbox, Snapshot, Won,
+    self as domain, DataHash, EntryContent, ItemNo, Offer, ProductEvent, ProductEventType, ProductOutbox, Snapshot, Won,
 };
 use crawler_marketplace::{inert_description, is_active_address};
 use crawler_store::{CatalogueEvent, Reader, StoreError, Stored};
@@ -22,10 +22,14 @@ pub enum Descriptions {
     LeftOut,
 }
 
-pub(crate) async fn products(store: &Reader, snapshots: &[Snapshot], wanted: Descriptions) -> Result<Vec<Product>> {
-    let hashes = snapshots.iter().filter_map(|snapshot| snapshot.detail.description);
+pub(crate) async fn products(
+    store: &Reader,
+    snapshots: &[(Snapshot, Option<Offer>)],
+    wanted: Descriptions,
+) -> Result<Vec<Product>> {
+    let hashes = snapshots.iter().filter_map(|(snapshot, _)| snapshot.detail.description);
     let descriptions = descriptions(store, hashes.filter(|_| wanted == Descriptions::Whole).collect()).await?;
-    Ok(snapshots.iter().map(|snapshot| product(snapshot, &descriptions)).collect())
+    Ok(snapshots.iter().map(|(snapshot, offer)| product(snapshot, offer.clone(), &descriptions)).collect())
 }
 
 /// What there is to send, or why it never can be. Such an event fails alone, and holds up no other.
@@ -96,7 +100,7 @@ fn with_descriptions(event: &ProductEvent, descriptions: &Texts) -> Event {
             reason: event.reason,
             changes: changes.collect(),
             previous_price: event.previous_price.map(Won::get),
-            product: product(&event.product, descriptions),
+            product: product(&event.product, event.offer.clone(), descriptions),
         },
     }
 }
@@ -105,15 +109,14 @@ fn description_hash(change: &domain::Change, side: &Value) -> Option<DataHash> {
     side.as_str().filter(|_| change.field == domain::Change::DESCRIPTION)?.parse().ok()
 }
 
-fn product(snapshot: &Snapshot, descriptions: &Texts) -> Product {
+fn product(snapshot: &Snapshot, offer: Option<Offer>, descriptions: &Texts) -> Product {
     let Snapshot { listing, detail, options, .. } = snapshot.clone();
     let category = |domain::Category { code, name }| Category { code, name };
     Product {
         product_id: snapshot.product_id().to_string(),
         item_no: snapshot.item_no.get(),
         seller_id: snapshot.seller_id.to_string(),
-        // Earlier releases stored any address.
-        url: listing.url.filter(|url| !is_active_address(url)),
+        url: link(snapshot),
         name: listing.name,
         brand: listing.brand,
         brand_code: detail.brand_code,
@@ -142,7 +145,13 @@ fn product(snapshot: &Snapshot, descriptions: &Texts) -> Product {
             delivery_text: detail.shipping.delivery_text,
         },
         options: options.into_iter().map(option).collect(),
+        offer,
     }
+}
+
+/// Earlier releases stored any address.
+pub(crate) fn link(snapshot: &Snapshot) -> Option<String> {
+    snapshot.listing.url.clone().filter(|url| !is_active_address(url))
 }
 
 pub(crate) fn option(option: domain::ProductOption) -> ProductOption {

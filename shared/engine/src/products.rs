@@ -1,17 +1,15 @@
 //! Loading products, and noting a failed read, for the several parts of the engine that do so.
 
-use crawler_domain::{CatalogueEntry, ItemNo, Product, ProductTask, SellerId, Subject, Time, Work};
-use crawler_store::{Reader, Transaction};
+use crawler_domain::{CatalogueEntry, ItemNo, ProductTask, SellerId, Subject, Time, Work};
+use crawler_store::{Reader, StoredProduct, Transaction};
 
 use crate::{EngineError, error::Result};
 
 /// The item as its owner has it.
-pub(crate) async fn load_product(store: &Reader, item: ItemNo) -> Result<Product> {
-    let seller =
-        store.products().seller_of(item).await?.ok_or_else(|| EngineError::not_found(Subject::Product, item))?;
-    let stored = store.products().one(&seller, item).await?;
+pub(crate) async fn load_product(store: &Reader, item: ItemNo) -> Result<StoredProduct> {
+    let stored = store.products().owned(&[item]).await?.pop();
     // Of a product that was removed long ago, only its last version is kept.
-    if stored.is_new() { Err(EngineError::not_found(Subject::Product, item)) } else { Ok(stored.product) }
+    stored.filter(|stored| !stored.is_new()).ok_or_else(|| EngineError::not_found(Subject::Product, item))
 }
 
 /// A seller's catalogue, with no time in it that lies in the future.

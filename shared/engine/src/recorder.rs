@@ -119,7 +119,8 @@ impl Recorder {
             retrying(|| self.note_away(&stored.product.seller_id, detail.is_seller_away)).await?;
         }
         if outcome.doubts_detail && !is_check {
-            RunStarter::new(self.context.clone()).read_detail_again(&stored.product.seller_id, item).await?;
+            let starter = RunStarter::new(self.context.clone());
+            starter.refresh_if_active(&stored.product.seller_id, item, &[TaskType::ProductDetail]).await?;
         }
         let description = read.observation.detail().and_then(|detail| detail.description.value()?.as_deref());
         if let Some(description) = description.filter(|_| stored.product.parts.description() != old_description) {
@@ -138,7 +139,9 @@ impl Recorder {
             unconfirmed: outcome.is_unconfirmed.into(),
             ..Tally::default()
         };
-        Ok((outcome.event, ReadNotes { tally, warnings }))
+        // A read that changes nothing in the product may still end the wait of a purchased unit.
+        let event = outcome.event.or_else(|| stored.review_offer(now));
+        Ok((event, ReadNotes { tally, warnings }))
     }
 
     /// Applies the read to the product as it is now, and commits that alone.

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use crawler_domain::Time;
 
 use crate::{
-    Deadline, Deliverer, EngineError, Janitor, JobRunner, Pace, Scheduler, ServiceError, error::Result,
+    Deadline, Deliverer, EngineError, Janitor, JobRunner, OrderWatch, Pace, Scheduler, ServiceError, error::Result,
     time::as_duration,
 };
 
@@ -17,6 +17,7 @@ pub struct Relay {
     pub deliverer: Deliverer,
     pub jobs: JobRunner,
     pub janitor: Janitor,
+    pub orders: OrderWatch,
 }
 
 impl Relay {
@@ -36,15 +37,26 @@ impl Relay {
         };
         let others = async {
             let save_usage = async { scheduler.clock.follow_changes().await.and(scheduler.limiter.save_usage().await) };
-            let (delivered, ruled, advanced, recovered, saved, deleted) = futures::join!(
+            let (delivered, ruled, advanced, recovered, saved, deleted, lapsed, watched) = futures::join!(
                 self.step("delivering events", end, self.deliverer.deliver_due(deadline)),
                 self.step("changing rules", end, scheduler.rules.apply_due(deadline)),
                 self.step("advancing jobs", end, self.jobs.advance_due(deadline)),
                 self.step("recovering leases", end, scheduler.leases.recover_expired()),
                 self.step("saving usage", end, save_usage),
                 self.step("deleting what is unused", end, self.janitor.delete_unused(deadline)),
+                self.step("ending holds", end, self.orders.end_lapsed_holds(deadline)),
+                self.step("watching orders", end, self.orders.watch_orders(deadline)),
             );
-            [delivered.err(), ruled.err(), advanced.err(), recovered.err(), saved.err(), deleted.err()]
+            [
+                delivered.err(),
+                ruled.err(),
+                advanced.err(),
+                recovered.err(),
+                saved.err(),
+                deleted.err(),
+                lapsed.err(),
+                watched.err(),
+            ]
         };
         let (crawl, others) = futures::join!(crawl, others);
         crawl.into_iter().chain(others).flatten().collect()

@@ -1,6 +1,8 @@
 //! A seller's records, read together because most decisions need all of them.
 
-use crawler_domain::{Schedule, Seller, SellerActivity, SellerId, Subject, Time};
+use std::collections::BTreeSet;
+
+use crawler_domain::{Schedule, Seller, SellerActivity, SellerId, SellerStatus, Subject, Time};
 use crawler_store::{Reader, Reads, Restoration, ReviewTotals, Stored, Transaction};
 
 use crate::{EngineError, error::Result, products::load_catalogue};
@@ -67,6 +69,15 @@ impl SellerRecords {
         self.activity.note_catalogue(&catalogue);
         Ok(())
     }
+}
+
+pub(crate) async fn inactive_sellers(store: &Reader) -> Result<BTreeSet<SellerId>> {
+    let sellers = store.sellers().all().await?;
+    Ok(sellers
+        .iter()
+        .filter(|seller| seller.status == SellerStatus::Inactive)
+        .map(|seller| seller.id.clone())
+        .collect())
 }
 
 /// What the index of sellers can be trusted with.

@@ -35,7 +35,7 @@ pub(crate) struct Background {
 
 impl Background {
     pub(crate) async fn run(&self, stop: &CancellationToken) {
-        let Relay { scheduler, deliverer, jobs, janitor } = &self.relay;
+        let Relay { scheduler, deliverer, jobs, janitor, orders } = &self.relay;
         let deadline = &Deadline::OnStop(stop.clone());
         let running_low = Notify::new();
         let release = async {
@@ -53,6 +53,8 @@ impl Background {
             every(TICK * 3, stop, "starting sweeps", || scheduler.reviews.start_due_sweeps(deadline)),
             every(TICK * 4, stop, "recovering leases", || scheduler.leases.recover_expired()),
             every(TICK * 4, stop, "advancing jobs", || jobs.advance_due(deadline)),
+            every(TICK * 8, stop, "ending holds", || orders.end_lapsed_holds(deadline)),
+            every(Duration::from_secs(30), stop, "watching orders", || orders.watch_orders(deadline)),
             every(TICK * 4, stop, "flushing the database", || async { self.table.flush() }),
             every(Duration::from_secs(10), stop, "saving usage", || self.save_usage()),
             every(Duration::from_secs(3600), stop, "deleting what is unused", || janitor.delete_unused(deadline)),

@@ -8,8 +8,8 @@ use std::{
 
 use crawler_domain::{DestinationKind, Usage};
 use crawler_engine::{
-    Admin, BadSetting, Checker, Clock, Context, Deliverer, Environment, Feed, Fetcher, Janitor, JobRunner, Limiter,
-    Outlets, Queries, Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
+    Admin, BadSetting, Checker, Checkout, Clock, Context, Deliverer, Environment, Feed, Fetcher, Janitor, JobRunner,
+    Limiter, OrderWatch, Outlets, Queries, Relay, Scheduler, Settings, SystemClock, Vault, Webhook, Worker,
 };
 use crawler_marketplace::HttpTransport;
 use crawler_store::{Reader, Store};
@@ -98,6 +98,7 @@ impl LocalSystem {
             ),
             jobs: JobRunner::new(context.clone()),
             janitor: Janitor::new(context.clone()),
+            orders: OrderWatch::new(context.clone()),
         };
         relay.scheduler.leases.recover_all().await?;
         let worker = Arc::new(Worker::new(context.clone(), fetcher(), archive.clone()));
@@ -129,6 +130,10 @@ impl LocalSystem {
 
     pub fn checker(&self) -> Arc<Checker> {
         self.checker.clone()
+    }
+
+    pub fn checkout(&self) -> Checkout {
+        Checkout::new(self.context.clone(), self.checker()).on_disk(self.background.table.clone())
     }
 
     pub fn feed(&self) -> Feed {

@@ -1,7 +1,7 @@
 //! The columns of an export. New ones go at the end, since programs may read them by position.
 
 use chrono::{DateTime, SecondsFormat, Utc};
-use crawler_contract::{ProductOption, StoredProduct};
+use crawler_contract::{Offer, ProductOption, StoredProduct};
 use crawler_domain::Language;
 use serde_json::{Value, json};
 
@@ -70,6 +70,22 @@ pub(crate) const OF_SIZE: &[Column] = &[
         json!(line.option.map(|option| option.stock.into()).or(line.stored.product.total_stock))
     }),
 ];
+
+/// After the size's columns too, since they came later. A row of one size has that size's stock.
+pub(crate) const OF_OFFER: &[Column] = &[
+    column("offerName", "쇼핑몰 상품명", |line| json!(offer(line).map(|offer| &offer.name))),
+    column("offerCost", "원가", |line| json!(offer(line).map(|offer| offer.cost))),
+    column("offerPrice", "쇼핑몰 판매가", |line| json!(offer(line).map(|offer| offer.price))),
+    column("offerProfit", "순이익", |line| json!(offer(line).map(|offer| offer.profit))),
+    column("offerStock", "쇼핑몰 재고", |line| {
+        json!(offer(line).map(|offer| offer.stock_of(line.option.map(|option| option.option_no))))
+    }),
+    column("offerWithheld", "판매 보류 사유", |line| json!(offer(line).map(|offer| offer.withheld))),
+];
+
+fn offer(line: Line<'_>) -> Option<&Offer> {
+    line.stored.product.offer.as_ref()
+}
 
 fn categories(line: Line<'_>) -> Value {
     let names = line.stored.product.categories.iter().map(|category| category.name.as_deref().unwrap_or_default());

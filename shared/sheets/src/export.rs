@@ -7,7 +7,7 @@ use crawler_domain::Language;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 use serde_json::{Map, Value, json};
 
-use crate::columns::{Column, Line, OF_PRODUCT, OF_SIZE};
+use crate::columns::{Column, Line, OF_OFFER, OF_PRODUCT, OF_SIZE};
 
 /// Excel's limit is 32,767 UTF-16 units, and a character may take two.
 const MAX_CELL_CHARS: usize = 16_000;
@@ -48,8 +48,10 @@ pub struct Export<W> {
 impl<W: Write> Export<W> {
     pub fn new(layout: ExportLayout, out: W) -> Self {
         let columns = match layout.rows {
-            Rows::ByProduct => OF_PRODUCT.iter().collect(),
-            Rows::BySize => OF_PRODUCT.iter().filter(|column| column.name != "options").chain(OF_SIZE).collect(),
+            Rows::ByProduct => OF_PRODUCT.iter().chain(OF_OFFER).collect(),
+            Rows::BySize => {
+                OF_PRODUCT.iter().filter(|column| column.name != "options").chain(OF_SIZE).chain(OF_OFFER).collect()
+            }
         };
         Self { layout, columns, out, sheet: Worksheet::new(), rows: 0, text_bytes: 0 }
     }

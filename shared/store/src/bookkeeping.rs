@@ -145,6 +145,10 @@ pub enum JobKind {
     Retire {
         seller_id: SellerId,
     },
+    /// Brings the offers of one seller, or of all, up to date with the selling terms.
+    ApplyTerms {
+        seller_id: Option<SellerId>,
+    },
     /// Deletes the entries that were waiting for a destination that has been removed.
     ClearOutbox(OutboxId),
     /// Writes an outbox's waiting entries again, without the expiry that format 2 gave them.

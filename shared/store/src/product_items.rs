@@ -1,6 +1,6 @@
 //! A product is three items, so that the one written on every read stays small.
 
-use crawler_domain::{CatalogueEntry, ItemNo, Lineage, Parts, SellerId};
+use crawler_domain::{CatalogueEntry, ItemNo, Lineage, Parts, Sale, SellerId, is_default};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,4 +29,15 @@ pub(crate) struct PartsItem {
 pub(crate) struct LineageItem {
     pub(crate) item_no: ItemNo,
     pub(crate) lineage: Option<Lineage>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) sale: Sale,
+    /// The edition of the selling terms that its last writer had read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) terms_edition: u64,
+}
+
+impl LineageItem {
+    pub(crate) fn unannounced(item_no: ItemNo) -> Self {
+        Self { item_no, lineage: None, sale: Sale::default(), terms_edition: 0 }
+    }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crawler_domain::DataHash;
 use derive_more::Deref;
 
+use crate::lists::ReservationLists;
 use crate::{
     StoreError,
     lists::{
@@ -50,6 +51,10 @@ impl Reader {
 
     pub fn outboxes(&self) -> OutboxLists<'_> {
         OutboxLists(self)
+    }
+
+    pub fn reservations(&self) -> ReservationLists<'_> {
+        ReservationLists(self)
     }
 
     pub fn agents(&self) -> AgentLists<'_> {

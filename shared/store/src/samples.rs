@@ -4,8 +4,9 @@
 //! the current format then needs a new format and a step in `upgrade.rs`.
 
 use crawler_domain::{
-    ApiKeys, CheckQueue, DestinationHealth, Destinations, EventSummary, LogHead, LogPage, Pool, ProductEvent,
-    ProductOutbox, Run, Schedule, SchedulerOutbox, SearchRow, Seller, SellerActivity, Usage, UserAgent, Work,
+    ApiKeys, CheckQueue, DestinationHealth, Destinations, EventSummary, FeedReaders, LogHead, LogPage, Pool,
+    ProductEvent, ProductOutbox, Reservation, Run, Schedule, SchedulerOutbox, SearchRow, Seller, SellerActivity,
+    SellingTerms, Usage, UserAgent, Work,
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -38,9 +39,9 @@ macro_rules! records {
 
 const RECORDS: &[(&str, Rewrite)] = &records!(
     ApiKeys Backfill CatalogueEvent CheckQueue DailyStats DamagedEvents DestinationHealth Destinations EntryItem EventPosition
-    EventSummary FormatMarker HistoryTerms Job LastEntry LastRefresh LineageItem ListingPageRecord LogHead LogPage LogPosition
-    LogStart PartsItem Pool ProductEvent ProductOutbox Restoration ReviewTotals RobotsFile Run RunWarnings Schedule
-    SchedulerOutbox SearchRow Seller SellerActivity SharedCheck ToldProblems Usage UserAgent Work
+    EventSummary FeedReaders FormatMarker HistoryTerms Job LastEntry LastRefresh LineageItem ListingPageRecord LogHead LogPage LogPosition
+    LogStart PartsItem Pool ProductEvent ProductOutbox Reservation Restoration ReviewTotals RobotsFile Run RunWarnings Schedule
+    SchedulerOutbox SearchRow Seller SellerActivity SellingTerms SharedCheck ToldProblems Usage UserAgent Work
 );
 
 fn samples(format: u32) -> Vec<Sample> {

@@ -1,8 +1,10 @@
 //! A product is several items. This reads them as one, and writes only those that differ.
 
+use std::sync::Arc;
+
 use crawler_domain::{
-    CatalogueEntry, EventSummary, ItemNo, Parts, Product, ProductCounts, ProductEvent, ProductState, SearchRow,
-    SellerId, TaskType, Time,
+    CatalogueEntry, EventSummary, ItemNo, Parts, Product, ProductCounts, ProductEvent, ProductState, Sale, SearchRow,
+    SellerId, SellingTerms, TaskType, Time,
 };
 
 use crate::{
@@ -14,6 +16,8 @@ use crate::{
 #[derive(Clone)]
 pub struct StoredProduct {
     pub product: Product,
+    pub sale: Sale,
+    pub terms: Arc<SellingTerms>,
     entry: Stored<EntryItem>,
     parts: Stored<PartsItem>,
     lineage: Stored<LineageItem>,
@@ -49,9 +53,14 @@ impl StoredProduct {
     }
 
     /// The product, newly discovered if it is not stored. It is a `Conflict` if a write came between the reads.
-    pub(crate) fn from_found(found: &Found, seller: &SellerId, item_no: ItemNo) -> Result<Self, StoreError> {
+    pub(crate) fn from_found(
+        found: &Found,
+        seller: &SellerId,
+        item_no: ItemNo,
+        terms: Arc<SellingTerms>,
+    ) -> Result<Self, StoreError> {
         let (id, seller_id) = ((seller.clone(), item_no), seller.clone());
-        let lineage = found.get(&item_no)?.unwrap_or_else(|| Stored::new(LineageItem { item_no, lineage: None }));
+        let lineage = found.get(&item_no)?.unwrap_or_else(|| Stored::new(LineageItem::unannounced(item_no)));
         let entry = found.get(&id)?.unwrap_or_else(|| {
             Stored::new(EntryItem { seller_id: seller.clone(), entry: CatalogueEntry::discovered(item_no), edition: 0 })
         });
@@ -64,7 +73,7 @@ impl StoredProduct {
                 is_text_counted: true,
             })
         });
-        if entry.edition != parts.edition {
+        if entry.edition != parts.edition || lineage.terms_edition > terms.edition {
             return Err(StoreError::Conflict);
         }
         let state = ProductState {
@@ -77,7 +86,30 @@ impl StoredProduct {
         };
         let product = Product::from(state);
         let counted = if entry.is_new() { ProductCounts::default() } else { product.counts() };
-        Ok(Self { product, entry, parts, lineage, counted })
+        Ok(Self { product, sale: lineage.sale.clone(), terms, entry, parts, lineage, counted })
+    }
+
+    /// The event for a change of the offer alone, if there is one.
+    pub fn review_offer(&mut self, now: Time) -> Option<ProductEvent> {
+        self.sale.review(&mut self.product, &self.terms, now)
+    }
+
+    /// Writes a change of the sale or of the terms, and says whether that made an event.
+    ///
+    /// New terms write the lineage even where the offer stays. A worker that has read the old ones then cannot commit.
+    pub fn write_sale_to(mut self, transaction: &mut Transaction, now: Time) -> bool {
+        self.product.distrust_future(now);
+        let event = self.review_offer(now);
+        let has_event = event.is_some();
+        if self.is_new() {
+            self.put_lineage(transaction);
+        } else if has_event || self.lineage.terms_edition == self.terms.edition {
+            self.write_to(transaction, event);
+        } else {
+            transaction.check(&self.entry);
+            self.put_lineage(transaction);
+        }
+        has_event
     }
 
     /// Writes what changed in a product, with the event that announces it. The relay gives that its number.
@@ -121,45 +153,60 @@ impl StoredProduct {
         }))
     }
 
-    fn write(self, transaction: &mut Transaction, event: Option<ProductEvent>, row: Option<SearchRow>) {
-        let Self { product, mut entry, mut parts, mut lineage, counted } = self;
-        transaction.count_products(&product.seller_id, product.counts() - counted);
+    fn write(mut self, transaction: &mut Transaction, mut event: Option<ProductEvent>, row: Option<SearchRow>) {
+        if let Some(event) = &mut event {
+            self.sale.announce(event, &self.product, &self.terms);
+        }
+        let lineage_changed =
+            event.is_some() || self.sale != self.lineage.sale || self.product.lineage != self.lineage.lineage;
+        let Self { product, entry, parts, counted, .. } = &mut self;
+        transaction.count_products(&product.seller_id, product.counts() - *counted);
         let parts_changed = product.parts != parts.parts || !parts.is_text_counted;
         if parts_changed {
-            count_descriptions(transaction, &parts, &product);
+            count_descriptions(transaction, parts, product);
             entry.edition = entry.edition.wrapping_add(1);
             parts.edition = entry.edition;
             parts.parts = product.parts.clone();
             parts.is_text_counted = true;
-            transaction.put(&parts);
+            transaction.put(parts);
         }
         if parts_changed || event.is_some() || entry.is_new() || product.entry != entry.entry {
             entry.entry = product.entry.clone();
-            transaction.put(&entry);
+            transaction.put(entry);
+        } else if row.is_some() || lineage_changed {
+            transaction.check(entry);
+        }
+        if let Some(event) = event {
+            self.insert_event(transaction, event);
+        }
+        if lineage_changed {
+            self.put_lineage(transaction);
         } else if row.is_some() {
-            transaction.check(&entry);
+            // The row is the owner's.
+            transaction.check(&self.lineage);
         }
         if let Some(row) = row {
             transaction.overwrite(&row);
-            // The row is the owner's, and an event's write of the lineage makes sure of that anyway.
-            if event.is_none() {
-                transaction.check(&lineage);
-            }
         }
-        if let Some(event) = event {
-            let loser = lineage.lineage.as_ref().filter(|old| !old.removed && old.seller_id != product.seller_id);
-            if let Some(loser) = loser {
-                transaction.count_products(&loser.seller_id, ProductCounts { announced: -1, unread: 1 });
-            }
-            let former_seller = loser.map(|loser| loser.seller_id.clone());
-            lineage.lineage.clone_from(&product.lineage);
-            transaction.put(&lineage);
-            let summary = EventSummary { former_seller, ..EventSummary::of(&event) };
+    }
 
-            transaction.insert(EventPosition { event: summary.clone(), number: None });
-            transaction.insert(summary);
-            transaction.insert(event);
+    fn insert_event(&self, transaction: &mut Transaction, event: ProductEvent) {
+        let loser = self.lineage.lineage.as_ref().filter(|old| !old.removed && old.seller_id != self.product.seller_id);
+        if let Some(loser) = loser {
+            transaction.count_products(&loser.seller_id, ProductCounts { announced: -1, unread: 1 });
         }
+        let former_seller = loser.map(|loser| loser.seller_id.clone());
+        let summary = EventSummary { former_seller, ..EventSummary::of(&event) };
+        transaction.insert(EventPosition { event: summary.clone(), number: None });
+        transaction.insert(summary);
+        transaction.insert(event);
+    }
+
+    fn put_lineage(self, transaction: &mut Transaction) {
+        let Self { product, sale, terms, mut lineage, .. } = self;
+        lineage.lineage.clone_from(&product.lineage);
+        (lineage.sale, lineage.terms_edition) = (sale, terms.edition);
+        transaction.put(&lineage);
     }
 }
 

@@ -68,6 +68,11 @@ impl Api {
         self.json(self.request(Method::DELETE, path)).await
     }
 
+    /// A DELETE whose reply has no body.
+    pub(crate) async fn delete_quietly(&self, path: &str) -> Result<()> {
+        self.send(self.request(Method::DELETE, path).timeout(TIMEOUT)).await.map(drop)
+    }
+
     pub(crate) async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
         self.json(self.request(Method::POST, path).json(body)).await
     }

@@ -24,6 +24,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use crawler_domain::SellerId;
 
+use crate::commands::{offers, readers, reservations};
 use crate::{
     client::Api,
     commands::{Session, agents, destinations, events, keys, products, runs, schedules, sellers, status},
@@ -107,8 +108,17 @@ enum Remote {
     Runs(runs::Args),
     /// Search, check, refresh and export products, and set their demand
     Products(products::Args),
+    /// Preview and set the rules that make offers, and override one product's
+    Offers(offers::Args),
+    /// Reserve baskets, and record their payment, purchase or cancelling
+    Reservations(reservations::Args),
+    /// List what customers have paid for, and staff must buy
+    #[command(after_help = "Example:\n  crawlctl purchases")]
+    Purchases,
     /// See what changed, pull the feed, and send events again
     Events(events::Args),
+    /// List and delete the feed's named readers
+    Readers(readers::Args),
     /// Add, filter, test and pause the places that events go to
     Destinations(destinations::Args),
     /// Show the agent pool, and block agents
@@ -156,6 +166,10 @@ async fn run_remote(command: Remote, session: &Session) -> Result<()> {
         Remote::Crawl(args) => runs::crawl(args, session).await,
         Remote::Runs(args) => runs::run(args, session).await,
         Remote::Products(args) => products::run(args, session).await,
+        Remote::Offers(args) => offers::run(args, session).await,
+        Remote::Reservations(args) => reservations::run(args, session).await,
+        Remote::Purchases => reservations::show_purchases(session).await,
+        Remote::Readers(args) => readers::run(args, session).await,
         Remote::Events(args) => events::run(args, session).await,
         Remote::Destinations(args) => destinations::run(args, session).await,
         Remote::Agents(args) => agents::run(args, session).await,

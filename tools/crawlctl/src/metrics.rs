@@ -35,6 +35,7 @@ fn render(status: &Status, destinations: &[Destination], sellers: &[Seller]) -> 
         ("open_runs", "Runs that have not ended.", status.backlog.open_runs as i64),
         ("requests_last_hour", "Requests to the marketplace in the last hour.", status.budget.used_last_hour as i64),
         ("hourly_budget", "Requests that the agents in service can send in an hour.", status.budget.per_hour as i64),
+        ("lines_to_purchase", "Paid order lines that staff have yet to buy.", status.selling.to_purchase as i64),
         ("crawl_paused", "1 while an admin has paused crawling.", status.crawl_paused.into()),
         ("pool_paused", "1 while the marketplace's answers have paused the pool.", status.pool_pause.is_some().into()),
     ] {

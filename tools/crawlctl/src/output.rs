@@ -32,8 +32,13 @@ impl Output {
 
     /// The reply for scripts, or a line for people.
     pub(crate) fn done(self, reply: &impl Serialize, line: impl AsRef<str>) -> Result<()> {
+        if self.is_json { Self::json(reply) } else { self.say(line) }
+    }
+
+    /// For people and scripts alike.
+    pub(crate) fn json(reply: &impl Serialize) -> Result<()> {
         // By way of a `Value`, which puts the keys in alphabetical order.
-        if self.is_json { print(&format!("{:#}", serde_json::to_value(reply)?)) } else { self.say(line) }
+        print(&format!("{:#}", serde_json::to_value(reply)?))
     }
 
     pub(crate) fn rows<T: Serialize>(self, items: &[T], row_of: fn(&T) -> Cells, if_empty: &str) -> Result<()> {

@@ -48,6 +48,7 @@ pub(crate) async fn serve(system: &Arc<LocalSystem>, listener: TcpListener, stop
     let state = Arc::new(AppState {
         admin: system.admin(),
         checker: system.checker(),
+        checkout: system.checkout(),
         feed: system.feed(),
         queries: system.queries(),
     });

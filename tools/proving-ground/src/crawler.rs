@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crawler_domain::Time;
 use crawler_engine::{
-    Admin, Archive, Checker, Context, Deliverer, Feed, Fetcher, Janitor, JobRunner, Limiter, Outlets, Queries, Queue,
-    Relay, Rules, Scheduler, Vault, Worker,
+    Admin, Archive, Checker, Checkout, Context, Deliverer, Feed, Fetcher, Janitor, JobRunner, Limiter, OrderWatch,
+    Outlets, Queries, Queue, Relay, Rules, Scheduler, Vault, Worker,
 };
 use crawler_marketplace::Transport;
 use crawler_store::Store;
@@ -13,6 +13,7 @@ use crawler_store::Store;
 pub struct Crawler {
     pub admin: Admin,
     pub checker: Arc<Checker>,
+    pub checkout: Checkout,
     pub feed: Feed,
     pub queries: Queries,
     pub relay: Relay,
@@ -27,6 +28,7 @@ impl Crawler {
     {
         let fetcher = || Fetcher::new(context.clone(), cloud.clone(), cloud.clone(), Vault::new([7; 32]));
         let queries = || Queries::new(&context, cloud.clone(), outlets.default_kind());
+        let checker = Arc::new(Checker::new(context.clone(), fetcher(), cloud.clone()));
         Self {
             admin: Admin::new(context.clone(), cloud.clone(), outlets.clone()),
             queries: queries(),
@@ -36,9 +38,11 @@ impl Crawler {
                 deliverer: Deliverer::new(context.clone(), outlets.clone(), queries()),
                 jobs: JobRunner::new(context.clone()),
                 janitor: Janitor::new(context.clone()),
+                orders: OrderWatch::new(context.clone()),
             },
             worker: Worker::new(context.clone(), fetcher(), cloud.clone()),
-            checker: Arc::new(Checker::new(context.clone(), fetcher(), cloud.clone())),
+            checkout: Checkout::new(context.clone(), checker.clone()),
+            checker,
             context,
         }
     }

@@ -34,6 +34,13 @@ enum Command {
         #[arg(long, default_value_t = 1)]
         seed: u64,
     },
+    /// Time baskets beside a backlog, and count the units that are sold twice with and without reservations
+    Baskets {
+        #[arg(long, default_value_t = 24)]
+        hours: u32,
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+    },
     /// Measure DynamoDB write units, and the share of the hourly budget that a backlog uses
     Units,
     /// Time a page of each API list, for each size of catalogue
@@ -51,6 +58,7 @@ fn main() -> Result<()> {
         Command::Week { products } => println!("{:#}", bench::week(products)?),
         Command::Lists { products } => println!("{:#}", bench::lists(&products)?),
         Command::Checkout { hours, seed } => println!("{:#}", bench::checkout(hours, seed)?),
+        Command::Baskets { hours, seed } => println!("{:#}", bench::baskets(hours, seed)?),
         Command::Units => println!("{:#}", bench::units()?),
     }
     Ok(())

@@ -19,6 +19,8 @@ pub enum Sabotage {
     Numbering,
     /// A price is measured against the one before it.
     SettledPrice,
+    /// A product forgets the units that baskets have reserved.
+    Reservations,
 }
 
 impl Sabotage {
@@ -43,6 +45,7 @@ impl Sabotage {
                 Self::Numbering if is_unnumbered && fastrand::u8(..5) == 0 => put.index_key = None,
                 Self::Unlisting => edit_catalogue_entry(put, forget_absence),
                 Self::SettledPrice => edit_record(put, settle_at_once),
+                Self::Reservations => edit_record(put, forget_reserved_units),
                 Self::Ownership => {
                     edit_catalogue_entry(put, believe_failed_detail);
                     edit_record(put, keep_contradicted_detail);
@@ -64,6 +67,12 @@ fn settle_at_once(record: &mut Value) {
     let stored = record.pointer("/parts/listing/value/price").cloned();
     if let Some((stored, settled)) = stored.zip(record.pointer_mut("/parts/price/believed/price")) {
         *settled = stored;
+    }
+}
+
+fn forget_reserved_units(record: &mut Value) {
+    if let Some(units) = record.pointer_mut("/sale/reserved") {
+        *units = json!([]);
     }
 }
 

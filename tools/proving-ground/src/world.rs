@@ -8,8 +8,8 @@ use crawler_api::AppState;
 use crawler_contract::DestinationLag;
 use crawler_domain::{DestinationKind, Filter, RunId, SellerId, Time};
 use crawler_engine::{
-    Address, Admin, Clock, Context, Environment, Feed, Fetcher, NewDestination, Outlets, Queries, RunReport,
-    SellerChanges, Settings, Start, Vault,
+    Address, Admin, Checker, Checkout, Clock, Context, Environment, Feed, Fetcher, NewDestination, Outlets, Queries,
+    RunReport, SellerChanges, Settings, Start, Vault,
 };
 use crawler_simulator::Market;
 use crawler_store::{Key, Order, Query, Source, Store, Table};
@@ -76,9 +76,16 @@ impl World {
         AppState {
             admin: Admin::new(context.clone(), self.cloud.clone(), self.outlets.clone()),
             checker: self.crawler.checker.clone(),
+            checkout: self.another_checkout(),
             feed: Feed::new(context.clone()),
             queries: Queries::new(context, self.cloud.clone(), self.outlets.default_kind()),
         }
+    }
+
+    /// As another instance of the API has it: the two share nothing but the table and the limiter.
+    pub fn another_checkout(&self) -> Checkout {
+        let context = &self.crawler.context;
+        Checkout::new(context.clone(), Arc::new(Checker::new(context.clone(), self.fetcher(), self.cloud.clone())))
     }
 
     /// A fetcher of its own, on the same pool and marketplace as the worker's.
@@ -215,6 +222,7 @@ impl World {
         let is_at_rest = async || {
             Ok(store.runs().unsettled().await?.is_empty()
                 && self.is_all_delivered().await?
+                && store.reservations().due_holds(self.crawler.now(), 1).await?.is_empty()
                 && store.due().jobs(Time::MAX_UTC, 1).await?.is_empty()
                 && store.due().rule_changes(Time::MAX_UTC, 1).await?.is_empty())
         };

@@ -264,6 +264,12 @@ impl Product {
         Some(self.record(ProductEvent { id, version, reason: EventReason::Resync, ..event }))
     }
 
+    /// An update for something that receivers hold beside the product's own fields. The caller adds the changes.
+    pub(crate) fn announce_outside_change(&mut self, now: Time) -> Option<ProductEvent> {
+        let event = self.next_event(ProductEventType::Updated, now)?;
+        Some(self.record(event))
+    }
+
     /// The product as it stands, at its current version, for a destination that starts with the catalogue.
     pub fn introduce(&self, id: EventId, now: Time) -> Option<ProductEvent> {
         let version = self.own_lineage().filter(|lineage| !lineage.removed)?.version;
@@ -351,6 +357,8 @@ impl Product {
         let fits = |&selling: &Won| !PriceGuard::default().is_steep(held.listing.price, selling);
         self.0.parts.set_prices(held.listing, held.selling_price.filter(fits));
         self.0.parts.price = PriceState::believing(held.listing.price, now);
+        // A moved item's prices are measured against the lineage's until it is announced, which may take another listing.
+        self.0.lineage.iter_mut().for_each(|lineage| lineage.settled_price = Some(held.listing.price));
         self.0.entry.accept_held_price();
         self.announce(before, now)
     }
@@ -494,6 +502,7 @@ impl Product {
             settled_price: None,
             previous_price: None,
             product: self.snapshot()?,
+            offer: None,
         })
     }
 
@@ -512,7 +521,7 @@ impl Product {
         event
     }
 
-    pub(super) fn own_lineage(&self) -> Option<&Lineage> {
+    pub(crate) fn own_lineage(&self) -> Option<&Lineage> {
         self.lineage.as_ref().filter(|lineage| lineage.seller_id == self.seller_id)
     }
 }

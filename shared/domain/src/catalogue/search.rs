@@ -115,6 +115,11 @@ pub struct ProductFilter {
 }
 
 impl ProductFilter {
+    pub fn unremoved() -> Self {
+        let text = SearchText::Words { words: Vec::new(), item: None };
+        Self { text, seller_id: None, brand: None, sold_out: None, prices: 0..=u64::MAX, removed: false }
+    }
+
     pub fn finds(&self, row: &SearchRow) -> bool {
         // Whoever has a product's number or link wants to know what became of it.
         (self.removed == row.removed || (row.removed && self.text.names(row.item_no)))

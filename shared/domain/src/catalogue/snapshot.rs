@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Detail, ItemNo, Listing, ProductId, ProductOption, SellerId, UnlistedReason, stored::is_default};
+use crate::{Detail, ItemNo, Listing, ProductId, ProductOption, SellerId, UnlistedReason, Won, stored::is_default};
 
 /// A whole product at one moment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +38,13 @@ impl Snapshot {
             self.options.iter().all(|option| option.stock == 0)
         };
         by_stock || self.kept_sold_out
+    }
+
+    /// With a price that is newer than the listing's.
+    #[must_use]
+    pub fn priced_at(mut self, price: Won) -> Self {
+        self.listing.price = price;
+        self
     }
 
     /// The options' sum, or the detail's figure if there are none.

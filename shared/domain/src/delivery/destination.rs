@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
+use crate::stored::is_default;
 use crate::{
     EntryContent, EventSummary, Filter, IllegalTransition, InvalidValue, Language, Micros, Obstacle, OutboxId, Rule,
     Time, error::unknown_type, ids::checked_name,
@@ -144,7 +145,7 @@ pub struct Destination {
     pub target: Target,
     pub filter: Filter,
     /// Of a chat's messages.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub language: Language,
     /// Oldest first, each with the number of the last event that it applies to.
     #[serde(default)]

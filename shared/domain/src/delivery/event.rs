@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay, serde_as};
 use strum::{EnumString, VariantArray};
 
-use crate::{Change, EventId, InvalidValue, Micros, Snapshot, Time, Won, error::unknown_type, stored::is_default};
+use crate::{
+    Change, EventId, InvalidValue, Micros, Offer, Snapshot, Time, Won, error::unknown_type, stored::is_default,
+};
 
 #[derive(
     Clone,
@@ -67,20 +69,25 @@ pub struct ProductEvent {
     #[serde(skip_serializing_if = "is_default")]
     pub previous_price: Option<Won>,
     pub product: Snapshot,
+    /// Nothing, without offer rules.
+    #[serde(skip_serializing_if = "is_default")]
+    pub offer: Option<Offer>,
 }
 
 impl ProductEvent {
     /// The price that receivers had and the one that it gives them, if those differ.
     pub fn price_move(&self) -> Option<(u64, u64)> {
-        let changed =
-            self.changes.iter().find(|change| change.field == "price").and_then(|change| change.from.as_u64());
-        let (from, to) = (changed.or(self.previous_price.map(Won::get))?, self.product.listing.price.get());
+        let (from, to) = match self.changes.iter().find(|change| change.field == "price") {
+            Some(change) => (change.from.as_u64()?, change.to.as_u64()?),
+            None => (self.previous_price?.get(), self.product.listing.price.get()),
+        };
         (from != to).then_some((from, to))
     }
 
     /// This event as the removal of the product that `before` showed under its former seller.
     #[must_use]
     pub fn into_departure(self, before: Self) -> Self {
-        Self { kind: ProductEventType::Removed, reason: EventReason::Gone, product: before.product, ..self }
+        let (product, offer) = (before.product, before.offer.map(Offer::removed));
+        Self { kind: ProductEventType::Removed, reason: EventReason::Gone, product, offer, ..self }
     }
 }

@@ -82,7 +82,10 @@ impl Filter {
     /// removal. Told nothing, its receiver would sell the product for ever.
     pub fn loses(&self, event: &EventSummary) -> bool {
         let has_left = event.former_seller.as_ref().is_some_and(|former| self.follows(former));
-        let hears_of_removals = self.topics.as_ref().is_none_or(|topics| topics.contains(&Topic::Removed));
+        let hears_of_removals = self
+            .topics
+            .as_ref()
+            .is_none_or(|topics| topics.contains(&Topic::Removed) || topics.contains(&Topic::Offer));
         has_left && hears_of_removals && !self.follows(&event.seller_id)
     }
 

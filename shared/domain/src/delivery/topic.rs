@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 use strum::{EnumString, VariantArray};
 
-use crate::{Change, InvalidValue, ProductEvent, ProductEventType, Rule};
+use crate::{Change, InvalidValue, Offer, ProductEvent, ProductEventType, Rule};
 
 #[derive(
     Clone,
@@ -31,6 +31,7 @@ pub enum Topic {
     SoldOut,
     Restocked,
     Content,
+    Offer,
     /// A person is needed. No product event has this topic.
     Problem,
 }
@@ -41,6 +42,11 @@ fn unknown_topic(_: &str) -> InvalidValue {
 
 impl Topic {
     pub fn of_event(event: &ProductEvent) -> BTreeSet<Self> {
+        let offer_comes_or_goes = event.kind != ProductEventType::Updated && event.offer.is_some();
+        Self::of_kind_and_changes(event).into_iter().chain(offer_comes_or_goes.then_some(Self::Offer)).collect()
+    }
+
+    fn of_kind_and_changes(event: &ProductEvent) -> BTreeSet<Self> {
         match event.kind {
             ProductEventType::Created => match event.price_move() {
                 Some((from, to)) if to < from => [Self::Created, Self::Price, Self::PriceDrop].into(),
@@ -68,6 +74,7 @@ impl Topic {
             "listed" => &[Self::Stock, Self::Restocked, Self::Created],
             "totalStock" | "unlistedReason" => &[Self::Stock],
             field if field.starts_with("options.") && is_stock(field) => &[Self::Stock],
+            field if field.starts_with(Offer::FIELD) => &[Self::Offer],
             _ => &[Self::Content],
         }
     }

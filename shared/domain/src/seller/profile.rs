@@ -83,6 +83,9 @@ pub struct SellerState {
     #[serde(rename = "sweepMinutes", default)]
     pub sweep: SweepInterval,
     pub price_guard: Option<PriceGuard>,
+    /// While it has none, the guard that it had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    former_price_guard: Option<PriceGuard>,
     pub status: SellerStatus,
     /// The products that it has to follow, read whole or not, as of its last run.
     pub total_product_count: u32,
@@ -117,6 +120,7 @@ impl Seller {
             daily_requests: None,
             sweep: SweepInterval::DEFAULT,
             price_guard: Some(PriceGuard::default()),
+            former_price_guard: None,
             status: SellerStatus::Active,
             total_product_count: 0,
             created_at: now,
@@ -153,7 +157,13 @@ impl Seller {
         Ok(())
     }
 
+    /// Its guard, or the one that it gets back if that is switched on again.
+    pub fn last_price_guard(&self) -> PriceGuard {
+        self.price_guard.or(self.former_price_guard).unwrap_or_default()
+    }
+
     pub fn guard_prices(&mut self, guard: Option<PriceGuard>, now: Time) {
+        self.0.former_price_guard = guard.is_none().then(|| self.last_price_guard());
         self.0.price_guard = guard;
         self.0.updated_at = now;
     }

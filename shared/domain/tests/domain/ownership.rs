@@ -55,3 +55,15 @@ fn an_item_is_not_handed_over_with_a_price_older_than_the_one_that_receivers_hav
     assert_eq!(see_options(&mut owner, &stocked(&[1, 0]), 12).event, None);
     assert_eq!(see_listing(&mut owner, &priced(51_000), 20).event.unwrap().product.listing.price, won(51_000));
 }
+
+#[test]
+fn a_confirmed_price_of_a_moved_item_is_not_held_again() {
+    let mut owner = after(&a_product(), &an_unread_product("rival", None));
+    let steep = priced(9_500);
+    let guarded = |second| ListingContext { price_guard: Some(PriceGuard::default()), ..listing_at(second) };
+    owner.observe_listing(&steep, hash_of(&steep), &guarded(10));
+    assert_eq!(owner.confirm_price(at(11), at(11)), Ok(None));
+
+    owner.observe_listing(&steep, hash_of(&steep), &guarded(20));
+    assert_eq!(owner.parts.price.held(), None);
+}

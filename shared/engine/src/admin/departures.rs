@@ -3,6 +3,7 @@
 use crawler_domain::{IllegalTransition, Obstacle, Schedule, ScheduleStatus, SchedulerOutbox, SellerId, SellerStatus};
 use crawler_store::{Job, JobKind, Transaction};
 
+use super::offers::note_seller_status;
 use crate::{
     Context, JobRunner,
     error::{Result, retrying},
@@ -42,6 +43,8 @@ impl DepartureCommands {
             activity.ask_for_review();
             transaction.put(&seller);
             transaction.put(&activity);
+            // The removals bring the offers up to date.
+            note_seller_status(store, &mut transaction, id, Some(seller.status)).await?;
             self.jobs.start_with(transaction, JobKind::Retire { seller_id: id.clone() }).await
         })
         .await
@@ -70,6 +73,7 @@ impl DepartureCommands {
             ReviewState::load(store).await?.add_planned(&mut transaction, activity.planned_requests, 0);
             transaction.delete(&seller);
             transaction.delete(&activity);
+            note_seller_status(store, &mut transaction, id, None).await?;
             self.jobs.start_with(transaction, JobKind::Retire { seller_id: id.clone() }).await.map(drop)
         })
         .await

@@ -6,12 +6,14 @@ mod destinations;
 mod events;
 mod holds;
 mod keys;
+mod offers;
 mod runs;
 mod sellers;
 mod switches;
 
 use std::sync::Arc;
 
+use self::offers::OfferCommands;
 use self::{
     demand::DemandCommands, departures::DepartureCommands, destinations::DestinationCommands, events::EventCommands,
     holds::HoldCommands, keys::KeyCommands, runs::RunCommands, sellers::SellerCommands, switches::Switches,
@@ -32,6 +34,7 @@ pub struct Admin {
     pub destinations: DestinationCommands,
     pub holds: HoldCommands,
     pub demand: DemandCommands,
+    pub offers: OfferCommands,
     pub switches: Switches,
 }
 
@@ -39,7 +42,11 @@ impl Admin {
     pub fn new(context: Context, limiter: Arc<dyn Limiter>, outlets: Outlets) -> Self {
         let starter = RunStarter::new(context.clone());
         Self {
-            sellers: SellerCommands { context: context.clone(), starter: starter.clone() },
+            sellers: SellerCommands {
+                context: context.clone(),
+                starter: starter.clone(),
+                jobs: JobRunner::new(context.clone()),
+            },
             departures: DepartureCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
             keys: KeyCommands { context: context.clone() },
             runs: RunCommands { context: context.clone(), starter },
@@ -51,6 +58,7 @@ impl Admin {
             },
             holds: HoldCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
             demand: DemandCommands { store: context.store.clone() },
+            offers: OfferCommands { context: context.clone(), jobs: JobRunner::new(context.clone()) },
             switches: Switches { context, limiter },
         }
     }

@@ -36,7 +36,7 @@ impl RunCommands {
     /// Reads one product's detail and options ahead of the backlog, as a run of its own. One that is under way is returned.
     pub async fn refresh_product(&self, item: ItemNo) -> Result<RunId> {
         let store = &self.context.store;
-        let product = load_product(store, item).await?;
+        let product = load_product(store, item).await?.product;
         if !product.entry.is_followed() {
             let reason = Obstacle::ProductRemoved;
             return Err(IllegalTransition::new("refresh the product", reason).into());

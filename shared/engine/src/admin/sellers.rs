@@ -5,8 +5,10 @@ use crawler_domain::{
     RuleName, Schedule, ScheduleEvent, ScheduleStatus, SchedulerOutbox, Seller, SellerActivity, SellerId, SellerName,
     SellerStatus, Subject, SweepInterval, Time,
 };
-use crawler_store::{MayConflict, Stored, Transaction};
+use crawler_store::{JobKind, MayConflict, Stored, Transaction};
 
+use super::offers::note_seller_status;
+use crate::jobs::JobRunner;
 use crate::{
     Context, EngineError, RunStarter,
     error::{Result, retrying},
@@ -50,8 +52,7 @@ impl SellerChanges {
             seller.rename(name.clone(), now);
         }
         if let Some(changes) = self.price_guard {
-            let guard =
-                changes.map(|changes| changes.applied_to(seller.price_guard.unwrap_or_default())).transpose()?;
+            let guard = changes.map(|changes| changes.applied_to(seller.last_price_guard())).transpose()?;
             seller.guard_prices(guard, now);
         }
         let terms = CrawlTerms {
@@ -69,6 +70,7 @@ impl SellerChanges {
 pub struct SellerCommands {
     pub(super) context: Context,
     pub(super) starter: RunStarter,
+    pub(super) jobs: JobRunner,
 }
 
 impl SellerCommands {
@@ -126,7 +128,12 @@ impl SellerCommands {
                     None => transaction.check(&schedule),
                 }
             }
-            self.context.store.commit(transaction).await?;
+            let store = &self.context.store;
+            if changes.status.is_some() && note_seller_status(store, &mut transaction, id, changes.status).await? {
+                self.jobs.start_with(transaction, JobKind::ApplyTerms { seller_id: Some(id.clone()) }).await?;
+            } else {
+                store.commit(transaction).await?;
+            }
             Ok(())
         })
         .await

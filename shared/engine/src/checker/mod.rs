@@ -11,7 +11,7 @@ use crawler_domain::{
     CheckReason, CheckResult, InvalidValue, ItemNo, Product, Rule, Seller, SellerActivity, SellerStatus, Subject, Time,
     Won, is_in_future,
 };
-use crawler_store::{Reads, SharedCheck, Stored};
+use crawler_store::{Reads, SharedCheck, Stored, StoredProduct};
 use tokio::sync::Mutex;
 
 use self::{claim::Claim, live_read::LiveRead};
@@ -62,8 +62,9 @@ impl Checker {
     pub async fn check(&self, item: ItemNo, mut terms: CheckTerms) -> Result<Check> {
         let store = &self.context.store;
         let asked_at = self.context.now();
-        let mut product = load_product(store, item).await?;
-        product.distrust_future(self.context.now());
+        let mut stored = load_product(store, item).await?;
+        stored.product.distrust_future(self.context.now());
+        let product = &stored.product;
         let id = product.seller_id.clone();
         let found = store
             .fetch(Reads::default().and::<Seller>(&id).and::<SellerActivity>(&id).and::<SharedCheck>(&item))
@@ -80,34 +81,34 @@ impl Checker {
         let last_answer =
             found.get::<SharedCheck>(&item)?.filter(|last| last.result.as_ref().is_some_and(CheckResult::is_answer));
         let since = last_answer.iter().map(|last| last.ends_at).fold(asked_at - terms.max_age, Time::max);
-        let stored = CheckResult::from_stored(&product, listing_read_at, since);
-        let result = match (&seller, stored) {
+        let recent = CheckResult::from_stored(product, listing_read_at, since);
+        let result = match (&seller, recent) {
             _ if product.lineage.is_none() => return Err(EngineError::not_found(Subject::FullyReadProduct, item)),
             _ if !product.is_announced() => CheckReason::Removed.because("it has been removed"),
-            (Some(seller), stored) if seller.status == SellerStatus::Active => match stored {
+            (Some(seller), recent) if seller.status == SellerStatus::Active => match recent {
                 _ if product.entry.is_rise_held() => CheckResult::of_held_rise(),
                 Some(result) if !terms.max_age.is_zero() => result,
-                _ => Box::pin(self.read_in_time(&mut product, seller, terms, asked_at)).await,
+                _ => Box::pin(self.read_in_time(&mut stored, seller, terms, asked_at)).await,
             },
             _ => CheckReason::SellerInactive.because("its seller is not active, so nothing is read"),
         };
-        self.view(&product, seller.as_ref(), result, listing_read_at)
+        self.view(stored, seller.as_ref(), result, listing_read_at)
             .ok_or_else(|| EngineError::not_found(Subject::Product, item))
     }
 
-    /// Leaves `product` as it is after the read.
+    /// Leaves `stored` as it is after the read.
     async fn read_in_time(
         &self,
-        product: &mut Product,
+        stored: &mut StoredProduct,
         seller: &Seller,
         terms: CheckTerms,
         asked_at: Time,
     ) -> CheckResult {
         let time_left = asked_at + terms.timeout + TIME_TO_COMMIT - self.context.now();
         let read = async {
-            let result = self.share_or_read(product, seller, terms, asked_at).await?;
-            *product = self.context.store.products().one(&seller.id, product.entry.item_no).await?.product;
-            product.distrust_future(self.context.now());
+            let result = self.share_or_read(&stored.product, seller, terms, asked_at).await?;
+            *stored = self.context.store.products().one(&seller.id, stored.product.entry.item_no).await?;
+            stored.product.distrust_future(self.context.now());
             Ok::<_, EngineError>(result)
         };
         match tokio::time::timeout(as_duration(time_left), read).await {
@@ -154,11 +155,12 @@ impl Checker {
 
     fn view(
         &self,
-        product: &Product,
+        stored: StoredProduct,
         seller: Option<&Seller>,
         result: CheckResult,
         listing_read_at: Option<Time>,
     ) -> Option<Check> {
+        let StoredProduct { ref product, mut sale, terms, .. } = stored;
         let snapshot = product.snapshot()?;
         let (settled, guard) = (product.settled_price(listing_read_at), seller.and_then(|seller| seller.price_guard));
         let result = result.in_view_of(product, settled, guard);
@@ -170,6 +172,12 @@ impl Checker {
             }
         };
         let (reason, message) = cause.unzip();
+        sale.release(product, self.context.now());
+        let offer = if product.is_announced() {
+            sale.offer_under(&terms, &snapshot.clone().priced_at(quote.price))
+        } else {
+            sale.offer.clone()
+        };
         Some(Check {
             item_no: snapshot.item_no.get(),
             availability: result.availability(&snapshot),
@@ -179,6 +187,7 @@ impl Checker {
             market_price,
             total_stock: snapshot.total_stock(),
             options: snapshot.options.into_iter().map(present::option).collect(),
+            offer,
             checked_at,
             age_seconds: checked_at.map(|at| (self.context.now() - at).num_seconds().max(0)),
             reason,

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crawler_domain::{
-    Destination, Destinations, EntryContent, EventId, EventSummary, ItemNo, OutboxId, ProductOutbox, SellerId,
+    Destination, Destinations, EntryContent, EventId, EventSummary, ItemNo, OutboxId, ProductEvent, ProductOutbox,
+    SellerId,
 };
 use crawler_store::{
     CatalogueEvent, CataloguePosition, LastEntry, LogPosition, MAX_ACTIONS, PageRequest, Stored, Transaction,
@@ -143,7 +144,8 @@ impl<'a> FanOut<'a> {
         let mut events = Vec::new();
         for stored in products.load(&seller, &page.items).await? {
             let id = EventId::derive(format_args!("{:?}/{seller}/{}", self.outbox, stored.product.entry.item_no));
-            events.extend(stored.product.introduce(id, self.context.now()));
+            let event = stored.product.introduce(id, self.context.now());
+            events.extend(event.map(|event| ProductEvent { offer: stored.sale.offer.clone(), ..event }));
         }
         let summaries: Vec<_> =
             events.iter().map(|event| (EntryContent::Introduction, EventSummary::of(event))).collect();

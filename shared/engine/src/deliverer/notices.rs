@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
-use crawler_contract::{NoticeType, Problem, ProblemNotice};
+use crawler_contract::{NoticeType, Problem, ProblemDetails, ProblemNotice};
 use crawler_domain::{Destination, DestinationKind, EventId, Readiness, Time};
 use crawler_store::{Stored, ToldProblems};
 use serde_json::json;
@@ -90,7 +90,8 @@ fn news(destination: &Destination, known: &[Problem], open: &[Problem], timestam
         seller.is_none_or(|seller| filter.follows(&seller)) && problem.destination != Some(name.to_string())
     };
     let is_among = |problems: &[Problem], problem| problems.iter().any(|other| is_same(other, problem));
-    let raised = open.iter().filter(concerns_it).filter(|problem| !is_among(known, problem));
+    let raised =
+        open.iter().filter(concerns_it).filter(|problem| !is_among(known, problem) || has_grown(known, problem));
     let ended = known.iter().filter(|problem| !is_among(open, problem));
     let notice = |(kind, problem): (NoticeType, &Problem)| ProblemNotice {
         id: EventId::derive(format_args!("{name}/{timestamp}/{}", json!(problem))).to_string(),
@@ -119,5 +120,21 @@ async fn send_first(sender: &Sender<'_>, turn: &Turn, notices: &[ProblemNotice])
 
 /// A problem whose figures move is still the same one.
 fn is_same(a: &Problem, b: &Problem) -> bool {
-    (a.kind, &a.seller_id, &a.destination) == (b.kind, &b.seller_id, &b.destination)
+    let has_same_subject = match (&a.details, &b.details) {
+        (
+            Some(ProblemDetails::SilentReader { reader: a, .. }),
+            Some(ProblemDetails::SilentReader { reader: b, .. }),
+        ) => a == b,
+        _ => (&a.seller_id, &a.destination) == (&b.seller_id, &b.destination),
+    };
+    a.kind == b.kind && has_same_subject
+}
+
+/// Each order that comes to be at risk needs a person, even while another still does.
+fn has_grown(known: &[Problem], problem: &Problem) -> bool {
+    let Some(ProblemDetails::OrderAtRisk { count, item_nos }) = &problem.details else { return false };
+    known.iter().any(|told| {
+        matches!(&told.details, Some(ProblemDetails::OrderAtRisk { count: told_count, item_nos: told_items })
+            if count > told_count || item_nos.iter().any(|item| !told_items.contains(item)))
+    })
 }

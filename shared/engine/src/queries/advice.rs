@@ -24,6 +24,8 @@ pub(super) fn severity(kind: ProblemKind) -> Severity {
         | ProblemKind::StaleSeller
         | ProblemKind::StorageTrouble
         | ProblemKind::SellerAway
+        | ProblemKind::OrderAtRisk
+        | ProblemKind::SilentReader
         | ProblemKind::UnwatchedProducts => Severity::Critical,
     }
 }
@@ -93,6 +95,14 @@ pub(super) fn advice(kind: ProblemKind, details: &ProblemDetails) -> &'static st
         }
         ProblemKind::StorageTrouble => {
             "Changes may go unnoticed. If the disk is full, free some space; if the database is damaged, restore a backup."
+        }
+        ProblemKind::OrderAtRisk => {
+            "A customer has paid for something that may no longer be had, or only at a loss. Buy it elsewhere and mark it \
+             as purchased, or refund the customer and cancel the order."
+        }
+        ProblemKind::SilentReader => {
+            "That shop is missing changes, and may sell what is gone. Start its reader again, or delete the reader if it is \
+             no longer used."
         }
         ProblemKind::Restored => {
             "Your shop may hold changes that the restored data knows nothing of. A resync announces every product as it \

@@ -149,30 +149,39 @@ impl Forecast {
     }
 
     fn waiting(&self, open: &OpenRun) -> Option<Waiting> {
-        let waiting = |reason, message: String, next_try_at| {
-            Some(Waiting { reason, message, advice: while_waiting(reason, &self.pool).to_owned(), next_try_at })
+        let waiting = |reason, what: &str, cause: Option<String>, next_try_at| {
+            let message = cause.as_ref().map_or_else(|| what.to_owned(), |cause| format!("{what}: {cause}"));
+            Some(Waiting { reason, message, advice: while_waiting(reason, &self.pool).to_owned(), cause, next_try_at })
         };
         let unfinished = usize::try_from(open.run.tally.unfinished()).ok().filter(|&tasks| tasks > 0)?;
         if self.pool.paused_by_admin {
-            return waiting(WaitReason::Paused, "An admin has paused crawling".to_owned(), None);
+            return waiting(WaitReason::Paused, "An admin has paused crawling", None, None);
         }
         if let Some(pause) = &self.pool.pause {
-            let message = format!("Requests are paused: {}", pause.cause);
-            return waiting(WaitReason::Marketplace, message, Some(pause.until.max(self.now)));
+            return waiting(
+                WaitReason::Marketplace,
+                "Requests are paused",
+                Some(pause.cause.clone()),
+                Some(pause.until.max(self.now)),
+            );
         }
         if self.capacity.as_ref().is_some_and(|capacity| capacity.per_second == 0.0) {
-            return waiting(WaitReason::Agents, "Every agent is suspended or blocked".to_owned(), None);
+            return waiting(WaitReason::Agents, "Every agent is suspended or blocked", None, None);
         }
         if let Some(first) = self.retries_of(open).next()
             && self.retries_of(open).count() >= unfinished.min(MAX_RETRIES_READ)
         {
-            let message = format!("The last try failed: {}", first.error.as_deref().unwrap_or_default());
-            return waiting(WaitReason::Retry, message, Some(first.review_at.max(self.now)));
+            return waiting(
+                WaitReason::Retry,
+                "The last try failed",
+                first.error.clone(),
+                Some(first.review_at.max(self.now)),
+            );
         }
         let Capacity { hour, per_second } =
             self.capacity.as_ref().filter(|capacity| capacity.hour.available(open.class()) == 0)?;
         let next_try_at = hour.time_for(open.class(), 1, *per_second, self.now);
-        waiting(WaitReason::Budget, "Its share of this hour's requests is spent".to_owned(), Some(next_try_at))
+        waiting(WaitReason::Budget, "Its share of this hour's requests is spent", None, Some(next_try_at))
     }
 
     fn retries_of(&self, open: &OpenRun) -> impl Iterator<Item = &Stored<Work>> {

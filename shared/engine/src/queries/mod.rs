@@ -9,8 +9,11 @@ mod events;
 mod forecast;
 mod holds;
 mod keys;
+mod offers;
+mod orders;
 mod problems;
 mod products;
+mod readers;
 mod runs;
 mod seller_problems;
 mod sellers;
@@ -21,6 +24,9 @@ use std::sync::Arc;
 
 use crawler_domain::DestinationKind;
 
+use self::offers::OfferQueries;
+use self::orders::OrderQueries;
+use self::readers::ReaderQueries;
 pub(crate) use self::seller_problems::seller_problems;
 use self::{
     agents::AgentQueries, destinations::DestinationQueries, events::EventQueries, forecast::Forecaster,
@@ -38,6 +44,9 @@ pub struct Queries {
     pub destinations: DestinationQueries,
     pub agents: AgentQueries,
     pub keys: KeyQueries,
+    pub offers: OfferQueries,
+    pub orders: OrderQueries,
+    pub readers: ReaderQueries,
     pub status: StatusQueries,
 }
 
@@ -50,6 +59,8 @@ impl Queries {
         let agents = AgentReports::new(store.clone(), limiter.clone());
         let forecaster = Forecaster { store: store.clone(), clock: clock.clone(), settings: settings.clone(), limiter };
         let destinations = DestinationQueries { store: store.clone(), clock: clock.clone(), default_kind };
+        let orders = OrderQueries { store: store.clone(), clock: clock.clone() };
+        let readers = ReaderQueries { store: store.clone(), clock: clock.clone() };
         Self {
             sellers: SellerQueries { store: store.clone(), forecaster: forecaster.clone(), clock: clock.clone() },
             runs: RunQueries { store: store.clone(), forecaster: forecaster.clone(), clock: clock.clone() },
@@ -59,7 +70,20 @@ impl Queries {
             destinations: destinations.clone(),
             keys: KeyQueries { store: store.clone() },
             agents: AgentQueries { reports: agents.clone(), clock: clock.clone() },
-            status: StatusQueries { store, clock, agents, settings, forecaster, destinations, disk: None },
+            offers: OfferQueries { store: store.clone() },
+            orders: orders.clone(),
+            readers: readers.clone(),
+            status: StatusQueries {
+                store,
+                clock,
+                agents,
+                settings,
+                forecaster,
+                destinations,
+                orders,
+                readers,
+                disk: None,
+            },
         }
     }
 

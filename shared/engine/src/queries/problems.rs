@@ -1,8 +1,10 @@
 //! Finds what needs a person. Problems are worked out from the state whenever someone asks, so none can outlast its cause.
 //! `docs/runbook.md` has an entry for each kind.
 
+use std::collections::BTreeSet;
+
 use chrono::TimeDelta;
-use crawler_contract::{Destination, DestinationStatus, Problem, ProblemDetails};
+use crawler_contract::{Destination, DestinationStatus, FeedReader, Problem, ProblemDetails, Purchase};
 use crawler_domain::{DestinationName, Pause, Pool, PoolStats, Time, Topic, Usage};
 use crawler_store::{DamagedEvents, Reader};
 
@@ -15,6 +17,7 @@ use crate::{
 
 const LONG_PAUSE: TimeDelta = TimeDelta::minutes(15);
 const LONG_SILENCE: TimeDelta = TimeDelta::minutes(5);
+const MAX_ITEMS_NAMED: usize = 5;
 /// After a request has timed out, any other has this long to show that it was only that one.
 const TIME_TO_ANSWER: TimeDelta = TimeDelta::seconds(3);
 
@@ -26,6 +29,8 @@ pub(super) struct Situation<'a> {
     pub(super) limiter_failure: Option<ServiceError>,
     pub(super) daily_capacity: u64,
     pub(super) destinations: &'a [Destination],
+    pub(super) purchases: &'a [Purchase],
+    pub(super) readers: &'a [FeedReader],
     pub(super) now: Time,
 }
 
@@ -48,6 +53,7 @@ pub(super) async fn find_problems(store: &Reader, situation: &Situation<'_>) -> 
 
     let PoolStats { available, suspended, blocked, .. } = situation.agents;
     let of_system = [
+        of_purchases(situation.purchases),
         match &situation.limiter_failure {
             Some(failure) => Some(ProblemDetails::LimiterUnreachable { cause: failure.to_string() }),
             None => {
@@ -60,6 +66,11 @@ pub(super) async fn find_problems(store: &Reader, situation: &Situation<'_>) -> 
         (planned > capacity).then_some(ProblemDetails::Overcommitted { planned, capacity }),
     ];
     let mut problems: Vec<_> = of_system.into_iter().flatten().map(wording::of_system).collect();
+    for FeedReader { name, unread_since, .. } in situation.readers.iter().filter(|reader| reader.silent) {
+        problems.extend(
+            unread_since.map(|since| wording::of_system(ProblemDetails::SilentReader { reader: name.clone(), since })),
+        );
+    }
     for destination in situation.destinations {
         problems
             .extend(of_destination(destination, now).map(|found| wording::of_destination(&destination.name, found)));
@@ -69,6 +80,13 @@ pub(super) async fn find_problems(store: &Reader, situation: &Situation<'_>) -> 
         problems.extend(found.into_iter().map(|found| wording::of_seller(&records.seller.id, found)));
     }
     Ok(problems)
+}
+
+fn of_purchases(purchases: &[Purchase]) -> Option<ProblemDetails> {
+    let at_risk: Vec<_> =
+        purchases.iter().filter(|purchase| purchase.at_risk).map(|purchase| purchase.item_no).collect();
+    let item_nos = BTreeSet::from_iter(&at_risk).into_iter().copied().take(MAX_ITEMS_NAMED).collect();
+    (!at_risk.is_empty()).then_some(ProblemDetails::OrderAtRisk { count: at_risk.len() as u32, item_nos })
 }
 
 fn of_marketplace(&Situation { pool, has_backlog, now, .. }: &Situation<'_>) -> Option<ProblemDetails> {

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use crawler_contract::{StoredProduct, Weight};
-use crawler_domain::{ItemNo, Product, ProductFilter, SearchRow, SellerActivity, SellerId};
+use crawler_domain::{ItemNo, ProductFilter, SearchRow, SellerActivity, SellerId};
 use crawler_store::{Job, Page, PageRequest, Reader};
 
 use crate::{Clock, Descriptions, ServiceError, error::Result, present, products::load_product};
@@ -16,8 +16,8 @@ pub struct ProductQueries {
 impl ProductQueries {
     /// Nothing, if the product is known but has not been read in full yet.
     pub async fn get(&self, item: ItemNo) -> Result<Option<StoredProduct>> {
-        let product = load_product(&self.store, item).await?;
-        Ok(self.views(&product.seller_id.clone(), vec![product], Descriptions::Whole).await?.pop())
+        let stored = load_product(&self.store, item).await?;
+        Ok(self.views(&stored.product.seller_id.clone(), vec![stored], Descriptions::Whole).await?.pop())
     }
 
     /// Fails if no listing has ever shown the item.
@@ -29,7 +29,7 @@ impl ProductQueries {
     pub async fn of_seller(&self, seller: &SellerId, request: &PageRequest) -> Result<Page<StoredProduct>> {
         let page = self.store.products().complete_items(seller, request).await?;
         let stored = self.store.products().load(seller, &page.items).await?;
-        let announced = stored.into_iter().map(|stored| stored.product).filter(Product::is_announced).collect();
+        let announced = stored.into_iter().filter(|stored| stored.product.is_announced()).collect();
         Ok(page.with_items(self.views(seller, announced, Descriptions::Whole).await?))
     }
 
@@ -59,9 +59,7 @@ impl ProductQueries {
         let mut items = Vec::new();
         for (seller, numbers) in by_seller {
             let stored = self.store.products().load(seller, &numbers).await?;
-            items.extend(
-                self.views(seller, stored.into_iter().map(|stored| stored.product).collect(), descriptions).await?,
-            );
+            items.extend(self.views(seller, stored, descriptions).await?);
         }
         items.sort_by_key(|stored| stored.product.item_no);
         let next = if later.is_empty() { found.next.clone() } else { rows.last().map(|row| row.item_no.to_string()) };
@@ -77,18 +75,19 @@ impl ProductQueries {
     async fn views(
         &self,
         seller: &SellerId,
-        mut products: Vec<Product>,
+        mut products: Vec<crawler_store::StoredProduct>,
         descriptions: Descriptions,
     ) -> Result<Vec<StoredProduct>> {
-        products.iter_mut().for_each(|product| product.distrust_future(self.clock.now()));
+        products.iter_mut().for_each(|stored| stored.product.distrust_future(self.clock.now()));
         let activity = self.store.get::<SellerActivity>(seller).await?;
         let listing_read_at = activity.and_then(|activity| activity.listing_read_at);
-        let announced = products.iter().filter_map(|product| {
-            Some((product.snapshot()?, (product.lineage.as_ref()?, &product.entry, product.parts.price.held())))
+        let announced = products.iter().filter_map(|crawler_store::StoredProduct { product, sale, .. }| {
+            let state = (product.lineage.as_ref()?, &product.entry, product.parts.price.held(), sale);
+            Some(((product.snapshot()?, sale.offer.clone()), state))
         });
         let (snapshots, states): (Vec<_>, Vec<_>) = announced.unzip();
         let shown = present::products(&self.store, &snapshots, descriptions).await?;
-        let views = shown.into_iter().zip(states).map(|(product, (lineage, entry, held))| StoredProduct {
+        let views = shown.into_iter().zip(states).map(|(product, (lineage, entry, held, sale))| StoredProduct {
             product,
             version: lineage.version,
             removed: lineage.removed,
@@ -100,6 +99,8 @@ impl ProductQueries {
             missing: entry.presence.is_absent(),
             failing: entry.is_failing(),
             stale: entry.has_stale_value(),
+            overrides: sale.overrides.clone(),
+            reserved: sale.reserved_units(),
         });
         Ok(views.collect())
     }

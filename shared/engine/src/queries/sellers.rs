@@ -74,10 +74,8 @@ impl SellerQueries {
             daily_requests: seller.daily_requests,
             sweep_minutes: seller.sweep.minutes(),
             status: seller.status,
-            price_guard: seller.price_guard.map(|guard| contract::PriceGuard {
-                drop_percent: Some(guard.drop_percent().into()),
-                allowed_per_listing: Some(guard.allowed_per_listing().into()),
-            }),
+            price_guard: seller.price_guard.map(guard_view),
+            last_price_guard: guard_view(seller.last_price_guard()),
             total_product_count: stored.announced(seller),
             unread_product_count: u32::try_from(stored.counts.unread).unwrap_or(0),
             held_prices: activity.held_prices,
@@ -102,5 +100,12 @@ impl SellerQueries {
             created_at: seller.created_at,
             updated_at: seller.updated_at,
         })
+    }
+}
+
+fn guard_view(guard: crawler_domain::PriceGuard) -> contract::PriceGuard {
+    contract::PriceGuard {
+        drop_percent: Some(guard.drop_percent().into()),
+        allowed_per_listing: Some(guard.allowed_per_listing().into()),
     }
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use crawler_contract::{Budget, Deliveries, Hour, PoolPause, ProblemDetails, Status};
-use crawler_domain::{Pool, PoolStats, Usage};
-use crawler_store::Reader;
+use crawler_contract::{Budget, Deliveries, Hour, PoolPause, ProblemDetails, Purchase, Selling, Status};
+use crawler_domain::{Pool, PoolStats, SellingTerms, Time, Usage};
+use crawler_store::{JobKind, Reader};
 
+use super::orders::OrderQueries;
+use super::readers::ReaderQueries;
 use super::{
     concurrent::in_order,
     destinations::DestinationQueries,
@@ -27,6 +29,8 @@ pub struct StatusQueries {
     pub(super) forecaster: Forecaster,
     pub(super) disk: Option<Arc<dyn LocalDisk>>,
     pub(super) destinations: DestinationQueries,
+    pub(super) orders: OrderQueries,
+    pub(super) readers: ReaderQueries,
 }
 
 impl StatusQueries {
@@ -54,6 +58,7 @@ impl StatusQueries {
         let agents = PoolStats::of(&agents);
         let budget = self.budget(&usage, &pool, agents.available);
         let (backlog, waiting) = self.forecaster.backlog().await?;
+        let (purchases, readers) = futures::try_join!(self.orders.purchases(), self.readers.all())?;
         let mut status = Status {
             crawl_paused: pool.paused_by_admin,
             delivery_paused: default.paused,
@@ -72,6 +77,7 @@ impl StatusQueries {
                 down_since: default.health.down_since,
                 last_error: default.health.last_error.clone(),
             },
+            selling: self.selling(&purchases).await?,
             problems: Vec::new(),
         };
         // With no address, its events wait for nobody.
@@ -83,10 +89,24 @@ impl StatusQueries {
             limiter_failure,
             daily_capacity: self.settings.limits_for(&pool).daily_routine_requests(),
             destinations: &views,
+            purchases: &purchases,
+            readers: &readers,
             now: self.clock.now(),
         };
         status.problems = find_problems(&self.store, &situation).await?;
         Ok(status)
+    }
+
+    async fn selling(&self, purchases: &[Purchase]) -> Result<Selling> {
+        const MAX_JOBS_SEEN: usize = 20;
+        let terms = self.store.get::<SellingTerms>(&()).await?.unwrap_or_default();
+        let jobs =
+            if terms.edition == 0 { Vec::new() } else { self.store.due().jobs(Time::MAX_UTC, MAX_JOBS_SEEN).await? };
+        Ok(Selling {
+            has_rules: terms.rules.is_some(),
+            applying: jobs.iter().any(|job| matches!(job.kind, JobKind::ApplyTerms { .. })),
+            to_purchase: purchases.len(),
+        })
     }
 
     fn budget(&self, usage: &Usage, pool: &Pool, agents_in_service: u32) -> Budget {

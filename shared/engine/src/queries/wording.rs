@@ -62,6 +62,8 @@ fn kind_of(details: &ProblemDetails) -> ProblemKind {
         Of::FailedSchedule { .. } => ProblemKind::FailedSchedule,
         Of::ListingOverdue | Of::ListingsIncomplete { .. } => ProblemKind::StaleSeller,
         Of::AllowanceTooSmall { .. } => ProblemKind::AllowanceTooSmall,
+        Of::OrderAtRisk { .. } => ProblemKind::OrderAtRisk,
+        Of::SilentReader { .. } => ProblemKind::SilentReader,
     }
 }
 
@@ -108,6 +110,16 @@ fn message(id: &str, details: &ProblemDetails) -> String {
         Of::UnreadableRun { .. } => format!("Much of the last run of {id} could not be read; stored values were kept"),
         Of::FailingProducts { count, item_nos } => {
             format!("Reads keep failing for {} of {id}", named(*count, item_nos))
+        }
+        Of::OrderAtRisk { count, item_nos } => {
+            format!(
+                "{} may not be filled, or only at a loss (such as {})",
+                counted(*count, "paid order line"),
+                listed(item_nos)
+            )
+        }
+        Of::SilentReader { reader, since } => {
+            format!("The feed's reader {reader} has left events unread since {}", shown(since))
         }
         Of::SellerAway => format!("The marketplace does not show {id} as an active seller"),
         Of::EmptySeller => format!("{id} has never listed a product"),
@@ -159,6 +171,8 @@ fn command(id: &str, details: &ProblemDetails) -> String {
         }
         Of::StaleValues { .. } => format!("runs list {id}"),
         Of::FailingProducts { item_nos, .. } => format!("products refresh {} --wait", item_nos.first().unwrap_or(&0)),
+        Of::OrderAtRisk { .. } => "purchases".to_owned(),
+        Of::SilentReader { .. } => "readers list".to_owned(),
         Of::EmptySeller => format!("probe {id}"),
         Of::HeldRemovals { .. } => format!("sellers removals {id}"),
         Of::HeldPrices { .. } => format!("sellers held-prices {id}"),
@@ -179,9 +193,12 @@ fn shown(time: &Time) -> String {
 
 /// Such as `7 products (1, 2, 3, 4, 5 and more)`.
 fn named(count: u32, examples: &[u64]) -> String {
-    let items: Vec<_> = examples.iter().map(ToString::to_string).collect();
-    let rest = if count as usize > items.len() { " and more" } else { "" };
-    format!("{} ({}{rest})", counted(count, "product"), items.join(", "))
+    let rest = if count as usize > examples.len() { " and more" } else { "" };
+    format!("{} ({}{rest})", counted(count, "product"), listed(examples))
+}
+
+fn listed(items: &[u64]) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }
 
 fn counted(count: u32, noun: &str) -> String {

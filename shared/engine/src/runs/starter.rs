@@ -116,10 +116,10 @@ impl RunStarter {
         .await
     }
 
-    /// For a product whose options have gained stock while its stored detail says sold out.
-    pub(crate) async fn read_detail_again(&self, seller: &SellerId, item: ItemNo) -> Result<()> {
+    /// As [`Self::refresh`], for a read that the crawler itself wants. An inactive seller's products are not read.
+    pub(crate) async fn refresh_if_active(&self, seller: &SellerId, item: ItemNo, parts: &[TaskType]) -> Result<()> {
         match self.context.store.get::<Seller>(seller).await?.filter(|seller| seller.status == SellerStatus::Active) {
-            Some(seller) => self.refresh(&seller, item, &[TaskType::ProductDetail]).await.map(drop),
+            Some(seller) => self.refresh(&seller, item, parts).await.map(drop),
             None => Ok(()),
         }
     }

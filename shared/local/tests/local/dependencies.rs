@@ -18,7 +18,7 @@ fn dependencies_point_toward_the_domain() {
         .output()
         .unwrap();
     let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
-    let on_aws = "api aws contract domain engine marketplace store";
+    let on_aws = "api aws contract domain engine marketplace sheets store";
     let may_use = [
         ("crawler-domain", ""),
         ("crawler-simulator", ""),
@@ -26,10 +26,11 @@ fn dependencies_point_toward_the_domain() {
         ("crawler-contract", "domain"),
         ("crawler-store", "domain"),
         ("crawler-engine", "contract domain marketplace store"),
-        ("crawler-api", "contract domain engine marketplace store"),
+        ("crawler-sheets", "contract domain"),
+        ("crawler-api", "contract domain engine marketplace sheets store"),
         ("crawler-aws", "contract domain engine marketplace store"),
         ("crawler-local", "contract domain engine marketplace store"),
-        ("crawlctl", "api contract domain engine local marketplace simulator store"),
+        ("crawlctl", "api contract domain engine local marketplace sheets simulator store"),
         ("schedule-trigger", on_aws),
         ("task-worker", on_aws),
         ("outbox-relay", on_aws),

@@ -1,7 +1,7 @@
 //! The partitions that lists read, and the parts that keys are made of.
 
 use chrono::TimeDelta;
-use crawler_domain::{DataHash, ItemNo, Priority, Run, RunId, SellerId, Time};
+use crawler_domain::{DataHash, ItemNo, Priority, ReservationStatus, Run, RunId, SellerId, Time};
 
 use crate::item::Key;
 
@@ -25,6 +25,7 @@ pub(crate) const SEARCH: &str = "SEARCH";
 pub(crate) const UNFOLLOWED_PRODUCTS: &str = "UNFOLLOWED";
 pub(crate) const DROPPED_TEXTS: &str = "DROPPED_TEXTS";
 pub(crate) const SPILLS: &str = "SPILLS";
+pub(crate) const RESERVATIONS: &str = "RESERVATIONS";
 
 pub(crate) const PRIORITIES: [Priority; 3] = [Priority::Urgent, Priority::Changed, Priority::Routine];
 
@@ -97,6 +98,10 @@ pub(crate) fn tally(run: RunId) -> Key {
 
 pub(crate) fn unsettled(run: &Run) -> Key {
     Key::new(UNSETTLED_RUNS, sortable(run.started_at))
+}
+
+pub(crate) fn reservations(status: ReservationStatus) -> String {
+    format!("{RESERVATIONS}#{status}")
 }
 
 pub(crate) fn text_chunk(hash: DataHash, chunk: usize) -> Key {

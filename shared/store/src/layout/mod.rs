@@ -4,6 +4,7 @@ mod crawling;
 mod delivery;
 mod keys;
 mod products;
+mod selling;
 mod system;
 
 pub(crate) use delivery::{ALL_EVENTS, LOG, UNNUMBERED, entries, event_sort_key, events_of};

@@ -1,6 +1,8 @@
 //! Where the pool, the relay's work and the system's own records live.
 
-use crawler_domain::{AgentId, ApiKeys, CheckQueue, EventId, Pool, SchedulerOutbox, Time, Usage, UserAgent};
+use crawler_domain::{
+    AgentId, ApiKeys, CheckQueue, EventId, FeedReaders, Pool, SchedulerOutbox, Time, Usage, UserAgent,
+};
 
 use super::keys::*;
 use crate::{
@@ -27,6 +29,18 @@ impl Entity for ApiKeys {
 
     fn key_of(_: &Self::Id) -> Key {
         Key::new("SYSTEM", "KEYS")
+    }
+
+    fn key(&self) -> Key {
+        Self::key_of(&())
+    }
+}
+
+impl Entity for FeedReaders {
+    type Id = ();
+
+    fn key_of(_: &Self::Id) -> Key {
+        Key::new("SYSTEM", "READERS")
     }
 
     fn key(&self) -> Key {

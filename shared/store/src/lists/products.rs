@@ -1,8 +1,9 @@
 //! A seller's catalogue, and its products.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crawler_domain::{CatalogueEntry, Demand, ItemNo, ProductCounts, SellerId, Time};
+use crawler_domain::{CatalogueEntry, Demand, ItemNo, ProductCounts, SellerId, SellingTerms, Time};
 
 use crate::{
     Page, PageRequest, Reads, StoreError, Stored, StoredCounts, StoredProduct, layout,
@@ -24,8 +25,9 @@ impl ProductLists<'_> {
         let read = || async {
             let reads =
                 items.iter().fold(Reads::default(), |reads, &item| StoredProduct::add_keys(reads, seller, item));
-            let found = self.0.fetch(reads).await?;
-            items.iter().map(|&item| StoredProduct::from_found(&found, seller, item)).collect()
+            let found = self.0.fetch(reads.and::<SellingTerms>(&())).await?;
+            let terms = Arc::new(found.get::<SellingTerms>(&())?.unwrap_or_default().into_inner());
+            items.iter().map(|&item| StoredProduct::from_found(&found, seller, item, terms.clone())).collect()
         };
         let mut products: Vec<StoredProduct> = retrying(read).await?;
         self.add_rivals(&mut products).await?;
@@ -34,6 +36,19 @@ impl ProductLists<'_> {
 
     pub async fn one(&self, seller: &SellerId, item: ItemNo) -> Result<StoredProduct, StoreError> {
         self.load(seller, &[item]).await?.pop().ok_or_else(|| StoreError::corrupt(item, "it is missing"))
+    }
+
+    /// Each item as its owner has it. Those that no seller has are left out.
+    pub async fn owned(&self, items: &[ItemNo]) -> Result<Vec<StoredProduct>, StoreError> {
+        let read = || async {
+            let mut products = Vec::new();
+            for (seller, items) in self.by_owner(items).await? {
+                products.extend(self.load(&seller, &items).await?);
+            }
+            let has_moved = products.iter().any(|stored| stored.rival_seller().is_some());
+            if has_moved { Err(StoreError::Conflict) } else { Ok(products) }
+        };
+        retrying(read).await
     }
 
     pub async fn counts(&self, seller: &SellerId) -> Result<StoredCounts, StoreError> {

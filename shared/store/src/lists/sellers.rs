@@ -23,6 +23,13 @@ impl SellerLists<'_> {
         Pager(self.0).all(&Range::table(layout::SELLERS), Stored::into_inner).await
     }
 
+    /// The next in order of id.
+    pub async fn first_after(&self, after: Option<&SellerId>) -> Result<Option<SellerId>, StoreError> {
+        let range = Range::table(layout::SELLERS).starting_at(&format!("{}!", after.map_or("", SellerId::as_str)));
+        let page = Pager(self.0).page(&range, &PageRequest::first(1), |_: &Seller| true).await?;
+        Ok(page.items.first().map(|seller| seller.id.clone()))
+    }
+
     pub async fn schedules(&self) -> Result<Vec<Schedule>, StoreError> {
         Pager(self.0).all(&Range::table(layout::SCHEDULES), Stored::into_inner).await
     }

@@ -158,7 +158,7 @@ struct FilterArgs {
     /// Only this seller's events; may be repeated
     #[arg(long = "seller", value_name = "SELLER", value_delimiter = ',')]
     sellers: Vec<SellerId>,
-    /// Any of created, removed, price, priceDrop, stock, soldOut, restocked, content, problem
+    /// Any of created, removed, price, priceDrop, stock, soldOut, restocked, content, offer, problem
     #[arg(long, value_name = "TOPICS", value_delimiter = ',')]
     on: Vec<Topic>,
     /// The smallest fall that counts as a priceDrop

@@ -79,7 +79,7 @@ struct Listing {
     /// PRODUCT_CREATED, PRODUCT_UPDATED or PRODUCT_REMOVED
     #[arg(long = "type", value_name = "TYPE")]
     kind: Option<ProductEventType>,
-    /// Any of created, removed, price, priceDrop, stock, soldOut, restocked, content
+    /// Any of created, removed, price, priceDrop, stock, soldOut, restocked, content, offer
     #[arg(long, value_name = "TOPICS")]
     on: Option<String>,
     #[arg(long, default_value_t = 50)]
@@ -164,6 +164,9 @@ fn instant(text: &str) -> Result<DateTime<Utc>, &'static str> {
 fn what_changed(event: &Event) -> String {
     let label = |name: Option<String>| shortened(name.as_deref().unwrap_or("one size"), 40);
     let describe = |change @ Change { field, from, to }: &Change| match change.of_option(&event.data.product) {
+        Some((name, Some(_))) if field.starts_with("offer.") => {
+            format!("{} offer.stock {} → {}", label(name), side(from), side(to))
+        }
         Some((name, Some(field))) => format!("{} {field} {} → {}", label(name), side(from), side(to)),
         Some((name, None)) => format!("{} {}", label(name), if to.is_null() { "withdrawn" } else { "added" }),
         None => format!("{field} {} → {}", side(from), side(to)),

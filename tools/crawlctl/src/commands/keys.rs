@@ -25,7 +25,7 @@ enum Command {
     /// Make a key, and show it this once
     Add {
         name: KeyName,
-        /// read looks; shop also checks, refreshes and sets demand; admin does all
+        /// read looks; shop also checks, refreshes, sets demand and reserves; admin does all
         #[arg(long)]
         role: Role,
     },

@@ -5,6 +5,7 @@ use crawler_contract::{Check, CheckRequest, ProductOption, ProductQuery, StoredP
 use crawler_domain::{Availability, ItemNo, Language, SellerId};
 use crawler_sheets::{ExportLayout, Rows};
 
+use super::offers::offer_lines;
 use super::{Session, demand, events::event_row, runs};
 use crate::{
     cell::{Cells, id, number, optional, optional_number, text, time, yes_no},
@@ -31,7 +32,7 @@ fn found_row(stored: &StoredProduct) -> Cells {
 }
 
 fn product_record(stored: &StoredProduct) -> Cells {
-    vec![
+    let mut lines = vec![
         ("Item", id(stored.product.item_no)),
         ("Seller", text(&stored.product.seller_id)),
         ("Name", text(&stored.product.name)),
@@ -55,7 +56,10 @@ fn product_record(stored: &StoredProduct) -> Cells {
         ("Price as of", time(stored.price_checked_at)),
         ("Stock as of", time(stored.stock_checked_at)),
         ("Address", optional(stored.product.url.as_ref())),
-    ]
+        ("Reserved units", number(stored.reserved)),
+    ];
+    lines.extend(offer_lines(stored.product.offer.as_ref()));
+    lines
 }
 
 fn check_record(check: &Check) -> Cells {
@@ -67,6 +71,10 @@ fn check_record(check: &Check) -> Cells {
         ("Price before coupons", optional_number(check.selling_price)),
         ("Price held", yes_no(check.price_held)),
         ("Total stock", optional_number(check.total_stock)),
+        (
+            "Offer price",
+            optional_number(check.offer.as_ref().filter(|offer| offer.is_on_sale()).and_then(|offer| offer.price)),
+        ),
         ("As of", time(check.checked_at)),
     ]
 }

@@ -14,8 +14,11 @@ pub(crate) struct Session {
 impl Session {
     /// Starts work on many products, and says how far it came.
     pub(super) async fn start_job(&self, path: &str, body: &impl Serialize, verb: &str) -> Result<()> {
-        let job: Job = self.api.post(path, body).await?;
+        self.report_job(&self.api.post(path, body).await?, verb)
+    }
+
+    pub(super) fn report_job(&self, job: &Job, verb: &str) -> Result<()> {
         let rest = if job.done { "" } else { " so far; the rest follows in the background" };
-        self.out.done(&job, format!("{verb}: {}{rest}.", job.count))
+        self.out.done(job, format!("{verb}: {}{rest}.", job.count))
     }
 }

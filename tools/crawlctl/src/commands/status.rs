@@ -1,7 +1,7 @@
 //! `crawlctl status`, `pause` and `resume`.
 
 use anyhow::Result;
-use crawler_contract::{Status, StatusPatch};
+use crawler_contract::{Selling, Status, StatusPatch};
 
 use super::Session;
 use crate::{
@@ -20,6 +20,7 @@ fn status_record(status: &Status) -> Cells {
         ("Budget", text(budget(status))),
         ("Backlog", text(backlog(status))),
         ("Deliveries", text(deliveries(status))),
+        ("Selling", text(selling(&status.selling))),
     ]
 }
 
@@ -109,4 +110,13 @@ fn deliveries(status: &Status) -> String {
     };
     let counted = |count: usize| grouped(count as u64) + if count == MAX_COUNTED { "+" } else { "" };
     format!("{state}; {} waiting, {} failed", counted(deliveries.waiting), counted(deliveries.failed))
+}
+
+fn selling(selling: &Selling) -> String {
+    let rules = match (selling.has_rules, selling.applying) {
+        (_, true) => "offers are being brought up to date",
+        (true, false) => "offer rules are set",
+        (false, false) => "no offer rules",
+    };
+    format!("{rules}; {} to purchase", grouped(selling.to_purchase as u64))
 }

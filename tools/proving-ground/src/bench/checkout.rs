@@ -18,7 +18,7 @@ use crate::{Faults, World, in_virtual_time};
 const BACKLOG_PRODUCTS: usize = 20_000;
 const CHECKED_PRODUCTS: usize = 200;
 const CHECKS_AN_HOUR: u32 = 60;
-const LATENCY: Duration = Duration::from_millis(300);
+pub(super) const LATENCY: Duration = Duration::from_millis(300);
 const TARGET: Duration = Duration::from_millis(1_500);
 
 pub fn checkout(hours: u32, seed: u64) -> Result<Value> {
@@ -32,7 +32,8 @@ struct Answer {
     is_right: bool,
 }
 
-async fn checks(hours: u32) -> Result<Value> {
+/// A world with a crawled seller, whose items it returns, and a large one that has yet to be read.
+pub(super) async fn beside_a_backlog() -> Result<(World, Vec<u64>, SellerId)> {
     let world = World::new(&[], Faults::default()).await?;
     world.set_latency(LATENCY);
     let items = world.market().catalogue.add("shop", CHECKED_PRODUCTS);
@@ -40,6 +41,16 @@ async fn checks(hours: u32) -> Result<Value> {
     world.market().catalogue.add("large", BACKLOG_PRODUCTS);
     let large = world.register("large", &SellerChanges::default(), false).await?;
     world.market().log.clear();
+    Ok((world, items, large))
+}
+
+/// In seconds. `times` are in order.
+pub(super) fn percentile(times: &[Duration], percent: usize) -> f64 {
+    times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64()
+}
+
+async fn checks(hours: u32) -> Result<Value> {
+    let (world, items, large) = beside_a_backlog().await?;
 
     let day = Duration::from_hours(hours.into());
     let calls = (0..hours * CHECKS_AN_HOUR)
@@ -49,7 +60,8 @@ async fn checks(hours: u32) -> Result<Value> {
 
     answers.sort_by_key(|answer| answer.took);
     let count = |holds: fn(&Answer) -> bool| answers.iter().filter(|answer| holds(answer)).count();
-    let seconds_at = |percent: usize| answers[(answers.len() * percent).div_ceil(100) - 1].took.as_secs_f64();
+    let times: Vec<_> = answers.iter().map(|answer| answer.took).collect();
+    let seconds_at = |percent| percentile(&times, percent);
     let log = &world.market().log;
     Ok(json!({
         "checks": answers.len(),
@@ -64,7 +76,7 @@ async fn checks(hours: u32) -> Result<Value> {
 }
 
 /// Starts the large seller's run again whenever it has ended.
-async fn keep_backlog(world: &World, seller: &SellerId, hours: u32) -> Result<()> {
+pub(super) async fn keep_backlog(world: &World, seller: &SellerId, hours: u32) -> Result<()> {
     for _ in 0..hours * 60 {
         world.crawler.admin.runs.start(seller).await?;
         world.pass_minutes(1).await;

@@ -1,5 +1,6 @@
 //! Benchmarks in virtual time. `docs/performance.md` has their results.
 
+mod baskets;
 mod bill;
 mod checkout;
 mod delays;
@@ -10,6 +11,7 @@ mod orders;
 mod units;
 mod week;
 
+pub use baskets::baskets;
 pub use checkout::checkout;
 pub use freshness::Comparison;
 pub use lists::lists;

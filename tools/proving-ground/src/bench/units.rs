@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use chrono::TimeDelta;
-use crawler_domain::{CrawlMode, Time};
+use crawler_domain::{CrawlMode, Margin, OfferRules, Time, ValidRules};
 use crawler_engine::{Firing, SellerChanges};
 use serde_json::{Value, json};
 
@@ -11,10 +11,14 @@ use crate::{Faults, World, in_virtual_time};
 const HOURLY_BUDGET: f64 = 4_000.0;
 
 pub fn units() -> Result<Value> {
-    let [request, sweep, growth] = in_virtual_time(1, write_units())?;
-    let rounded = |number: f64| (number * 10.0).round() / 10.0;
+    let [request, sweep, growth] = in_virtual_time(1, write_units(None))?;
+    let margins = vec![Margin { percent: Some(10.0), ..Margin::default() }];
+    let rules = OfferRules { margins, ..OfferRules::default() }.try_into()?;
+    let [request_with_rules, ..] = in_virtual_time(1, write_units(Some(rules)))?;
+    let rounded = |number: f64| (number * 100.0).round() / 100.0;
     Ok(json!({
         "writeUnitsForARequestThatFindsNoChange": rounded(request),
+        "writeUnitsForTheSameWithOfferRules": rounded(request_with_rules),
         "writeUnitsForASweepOf500UnchangedEntries": rounded(sweep),
         "tableGrowthInBytesAProductForAnUnchangedCrawl": growth.round(),
         "percentOfHourlyBudgetUsedByABacklog": rounded(in_virtual_time(1, budget_share())? * 100.0),
@@ -22,9 +26,12 @@ pub fn units() -> Result<Value> {
 }
 
 /// Each figure is a whole run's writes, less those that the relay makes in as many idle minutes.
-async fn write_units() -> Result<[f64; 3]> {
+async fn write_units(rules: Option<ValidRules>) -> Result<[f64; 3]> {
     let world = World::new(&[], Faults::default()).await?;
     world.market().catalogue.add("shop", 500);
+    if let Some(rules) = rules {
+        world.crawler.admin.offers.set_rules(rules).await?;
+    }
     world.take_units();
     let seller = world.register("shop", &SellerChanges::default(), false).await?;
     world.crawl(&seller).await?;

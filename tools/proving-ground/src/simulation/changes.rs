@@ -18,6 +18,9 @@ pub(super) fn check(before: &Product, update: &EventData) -> Result<()> {
     if expected.contains_key("listed") {
         expected.remove("unlistedReason");
     }
+    if expected.contains_key("offer") {
+        expected.insert("offer".to_owned(), (json!(before.offer), json!(update.product.offer)));
+    }
     ensure!(!expected.is_empty(), "it changes nothing");
     let stated = update.changes.iter().map(|change| (change.field.clone(), (change.from.clone(), change.to.clone())));
     let is_exact = stated.len() == expected.len() && stated.collect::<Differences>() == expected;
@@ -29,6 +32,12 @@ pub(super) fn check(before: &Product, update: &EventData) -> Result<()> {
 fn comparable(product: &Product) -> Value {
     let mut value = json!(product);
     value["options"] = product.options.iter().map(|option| (option.option_no.to_string(), json!(option))).collect();
+    if let Some(offer) = &product.offer {
+        value["offer"]["options"] = Value::Null;
+        for option in &offer.options {
+            value["offer"][format!("options.{}.stock", option.option_no)] = option.stock.into();
+        }
+    }
     value
 }
 

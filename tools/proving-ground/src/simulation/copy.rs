@@ -67,7 +67,7 @@ pub(super) fn check_is_exact(world: &World) -> Result<()> {
         // A price before coupons that is under half of the price after them is not believed, and stays a problem.
         let is_absurd = real.selling_price.is_some_and(|before_coupons| before_coupons * 2 < real.price);
         let selling_price = if is_absurd { real.selling_price } else { shown.selling_price };
-        let shown = Product { product_id: String::new(), selling_price, ..shown };
+        let shown = Product { product_id: String::new(), offer: None, selling_price, ..shown };
         ensure!(shown == real, "the receiver has {shown:?} for {real:?}");
     }
     let quirks = &market.quirks;

@@ -103,5 +103,6 @@ pub(super) fn as_product(item: &Item, quirks: &Quirks) -> Product {
             delivery_text: text("평균 배송 1일 소요"),
         },
         options: item.stock.iter().map(option).collect(),
+        offer: None,
     }
 }

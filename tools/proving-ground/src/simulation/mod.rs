@@ -5,8 +5,10 @@ mod bookkeeping;
 mod changes;
 mod checks;
 mod copy;
+mod customers;
 mod deliveries;
 mod history;
+mod offers;
 mod prices;
 mod story;
 mod subscribers;
@@ -23,6 +25,7 @@ use crawler_store::ReplayFilter;
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
+use self::customers::Customers;
 use self::{
     checks::Checks, history::CLOCK_ERROR, prices::Confirmed, subscribers::Subscribers, trade::Trade, weather::Defects,
 };
@@ -50,10 +53,13 @@ pub fn simulate(seed: u64, sabotage: Option<Sabotage>) -> Result<String> {
             if minute == clock_is_mended_in {
                 simulation.world.set_clock_ahead(TimeDelta::zero());
             }
-            simulation.stormy_minute().await;
+            simulation.stormy_minute().await?;
         }
         simulation.calm_down(sabotage).await?;
         let covered = copy::check_nothing_is_wrong_in_silence(&simulation.world, &simulation.sellers).await?;
+        if happens(0.3) {
+            simulation.lower_prices_in_steps().await?;
+        }
         simulation.mend().await?;
         simulation.check(covered).await
     })
@@ -65,6 +71,7 @@ struct Simulation {
     subscribers: Subscribers,
     trade: Trade,
     checks: Checks,
+    customers: Customers,
     confirmed: Confirmed,
     defects: Arc<Mutex<Defects>>,
 }
@@ -100,12 +107,13 @@ impl Simulation {
             subscribers,
             trade,
             checks: Checks::default(),
+            customers: Customers::default(),
             confirmed: Confirmed::default(),
             defects,
         })
     }
 
-    async fn stormy_minute(&mut self) {
+    async fn stormy_minute(&mut self) -> Result<()> {
         if happens(0.1) {
             self.trade.note_announced(&self.world);
             weather::change(&self.world, self.defects.clone());
@@ -134,6 +142,7 @@ impl Simulation {
             let item = fastrand::choice(&self.world.market().catalogue.items).map_or(1, |(&item, _)| item);
             self.checks.ask(&self.world, item);
         }
+        self.sell_something()?;
         self.world.invoke_relay(Duration::ZERO);
         if happens(0.2) {
             self.world.invoke_relay(Duration::from_millis(pick(&[0, 5, 40, 20_000])));
@@ -145,6 +154,22 @@ impl Simulation {
             self.trade.change_something(&self.world);
         }
         sleep(Duration::from_secs(60) - first_part).await;
+        Ok(())
+    }
+
+    fn sell_something(&mut self) -> Result<()> {
+        if happens(0.04) {
+            let crawler = self.world.crawler.clone();
+            let item = fastrand::choice(&self.world.market().catalogue.items).map_or(1, |(&item, _)| item);
+            tokio::spawn(async move { invocation(offers::act_as_staff(&crawler, item)).await.map(drop) });
+        }
+        if happens(0.15) {
+            self.customers.go_to_checkout(&self.world)?;
+        }
+        if happens(0.15) {
+            self.customers.follow_up(&self.world, &mut self.trade);
+        }
+        Ok(())
     }
 
     /// The passing faults stop and the lasting ones stay. Each seller has two more runs, and no hold is confirmed.
@@ -160,13 +185,16 @@ impl Simulation {
         world.crawler.admin.events.replay_matching(failed).await?;
         Subscribers::replay_failures(world).await?;
         self.run_each_seller().await?;
-        if happens(0.3) {
-            for _ in 0..2 {
-                self.trade.lower_a_price(world);
-                self.run_each_seller().await?;
-            }
-        }
         self.run_each_seller().await
+    }
+
+    /// Each step passes by itself, so only the settled price can hold the second.
+    async fn lower_prices_in_steps(&mut self) -> Result<()> {
+        for _ in 0..2 {
+            self.trade.lower_a_price(&self.world);
+            self.run_each_seller().await?;
+        }
+        Ok(())
     }
 
     /// The marketplace mends, and an admin does what `status` asks for.
@@ -201,6 +229,9 @@ impl Simulation {
         prices::check(&attempts, &self.trade.history, &self.confirmed)?;
         copy::check_is_exact(world)?;
         let checks = self.checks.verify(&self.trade.history)?;
+        let baskets = self.customers.verify(&self.trade.history)?;
+        offers::check_events(&attempts)?;
+        offers::check_at_rest(world).await?;
         self.subscribers.check(world).await?;
         bookkeeping::check_limits(world)?;
         let runs = bookkeeping::check_runs(world, &self.sellers).await?;
@@ -208,7 +239,7 @@ impl Simulation {
         bookkeeping::check_rules(world).await?;
         let requests = world.market().log.len();
         Ok(format!(
-            "{runs} runs, {requests} requests, {checks} checks answered, {events} events in {} attempts, {covered} wrong and reported, ending {}",
+            "{runs} runs, {requests} requests, {checks} checks answered, {baskets} baskets held, {events} events in {} attempts, {covered} wrong and reported, ending {}",
             attempts.len(),
             world.crawler.now()
         ))

@@ -14,7 +14,7 @@ use super::{
 use crate::Attempt;
 
 /// These have checks of their own. Every other field must show a value that it had, and never go back in time.
-const SPECIAL_FIELDS: [&str; 5] = ["productId", "listed", "unlistedReason", "soldOut", "totalStock"];
+const SPECIAL_FIELDS: [&str; 6] = ["offer", "productId", "listed", "unlistedReason", "soldOut", "totalStock"];
 
 /// `first_attempts` has the first attempt at each version, in order. What it says must have been true by then.
 pub(super) fn check<'a>(first_attempts: impl Iterator<Item = &'a Attempt>, item: u64, history: &History) -> Result<()> {

@@ -55,7 +55,7 @@ impl Subscribers {
     /// Reads one page, and says whether there is more.
     pub(super) async fn pull(&mut self, world: &World, limit: usize) -> Result<bool> {
         let start = self.cursor.parse().map_err(anyhow::Error::msg)?;
-        let page = world.crawler.feed.read(start, limit).await?;
+        let page = world.crawler.feed.read(start, limit, Some(&"puller".parse()?)).await?;
         self.pulled.extend(page.items);
         self.cursor = page.cursor;
         Ok(page.more)
@@ -155,14 +155,16 @@ fn refused() -> DeliveryError {
 }
 
 fn is_wanted(event: &Event, settled_price: Option<u64>) -> bool {
-    let is_news = event.data.changes.iter().any(|change| match change.field.as_str() {
-        "price" => {
-            let (from, to) = (change.from.as_u64(), change.to.as_u64());
-            to < from && to.map(|to| to * 100) <= from.max(settled_price).map(|from| from * (100 - MIN_DROP_PERCENT))
-        }
-        "soldOut" => change.to == true,
-        "listed" => change.to == false,
-        _ => false,
-    });
+    let is_large_drop = |from: Option<u64>| {
+        let to = event.data.product.price;
+        Some(to) < from && Some(to * 100) <= from.max(settled_price).map(|from| from * (100 - MIN_DROP_PERCENT))
+    };
+    let is_news = is_large_drop(event.data.previous_price)
+        || event.data.changes.iter().any(|change| match change.field.as_str() {
+            "price" => is_large_drop(change.from.as_u64()),
+            "soldOut" => change.to == true,
+            "listed" => change.to == false,
+            _ => false,
+        });
     is_news && FOLLOWED_SELLERS.contains(&event.data.product.seller_id.as_str())
 }

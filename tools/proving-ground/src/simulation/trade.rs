@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use crawler_domain::OrderLine;
 use crawler_simulator::{Catalogue, Item, Route};
 use parking_lot::Mutex;
 
@@ -57,6 +58,17 @@ impl Trade {
         for seller in SELLERS {
             let catalogue = &mut world.market().catalogue;
             catalogue.items.values_mut().filter(|item| item.seller == seller).take(1).for_each(step_down);
+        }
+        self.history.record(world);
+    }
+
+    /// The shop's staff buy units from the seller.
+    pub(super) fn sell(&mut self, world: &World, lines: &[OrderLine]) {
+        for line in lines {
+            let catalogue = &mut world.market().catalogue;
+            let stock =
+                catalogue.items.get_mut(&line.item_no.get()).and_then(|item| item.stock.get_mut(&line.option_no?));
+            stock.into_iter().for_each(|stock| *stock = stock.saturating_sub(line.quantity));
         }
         self.history.record(world);
     }

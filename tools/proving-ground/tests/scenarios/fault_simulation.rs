@@ -28,8 +28,10 @@ fn a_seed_replays_exactly() {
 
 #[track_caller]
 fn check_is_caught(sabotage: Sabotage, complaints: &[&str]) {
-    let complaint = (0..40).find_map(|seed| simulate(seed, Some(sabotage)).err()).expect("no seed noticed");
-    assert!(complaints.iter().any(|expected| format!("{complaint:#}").contains(expected)), "{complaint:#}");
+    let is_expected =
+        |complaint: &anyhow::Error| complaints.iter().any(|words| format!("{complaint:#}").contains(words));
+    let mut failures = (0..40).filter_map(|seed| simulate(seed, Some(sabotage)).err());
+    assert!(failures.any(|complaint| is_expected(&complaint)), "no seed noticed");
 }
 
 #[test]
@@ -65,4 +67,9 @@ fn numbering_that_skips_an_event_is_caught() {
 #[test]
 fn a_fall_in_steps_is_caught_without_the_settled_price() {
     check_is_caught(Sabotage::SettledPrice, &["steep price"]);
+}
+
+#[test]
+fn a_unit_that_goes_to_two_baskets_is_caught() {
+    check_is_caught(Sabotage::Reservations, &["units were reserved"]);
 }

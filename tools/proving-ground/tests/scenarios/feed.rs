@@ -7,7 +7,7 @@ use crawler_engine::EngineError;
 use crate::shop::{Shop, crawled_shop, outline};
 
 async fn read(shop: &Shop, after: &str) -> Result<FeedPage, EngineError> {
-    shop.crawler.feed.read(after.parse().unwrap(), 100).await
+    shop.crawler.feed.read(after.parse().unwrap(), 100, None).await
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_cursor_from_before_a_restore_is_gone() {
 #[test]
 fn a_cursor_that_names_another_event_gives_away_a_restore_once() {
     crawled_shop(2, async |shop| {
-        let first = shop.crawler.feed.read("".parse().unwrap(), 1).await.unwrap().cursor;
+        let first = shop.crawler.feed.read("".parse().unwrap(), 1, None).await.unwrap().cursor;
         let of_lost_history = first.replacen("-1-", "-2-", 1);
         assert!(matches!(read(shop, &of_lost_history).await, Err(EngineError::CursorGone(_))));
         assert_eq!(shop.problems().await, [ProblemKind::Restored]);

@@ -124,6 +124,6 @@ fn a_tick_ends_on_time_although_every_call_hangs() {
         shop.set_faults(Faults { hang: true, ..Faults::default() });
         let began = shop.crawler.now();
         let failures = shop.crawler.relay.tick(began + chrono::TimeDelta::seconds(50)).await;
-        assert_eq!((failures.len(), (shop.crawler.now() - began).num_seconds()), (8, 51));
+        assert_eq!((failures.len(), (shop.crawler.now() - began).num_seconds()), (10, 51));
     });
 }

@@ -94,6 +94,6 @@ fn an_event_that_cannot_be_decoded_fails_alone() {
         assert_eq!((events.len(), deliveries(shop).await.failed), (50, 1));
         let afresh = events.iter().find(|event| event.data.product.item_no == shop.items[3]).unwrap();
         assert_eq!((afresh.data.version, afresh.data.reason), (2, crawler_domain::EventReason::Resync));
-        assert_eq!(shop.crawler.feed.read("".parse().unwrap(), 100).await.unwrap().items.len(), 50);
+        assert_eq!(shop.crawler.feed.read("".parse().unwrap(), 100, None).await.unwrap().items.len(), 50);
     });
 }

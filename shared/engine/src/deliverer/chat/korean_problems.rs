@@ -45,6 +45,13 @@ pub(super) fn message(problem: &Problem) -> String {
         Of::FailingProducts { count, item_nos } => {
             format!("판매자 {id}의 {}를 계속 읽지 못하고 있습니다", named(*count, item_nos))
         }
+        Of::OrderAtRisk { count, item_nos } => {
+            let items: Vec<_> = item_nos.iter().map(ToString::to_string).collect();
+            format!("결제된 주문 {count}건은 구매할 수 없거나 구매하면 손해입니다 (상품번호 {})", items.join(", "))
+        }
+        Of::SilentReader { reader, since } => {
+            format!("피드 구독자 {reader}의 이벤트 읽기가 {}부터 멈췄습니다", shown(since))
+        }
         Of::SellerAway => format!("머스트잇에서 판매자 {id}의 상태가 영업 중이 아닙니다"),
         Of::EmptySeller => format!("판매자 {id}의 상품이 한 번도 조회되지 않았습니다"),
         Of::HeldRemovals { count } => format!("판매자 {id}의 상품 {count}개가 한꺼번에 사라져 삭제를 보류했습니다"),
@@ -103,6 +110,12 @@ pub(super) fn advice(kind: ProblemKind) -> &'static str {
         ProblemKind::SilentRelay => "수집과 전송이 모두 멈췄습니다. 1분 규칙이 켜져 있는지와 릴레이 로그를 확인하세요.",
         ProblemKind::StorageTrouble => {
             "변경을 놓칠 수 있습니다. 디스크가 가득 찼으면 공간을 확보하고, 데이터베이스가 손상되었으면 백업을 복원하세요."
+        }
+        ProblemKind::OrderAtRisk => {
+            "다른 곳에서 구매한 뒤 구매 완료로 표시하거나, 고객에게 환불하고 주문을 취소하세요."
+        }
+        ProblemKind::SilentReader => {
+            "쇼핑몰에 변경 사항이 반영되지 않고 있습니다. 연동을 다시 시작하고, 더 쓰지 않는 구독자라면 삭제하세요."
         }
         ProblemKind::Restored => "쇼핑몰에 복원된 데이터가 모르는 변경이 남아 있을 수 있습니다. 재동기화하세요.",
     }
