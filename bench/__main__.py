@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from bench import crawl, drain, functions, idle, scale, search
+from bench import crawl, drain, functions, idle, offers, scale, search, vendure
 from rig.checks import RigError
 from rig.paths import ROOT
 
@@ -46,6 +46,13 @@ def parse_arguments() -> argparse.Namespace:
     command = measurement("search", search.__doc__)
     command.add_argument("--products", type=at_least(1), default=20_000, help="default: %(default)s")
     command.add_argument("--rounds", type=at_least(1), default=9, help="default: %(default)s")
+    command = measurement("offers", offers.__doc__)
+    command.add_argument("--previewed", type=at_least(1), default=20_000, help="products; default: %(default)s")
+    command.add_argument("--crawled", type=at_least(1), default=2_000, help="products; default: %(default)s")
+    command.add_argument("--rounds", type=at_least(1), default=9, help="default: %(default)s")
+    command = measurement("vendure", vendure.__doc__)
+    command.add_argument("--sell-outs", type=at_least(1), default=20, help="default: %(default)s")
+    command.add_argument("--importing", type=at_least(0), default=1_000, help="products; default: %(default)s")
     commands.add_parser("plot", description="Draws docs/images/delay.png from runs of the freshness benchmark.")
     return parser.parse_args()
 
@@ -64,6 +71,10 @@ def run(arguments: argparse.Namespace) -> str:
             result, describe = idle.measure(arguments.sellers, arguments.seconds), idle.describe
         case "search":
             result, describe = search.measure(arguments.products, arguments.rounds), search.describe
+        case "offers":
+            result, describe = offers.measure(arguments.previewed, arguments.crawled, arguments.rounds), offers.describe
+        case "vendure":
+            result, describe = vendure.measure(arguments.sell_outs, arguments.importing), vendure.describe
         case _:
             from bench import plot  # matplotlib takes a second to import.
 

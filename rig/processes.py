@@ -43,6 +43,7 @@ class Child(Running):
         log: Path | None = None,
         piped: bool = False,
         survives_file_limit: bool = False,
+        user: str | None = None,
     ) -> None:
         self.name = name
         self._log = open_log(log)
@@ -54,6 +55,7 @@ class Child(Running):
             stderr=self._log,
             # Python ignores SIGXFSZ, and a child inherits that unless it is restored.
             restore_signals=not survives_file_limit,
+            user=user,
         )
 
     def stop(self) -> None:

@@ -1,0 +1,2 @@
+export type { MustitOptions } from "./options";
+export { MustitPlugin } from "./plugin";

@@ -1,0 +1,1 @@
+"""A real Vendure shop with the plugin, and its customers and staff."""
