@@ -84,6 +84,23 @@ def leave_a_run_open(crawler, market, proxy):
     require(len(tasks("WAITING")) >= 60, "too little of the run is left")
 
 
+def open_the_shop(crawler, market, receiver):
+    """Offer rules, an override, a reservation of each lasting status, a named reader and a Korean chat."""
+    [item] = market.add("boutique", 1)
+    market.set_price(item, 1_000_000)
+    line = market.leave_units(item, 5)
+    crawler.register("boutique")
+    crawler.crawl("boutique")
+    crawler.set_offer_rules(feePercent=3.5, margins=[{"when": {"sellers": ["boutique"]}, "percent": 10}])
+    crawler.ok("PATCH", f"/v1/products/{item}/offer", {"price": 1_290_000, "name": "고친 이름"})
+    crawler.order("paid", line)
+    crawler.order("cancelled", line)
+    crawler.ok("POST", "/v1/reservations/cancelled/cancel")
+    require(crawler.reserve("held", line, holdMinutes=1440)["status"] == "HELD", "the basket was not held")
+    crawler.get("/v1/feed?reader=storefront&limit=5")
+    crawler.add_destination("staff", receiver.url, type="slack", language="ko", filter={"on": ["restocked"]})
+
+
 def main(output):
     with (
         scratch_folder() as folder,
@@ -94,6 +111,7 @@ def main(output):
     ):
         crawler.start(CRAWLER_MARKETPLACE_URL=proxy.url, CRAWLER_HISTORY_DAYS=TEN_YEARS)
         make_history(crawler, market, receiver)
+        open_the_shop(crawler, market, receiver)
         leave_a_run_open(crawler, market, proxy)
         crawler.ok("PATCH", "/v1/agents/50", {"status": "BLOCKED"})
         crawler.start_run("shop")

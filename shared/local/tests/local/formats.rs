@@ -3,7 +3,7 @@
 use std::{fs::File, path::Path};
 
 use crawler_domain::{
-    AgentStatus, DeliveryStatus, ItemNo, ProductFilter, Role, RunStatus, SearchText, SellerId, TaskStatus,
+    AgentStatus, DeliveryStatus, ItemNo, Language, ProductFilter, Role, RunStatus, SearchText, SellerId, TaskStatus,
 };
 use crawler_engine::Environment;
 use crawler_local::LocalSystem;
@@ -119,6 +119,41 @@ async fn a_data_folder_of_format_2_opens_whole() {
     assert_eq!(lags, [("mirror", 3, 0)]);
     assert_eq!(queries.status.get().await.unwrap().deliveries.failed, 2);
     let key = "mck_7aebf4e12a793bab4221b22bf2e668becb5a439b80b0cc3354ccbd694a9f5b71";
+    assert_eq!(queries.keys.identify(key).await.unwrap().unwrap().role, Role::Shop);
+    assert!(queries.status.get().await.unwrap().crawl_paused);
+}
+
+#[tokio::test]
+async fn a_data_folder_of_format_3_opens_whole() {
+    let (_folder, system) = open(3).await;
+    let (queries, store, all) = (system.queries(), system.reader(), PageRequest::first(100));
+    let product = async |item| queries.products.get(ItemNo::new(item).unwrap()).await.unwrap().unwrap();
+
+    let sellers = queries.sellers.all().await.unwrap();
+    let counts: Vec<_> =
+        sellers.iter().map(|seller| (seller.total_product_count, seller.held_prices, seller.held_removals)).collect();
+    assert_eq!(counts, [(1, 0, 0), (40, 0, 0), (3, 1, 0), (6, 0, 6)]);
+    let open_run = store.runs().of_seller(&"busy".parse().unwrap(), &all).await.unwrap().items[0].id;
+    let tasks = store.tasks().of_run(open_run, None, &all).await.unwrap().items;
+    assert_eq!((tasks.len(), tasks.iter().filter(|task| task.status == TaskStatus::Retry).count()), (81, 1));
+    assert_eq!(product(117_000_001).await.product.description.unwrap().chars().count(), 200_000);
+    assert_eq!(product(117_000_004).await.held_price, Some(1_000));
+
+    assert_eq!(queries.offers.rules().await.unwrap().fee_percent, Some(3.5));
+    let offer = product(117_000_011).await.product.offer.unwrap();
+    assert_eq!((offer.name.as_str(), offer.cost, offer.price), ("고친 이름", 1_000_000, Some(1_290_000)));
+    let reservations = queries.orders.list(None, &all).await.unwrap().items;
+    let ids: Vec<_> = reservations.iter().map(|reservation| reservation.id.as_str()).collect();
+    assert_eq!(ids, ["cancelled", "held", "paid"]);
+    let purchases = queries.orders.purchases().await.unwrap();
+    let lines: Vec<_> = purchases.iter().map(|line| (line.reservation_id.as_str(), line.profit)).collect();
+    assert_eq!(lines, [("paid", Some(244_850))]);
+    assert_eq!(queries.readers.all().await.unwrap()[0].name, "storefront");
+
+    let destinations = queries.destinations.all().await.unwrap();
+    let lags: Vec<_> = destinations.iter().map(|to| (to.name.as_str(), to.lag.waiting, to.language)).collect();
+    assert_eq!(lags, [("mirror", 6, None), ("staff", 0, Some(Language::Ko))]);
+    let key = "mck_ba9b527171e081ca8fc2d8d3b7d3474b09fe133de81fd94795a905792445e1d5";
     assert_eq!(queries.keys.identify(key).await.unwrap().unwrap().role, Role::Shop);
     assert!(queries.status.get().await.unwrap().crawl_paused);
 }
