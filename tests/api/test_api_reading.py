@@ -31,6 +31,7 @@ PRODUCT_FIELDS = {
     *("productId", "itemNo", "sellerId", "url", "name", "brand", "currency", "price", "originalPrice", "discountRate"),
     *("soldOut", "listed", "categories", "images", "description", "origin", "condition", "shipping", "options"),
     *("brandCode", "brandNameKr", "sellingPrice", "totalStock", "unlistedReason", "categoryKey", "catalogId"),
+    "offer",
 }
 
 

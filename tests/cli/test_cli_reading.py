@@ -13,6 +13,7 @@ from rig.serve import API_KEY
 COMMANDS = [
     *("demo", "serve", "probe", "restore", "completions", "status", "sellers", "schedules", "crawl", "runs"),
     *("products", "events", "agents", "pause", "resume", "webhook", "backup", "destinations", "keys"),
+    *("offers", "reservations", "purchases", "readers"),
 ]
 # The command, the route whose reply its JSON is, and something that its table shows.
 READS = [

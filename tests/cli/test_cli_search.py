@@ -72,7 +72,8 @@ def test_by_size_gives_a_row_for_each_size_and_one_for_a_product_with_none(staff
     rows, products = exported(staff, "shop", "--by-size"), exported(staff, "shop")
     assert items_of(rows) == [COAT] * 3 + [SOLD] * 3 + [SIZELESS]
     shared = {column: cell for column, cell in products[0].items() if column != "options"}
-    assert list(rows[0]) == [*shared, *SIZE_COLUMNS]
+    of_offer = [column for column in shared if column.startswith("offer")]
+    assert list(rows[0]) == [*(column for column in shared if column not in of_offer), *SIZE_COLUMNS, *of_offer]
     for row, option in zip(rows[:3], staff.get(f"/v1/products/{COAT}")["options"], strict=True):
         assert row == shared | {column: str(option[column] or "") for column in SIZE_COLUMNS}
     assert [rows[-1][column] for column in SIZE_COLUMNS] == ["", "", "", products[-1]["totalStock"]]

@@ -102,7 +102,7 @@ enum Command {
     },
     /// Delete a seller that has no product on sale and no active schedule; its history stays
     Delete { seller: SellerId },
-    /// Register the sellers in a CSV file: all of them, or none if a row is bad
+    /// Register the sellers in a spreadsheet: all of them, or none if a row is bad
     Import(import::Args),
     /// List the weights that the shop has given to a seller's products
     Demand { seller: SellerId },
