@@ -10,13 +10,14 @@ from rig.paths import ROOT
 
 
 class Checkout:
-    """An order for the first size of a crawled product, at the price that the shop has."""
+    """An order for the first size of a crawled product, at a tenth above its cost."""
 
     def __init__(self, crawler, market):
         self.crawler, self.market = crawler, market
         [self.item] = stock(crawler, market, 1)
-        product = crawler.get(f"/v1/products/{self.item}")
-        self.price, self.option = product["price"], product["options"][0]["optionNo"]
+        market.set_price(self.item, 1_000_000)
+        crawler.crawl("shop")
+        self.price, self.option = 1_100_000, crawler.get(f"/v1/products/{self.item}")["options"][0]["optionNo"]
         self.key = crawler.ok("POST", "/v1/keys", {"name": "checkout", "role": "shop"})["key"]
         self.set_stock(ordered=2, others=2)
 
@@ -24,9 +25,9 @@ class Checkout:
         sizes = dict.fromkeys(self.market.items()[self.item]["stock"], others)
         self.market.edit(self.item, stock=sizes | {str(self.option): ordered})
 
-    def decide(self):
+    def decide(self, *flags):
         order = [str(number) for number in (self.item, self.price, self.option) if number]
-        command = [sys.executable, "-S", ROOT / "examples" / "checkout.py", *order]
+        command = [sys.executable, "-S", ROOT / "examples" / "checkout.py", *order, *flags]
         env = self.crawler.env | {"CRAWLER_API_KEY": self.key}
         result = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
         assert result.returncode == 0, result.stderr
@@ -38,45 +39,30 @@ def checkout(crawler, market):
     return Checkout(crawler.start(), market)
 
 
-def test_an_order_is_accepted_until_its_size_sells_out(checkout):
-    assert checkout.decide() == "accept"
-
-    checkout.set_stock(ordered=0, others=2)
-    assert checkout.decide() == "refuse: that size is not in stock"
-
-    checkout.set_stock(ordered=0, others=0)
-    assert checkout.decide() == "refuse: it is sold out or gone"
-
-
-def test_a_product_without_options_needs_no_size(checkout, market):
-    [checkout.item] = market.add("shop", 1)
-    market.edit(checkout.item, stock={}, price=checkout.price)
-    checkout.crawler.crawl("shop")
-    assert checkout.decide() == "refuse: that size is not in stock"
-
-    checkout.option = None
-    assert checkout.decide() == "accept"
+def test_orders_are_accepted_while_their_size_has_units_that_no_other_holds(checkout):
+    assert [checkout.decide("--order", order) for order in ("a", "a", "b")] == ["accept"] * 3
+    assert checkout.decide("--order", "c") == "refuse: that size is not in stock"
 
 
 def test_a_deleted_product_is_refused(checkout, market):
     market.remove(checkout.item)
-    assert checkout.decide() == "refuse: it is sold out or gone"
+    assert checkout.decide() == "refuse: it is no longer there"
 
 
-def test_the_customer_is_asked_about_a_new_price_but_not_a_held_one(checkout, market):
-    market.edit(checkout.item, price=checkout.price + 1000)
-    assert checkout.decide() == f"ask the customer: the price is now {checkout.price + 1000}"
-
-    market.edit(checkout.item, price=checkout.price // 10)
+def test_a_rise_is_accepted_until_it_has_eaten_the_margin(checkout, market):
+    market.set_price(checkout.item, 1_050_000)
     assert checkout.decide() == "accept"
 
+    market.set_price(checkout.item, 1_150_000)
+    assert checkout.decide() == "refuse: that price no longer covers its cost"
 
-def test_with_no_answer_the_order_is_confirmed_later(checkout, crawler):
+
+def test_with_no_answer_no_payment_is_taken(checkout, crawler):
     crawler.run("pause").check_returncode()
-    assert checkout.decide() == "confirm later: an admin has paused crawling"
+    assert checkout.decide() == "try again later: PAUSED"
 
     crawler.run("keys", "delete", "checkout").check_returncode()
-    assert checkout.decide().startswith("confirm later: HTTP Error 401")
+    assert checkout.decide().startswith("try again later: HTTP Error 401")
 
     crawler.kill()
-    assert checkout.decide().startswith("confirm later: ")
+    assert checkout.decide().startswith("try again later: ")
