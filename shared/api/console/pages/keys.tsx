@@ -33,7 +33,7 @@ function AddKeyButton() {
   ]);
   return (
     <DialogButton label={t("keys.addKey")} class="primary">
-      <FormDialog title={t("keys.addKey2")} submitLabel={t("keys.addKey")} onSubmit={addKey}>
+      <FormDialog title={t("keys.addTitle")} submitLabel={t("keys.addKey")} onSubmit={addKey}>
         <HandleField label={t("common.name")} name="name" maxLength={40} hint={t("keys.whoWhatWill")} />
         <SelectField label={t("keys.role")} name="role" choices={roles} />
       </FormDialog>
@@ -50,7 +50,7 @@ function DeleteKeyButton({ of: key }: { of: Key }) {
   return (
     <DialogButton label={t("common.delete")} class="danger" aria-label={t("keys.deleteKeyName", { name })}>
       <FormDialog
-        title={t("keys.deleteKeyName2", { name })}
+        title={t("keys.deleteQuestion", { name })}
         submitLabel={t("keys.deleteKey")}
         isDestructive
         onSubmit={remove}

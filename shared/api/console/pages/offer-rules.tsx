@@ -36,8 +36,8 @@ function PreviewDialog({ rules, parts }: { rules: OfferRules; parts: OfferPrevie
   const moves = parts.flatMap((part) => part.largestMoves).sort((one, other) => size(other) - size(one));
   const columns: Column<PriceMove>[] = [
     [t("offerRules.largestMoves"), ({ itemNo, name }) => <Clamped text={legibleName(name, itemNo)} />, "wide"],
-    [t("common.from2"), ({ from }) => won(from), "number"],
-    [t("common.to2"), ({ to }) => won(to), "number"],
+    [t("common.priceBefore"), ({ from }) => won(from), "number"],
+    [t("common.priceAfter"), ({ to }) => won(to), "number"],
   ];
   async function apply() {
     const job = await reply(api.PUT("/v1/offer-rules", { body: rules }));

@@ -136,7 +136,7 @@ function EventHistory({ itemNo, showsDelivery }: { itemNo: number; showsDelivery
   if (!paged) return null;
   const delivery: Column<StoredEvent> = [t("product.delivery"), (event) => <StatusBadge status={event.status} />];
   const columns: Column<StoredEvent>[] = [
-    [t("common.change2"), (event) => <EventSummary event={event} />, "wide"],
+    [t("common.whatChanged"), (event) => <EventSummary event={event} />, "wide"],
     [t("product.version"), (event) => event.data.version, "number"],
     ...(showsDelivery ? [delivery] : []),
     [t("common.when"), (event) => <Time at={event.timestamp} />, "number"],

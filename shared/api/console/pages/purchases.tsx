@@ -138,7 +138,7 @@ function ReservationActions({ reservation: { id, status } }: { reservation: Rese
           aria-label={t("purchases.cancelOrderId", { id })}
         >
           <FormDialog
-            title={t("purchases.cancelOrderId2", { id })}
+            title={t("purchases.cancelQuestion", { id })}
             submitLabel={t("purchases.cancelOrder")}
             isDestructive
             onSubmit={cancel}

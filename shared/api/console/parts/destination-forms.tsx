@@ -104,8 +104,8 @@ function AddDestinationDialog({ sellers }: { sellers: Seller[] }) {
   ];
   return (
     <FormDialog
-      title={t("destinationForms.addDestination")}
-      submitLabel={t("destinationForms.addDestination2")}
+      title={t("destinationForms.addTitle")}
+      submitLabel={t("destinationForms.addDestination")}
       onSubmit={addOrAsk}
     >
       <FieldGrid>
@@ -134,7 +134,7 @@ function AddDestinationDialog({ sellers }: { sellers: Seller[] }) {
 
 export function AddDestinationButton({ sellers }: { sellers: Seller[] }) {
   return (
-    <DialogButton label={t("destinationForms.addDestination2")} class="primary">
+    <DialogButton label={t("destinationForms.addDestination")} class="primary">
       <AddDestinationDialog sellers={sellers} />
     </DialogButton>
   );

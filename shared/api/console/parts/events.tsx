@@ -71,7 +71,7 @@ export function ChangesTable({ events, empty }: { events: StoredEvent[]; empty: 
   );
   const columns: Column<StoredEvent>[] = [
     [t("common.product"), name, "wide"],
-    [t("common.change2"), (event) => <EventSummary event={event} />, "wide"],
+    [t("common.whatChanged"), (event) => <EventSummary event={event} />, "wide"],
     [t("common.when"), (event) => <Time at={event.timestamp} />, "number"],
   ];
   return <Table rows={events} keyOf={(event) => event.id} columns={columns} empty={empty} />;

@@ -35,7 +35,7 @@ async function confirmation(
   try {
     const job = await reply(call);
     if (!job.done || job.count >= shown) return jobOutcome(done(job.count), job);
-    const rest = t("holds.restShownShown", { shown });
+    const rest = t("holds.someChanged", { shown, rest: shown - job.count });
     return warning(`${done(job.count)} ${rest}`);
   } catch (error) {
     const obstacle = obstacleOf(error);
@@ -117,7 +117,7 @@ function HeldPrices({ seller: { sellerId: id, heldPrices: count }, title }: Hold
     <DialogButton label={t("holds.confirmAllPrices")} class="danger">
       <FormDialog
         title={t("holds.confirmPriceId", { count, id })}
-        submitLabel={t("holds.confirmPrice2", { count })}
+        submitLabel={t("holds.confirmPrices", { count })}
         isDestructive
         onSubmit={() => confirm()}
       >
@@ -135,8 +135,8 @@ function HeldPrices({ seller: { sellerId: id, heldPrices: count }, title }: Hold
       ),
       "wide",
     ],
-    [t("common.from2"), (item) => won(item.from), "number"],
-    [t("common.to2"), (item) => won(item.to), "number"],
+    [t("common.priceBefore"), (item) => won(item.from), "number"],
+    [t("common.priceAfter"), (item) => won(item.to), "number"],
     [t("holds.change"), ({ from, to }) => <PriceMoveBadge from={from} to={to} toneOfFall="warn" />, "number"],
     actionsColumn((item) => <ConfirmPriceButton held={item} onConfirm={() => confirm([item.itemNo])} />),
   ];

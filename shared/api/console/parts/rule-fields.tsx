@@ -163,7 +163,7 @@ export function RuleFields({ rules }: { rules: OfferRules | null }) {
               min={1}
               max={MAX_UNITS}
               initial={rules?.roundTo}
-              hint={t("ruleFields.suchAs1000")}
+              hint={t("ruleFields.roundToHint")}
             />
             <NumberField
               label={t("ruleFields.endIn")}
@@ -171,7 +171,7 @@ export function RuleFields({ rules }: { rules: OfferRules | null }) {
               min={0}
               max={MAX_UNITS}
               initial={rules?.endIn}
-              hint={t("ruleFields.suchAs900")}
+              hint={t("ruleFields.endInHint")}
             />
             <NumberField
               label={t("ruleFields.unitsKeptBack")}
@@ -187,7 +187,7 @@ export function RuleFields({ rules }: { rules: OfferRules | null }) {
               min={1}
               max={MAX_UNITS}
               initial={rules?.maxStock}
-              hint={t("ruleFields.eachSize2")}
+              hint={t("ruleFields.mostOfEachSize")}
             />
           </div>
           <LinesField

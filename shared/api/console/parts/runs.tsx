@@ -105,7 +105,7 @@ function dataAge({ freshness }: Seller) {
     <TwoLines
       second={
         <>
-          {t("common.stock")} <Time at={freshness.meanStockCheckedAt} fallback={t("runs.notReadYet2")} />
+          {t("common.stock")} <Time at={freshness.meanStockCheckedAt} fallback={t("runs.notReadYetInline")} />
         </>
       }
     >

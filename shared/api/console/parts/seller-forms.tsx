@@ -35,7 +35,7 @@ function SettingFields({ seller }: { seller: Settings }) {
           max={30}
           required
           initial={seller.intervalDays}
-          hint={t("sellerForms.from130")}
+          hint={t("sellerForms.intervalHint")}
         />
         <SelectField
           label={t("sellerForms.listing")}
@@ -158,7 +158,7 @@ async function addSeller(values: Values) {
 export function AddSellerButton() {
   return (
     <DialogButton label={t("sellerForms.addSeller")} class="primary">
-      <FormDialog title={t("sellerForms.addSeller2")} submitLabel={t("sellerForms.addSeller")} onSubmit={addSeller}>
+      <FormDialog title={t("sellerForms.addTitle")} submitLabel={t("sellerForms.addSeller")} onSubmit={addSeller}>
         <HandleField
           label={t("sellerForms.sellerId")}
           name="sellerId"

@@ -49,7 +49,7 @@ export function SetWeightButton({ known, ...button }: ButtonProps & { known?: We
             name="itemNo"
             required
             pattern="0*[1-9][0-9]{0,14}"
-            rule={t("weights.must115")}
+            rule={t("weights.itemNoRule")}
           />
         )}
         <NumberField
@@ -69,7 +69,7 @@ export function SetWeightButton({ known, ...button }: ButtonProps & { known?: We
 
 async function sendWeights(weights: Weight[]) {
   const unknown = (await sendInParts(weights, WEIGHTS_PER_CALL, putWeights)).flatMap((answer) => answer.unknown);
-  const done = t("weights.setWeight2", { count: weights.length - unknown.length });
+  const done = t("weights.uploadDone", { count: weights.length - unknown.length });
   if (!unknown.length) return done;
   const list = unknown.slice(0, UNKNOWN_ITEMS_NAMED).join(", ") + (unknown.length > UNKNOWN_ITEMS_NAMED ? ", …" : "");
   return warning(`${done} ${t("weights.skippedUnknownItem", { count: unknown.length, list })}`);
@@ -85,8 +85,8 @@ async function readFile(_values: Values, data: FormData) {
   ];
   openDialog(
     <FormDialog
-      title={t("weights.setWeight3", { count })}
-      submitLabel={t("weights.setWeight4", { count })}
+      title={t("weights.uploadQuestion", { count })}
+      submitLabel={t("weights.uploadSubmit", { count })}
       onSubmit={() => sendWeights(sheet.items)}
     >
       <LeftOutNotes sheet={sheet} />

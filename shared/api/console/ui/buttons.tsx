@@ -56,7 +56,10 @@ export function ActionButton({ label, needs = "admin", action, ...attributes }: 
   ) : null;
 }
 
-/** A refresh can move a button between its press and its release, and a key that is held down repeats. */
+/**
+ * A refresh can move a button between its press and its release, or put another under the second click of a double
+ * click. And a key that is held down repeats.
+ */
 export function keepPressesOnTarget() {
   let press: { control: Element; start: PointerEvent } | undefined;
   addEventListener("pointerdown", (start) => {
@@ -69,6 +72,15 @@ export function keepPressesOnTarget() {
       press && Math.hypot(clientX - press.start.clientX, clientY - press.start.clientY) > PRESS_RADIUS;
     if (hasWandered && press?.control.hasPointerCapture(pointerId)) press.control.releasePointerCapture(pointerId);
   });
+  let clicked: Element | null = null;
+  const ignoreStraySecondClick = (click: MouseEvent) => {
+    const control = click.target instanceof Element ? click.target.closest("button, a") : null;
+    if (click.detail > 1 && control && control !== clicked) {
+      click.preventDefault();
+      click.stopPropagation();
+    } else clicked = control;
+  };
+  addEventListener("click", ignoreStraySecondClick, { capture: true });
   addEventListener("keydown", (event) => {
     if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault();
   });

@@ -58,6 +58,8 @@ const LATEST: Record<string, string> = { date: "9999-12-31", "datetime-local": "
 
 export function TextField({ label, hint, initial, pattern, rule, type = "text", ...attributes }: TextFieldProps) {
   const checks = { pattern: pattern && `\\s*(?:${pattern})\\s*`, max: LATEST[type], "data-rule": rule };
+  // Preact types each kind of input apart, and takes no union of them.
+  const kind: Record<string, string> = { type };
   const verbatim = {
     autocomplete: type === "password" ? "current-password" : "off",
     autocapitalize: "none",
@@ -68,7 +70,7 @@ export function TextField({ label, hint, initial, pattern, rule, type = "text", 
       label={label}
       hint={hint}
       control={(own) => (
-        <input {...own} {...checks} {...verbatim} {...attributes} type={type} defaultValue={initial ?? ""} />
+        <input {...own} {...checks} {...verbatim} {...attributes} {...kind} defaultValue={initial ?? ""} />
       )}
     />
   );
