@@ -32,9 +32,14 @@ def browser():
 
 
 @pytest.fixture
-def console(browser, crawler):
+def locale():
+    return "en-US"
+
+
+@pytest.fixture
+def console(browser, crawler, locale):
     """Fails any test in which the page logs an error or asks another origin for anything."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900}, timezone_id="Asia/Seoul")
+    context = browser.new_context(viewport={"width": 1280, "height": 900}, timezone_id="Asia/Seoul", locale=locale)
     context.set_default_timeout(PATIENCE_MS)
     console = Console(context.new_page(), crawler)
     yield console

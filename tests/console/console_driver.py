@@ -7,6 +7,11 @@ from playwright.sync_api import expect
 
 from rig.serve import API_KEY
 
+# Cards clip what they hold, so the document's width alone would miss an overflow inside one.
+TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("nav, .card, .table, .figures > *, dialog")]
+    .filter((box) => box.scrollWidth > box.clientWidth || box.getBoundingClientRect().right > innerWidth)
+    .map((box) => `${box.tagName} ${box.className}`)"""
+
 
 class Console:
     def __init__(self, page, crawler):
@@ -85,6 +90,10 @@ class Console:
         with self.page.expect_download() as download:
             self.press(button)
         return download.value.suggested_filename, Path(download.value.path()).read_bytes()
+
+    def choose_file(self, name, content):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.dialog.locator("input[type=file]").set_input_files(file)
 
     def wait_for_refresh(self):
         """The second of two refreshes starts only after the first has been drawn."""

@@ -1,14 +1,11 @@
 """Without a mouse, on a phone, and in the dark."""
 
+from console_driver import TOO_WIDE
 from playwright.sync_api import expect
 
 from rig.serve import API_KEY
 
 FOCUS_IS_DRAWN = "getComputedStyle(document.activeElement).outlineStyle !== 'none'"
-# Cards clip what they hold, so the document's width alone would miss an overflow inside one.
-TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("nav, .card, .table, .figures > *, dialog")]
-    .filter((box) => box.scrollWidth > box.clientWidth || box.getBoundingClientRect().right > innerWidth)
-    .map((box) => `${box.tagName} ${box.className}`)"""
 
 
 def tab_to(console, target):
@@ -77,7 +74,7 @@ def test_a_search_a_check_and_a_new_key_need_only_the_keyboard(console, items):
     activate(console.button("Add key"))
     keyboard.type("support\n")
     expect(console.dialog.get_by_label("Key", exact=True)).to_be_focused()
-    activate(console.button("Close"))
+    activate(console.button("Close").and_(page.locator(":not([aria-busy])")))
     expect(console.dialog).to_have_count(0)
     expect(console.button("Add key")).to_be_focused()
 
@@ -123,6 +120,8 @@ def test_no_page_overflows_a_phone(console, crawler, market, receiver, items):
     crawler.add_destination("W" * 64, f"{receiver.url}/{'x' * 300}")
     key = crawler.ok("POST", "/v1/keys", {"name": "W" * 40, "role": "admin"})["key"]
     crawler.ok("PUT", "/v1/demand", {"items": [{"itemNo": items[0], "weight": 1_000_000}]})
+    crawler.set_offer_rules(margins=[{"when": {"sellers": ["atelier"]}, "percent": 15}, {"percent": 20}])
+    crawler.order("W" * 64, market.leave_units(items[0], 2))
     crawler.ok("PATCH", "/v1/status", {"crawlPaused": True})
     console.page.set_viewport_size({"width": 375, "height": 740})
     console.sign_in(key=key)
@@ -136,6 +135,8 @@ def test_no_page_overflows_a_phone(console, crawler, market, receiver, items):
         ("products", "Products"),
         (f"products/{items[0]}", "띄어쓰기"),
         ("holds", "Holds"),
+        ("offers", "Offer rules"),
+        ("purchases", "Purchases"),
         ("checks", "Checks"),
         ("demand", "Demand"),
         ("destinations", "Destinations"),

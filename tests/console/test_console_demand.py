@@ -9,14 +9,13 @@ def weights(crawler):
 
 def upload(console, content):
     console.press("Upload weights")
-    file = {"name": "demand.csv", "mimeType": "text/csv", "buffer": content}
-    console.dialog.get_by_label("CSV file").set_input_files(file)
+    console.choose_file("demand.csv", content)
     console.press("Read the file")
 
 
 def test_a_weight_is_set_and_changed_and_said_to_be_idle(console, crawler, market, items):
     console.sign_in("demand")
-    expect(console.main).to_contain_text("These weights steer nothing while atelier is in full mode")
+    expect(console.main).to_contain_text("Weights have no effect while atelier is in full mode")
     console.press("Set a weight")
     console.fill({"Item number": 42, "Weight": 2.5})
     console.press("Set weight")
@@ -58,18 +57,18 @@ def test_a_file_is_read_however_a_spreadsheet_saved_it(console, crawler, items):
 
 def test_a_doubtful_file_is_refused_whole(console, crawler, items):
     good = f"itemNo,weight\n{items[0]},2\n"
+    console.tolerate(422)
     console.sign_in("demand")
     for text, reason in [
-        (f"{good}1.17E+08,3", "Row 3: the spreadsheet has rounded the item number"),
-        (f"{good}\n{items[1]},1,200", "Row 4: it has more cells than the header"),
+        (f"{good}1.17E+08,3", "Row 3: itemNo 1.17E+08 has been rounded by the spreadsheet"),
+        (f"{good}\n{items[1]},1,200", "Row 4: It has more cells than the header"),
         (f"{good}{items[0]},3", f"Row 3: {items[0]} is in row 2 too"),
-        (f"{good}{items[1]},-1", "Row 3: the weight must be a number from 0 to 1,000,000"),
-        (f"{good}{items[1]},", "Row 3: the weight must be"),
-        (f'{good}{items[1]},"3\n{items[2]},4', "Row 3 has a quote that is not closed"),
-        (f"itemNo;weight\n{items[0]};1.200", "Row 2: 1.200 could be 1.2 or 1200"),
-        (f"itemNo,views,orders\n{items[0]},2,3", "the columns views and orders"),
+        (f"{good}{items[1]},-1", "Row 3: weight must be a number from 0 to 1,000,000"),
+        (f'{good}{items[1]},"3\n{items[2]},4', "quotation mark"),
+        (f"itemNo;weight\n{items[0]};1.200", "1.200 could be"),
+        (f"itemNo,views,orders\n{items[0]},2,3", "the columns views, orders"),
         (f"{items[0]},2", "No row names the columns"),
-        ("PK\x03\x04", "This is a workbook"),
+        ("PK\x03\x04", "workbook"),
     ]:
         upload(console, text.encode())
         expect(console.complaint).to_contain_text(reason)

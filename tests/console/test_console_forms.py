@@ -37,8 +37,8 @@ def test_the_servers_refusals_are_put_in_the_forms_words(console, items):
     expect(console.complaint).to_contain_text("Requests a day is too small to keep 12 products fresh")
     expect(console.dialog.get_by_label("Requests a day")).to_have_attribute("aria-invalid", "true")
 
-    detail = "priceGuard.dropPercent: invalid type: floating point `1.5`, expected u32"
-    console.page.route("**/v1/sellers/atelier", lambda route: route.fulfill(status=422, json={"detail": detail}))
+    _, refusal = console.crawler.call("PATCH", "/v1/sellers/atelier", {"priceGuard": {"dropPercent": 100}})
+    console.page.route("**/v1/sellers/atelier", lambda route: route.fulfill(status=422, json=refusal))
     console.press("Save")
     expect(console.complaint).to_have_text(f"Steep fall, in percent {WHOLE} 1 to 99.")
 

@@ -86,7 +86,8 @@ def test_a_price_that_changed_behind_the_dialog_stays_held(console, crawler, mar
     crawler.crawl("atelier")
     expect(console.page.locator("[data-label=To]").first).to_have_text("₩100")
     console.press(f"Confirm ₩{falls[0]['to']:,}" if is_alone else "Confirm 7 prices")
-    expect(console.toast).to_contain_text("Confirmed 0 of the 1 price" if is_alone else "Confirmed 6 of the 7 prices")
+    confirmed, shown = (0, 1) if is_alone else (6, 7)
+    expect(console.toast).to_contain_text(f"Confirmed {confirmed} prices. Of the {shown} shown, 1 changed")
     assert still_held(crawler) == (items[:7] if is_alone else items[:1])
 
 
@@ -101,7 +102,7 @@ def test_a_removal_that_took_anothers_place_behind_the_dialog_stays_held(console
     crawler.crawl("atelier")
     expect(console.page.locator("[data-label='Item number']").last).to_have_text(str(items[8]))
     console.press("Remove 8 products")
-    expect(console.toast).to_contain_text("Removed 7 of the 8 products shown")
+    expect(console.toast).to_contain_text("Removed 7 products. Of the 8 shown, 1 changed")
     assert still_held(crawler, "removals") == [items[8]]
 
 
@@ -117,7 +118,7 @@ def test_a_price_that_changed_on_an_earlier_page_stays_held_even_after_a_reload(
     expect(console.rows()).to_have_count(2)
     console.press("Confirm all prices")
     console.press("Confirm 12 prices")
-    expect(console.toast).to_contain_text("Confirmed 11 of the 12 prices shown")
+    expect(console.toast).to_contain_text("Confirmed 11 prices. Of the 12 shown, 1 changed")
     assert still_held(crawler) == items[:1]
 
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from rig.client import call
 
-FOR_READERS = {"Search", "Export CSV", "Export JSONL", "Get a cursor", "Previous", "Next"}
+FOR_READERS = {"Search", "Export to Excel", "Export CSV", "Export JSONL", "Get a cursor", "Previous", "Next"}
 FOR_SHOPS = FOR_READERS | {"Check", "Check now", "Refresh", "Set a weight", "Upload weights", "Change"}
 
 
@@ -14,7 +14,7 @@ def test_a_key_is_shown_once_works_and_is_deleted(console, crawler):
     console.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     console.sign_in("keys")
     console.press("Add key")
-    console.fill({"Name": "storefront", "Role": "Shop: also check, refresh and set demand"})
+    console.fill({"Name": "storefront", "Role": "Shop: also check, refresh, set demand and reserve"})
     console.press("Add key", console.dialog)
     console.press("Copy")
     expect(console.dialog).to_contain_text("Copied")
@@ -60,7 +60,8 @@ def test_a_role_sees_only_the_commands_that_it_may_give(console, crawler, market
     sections = ["sellers", "products", "changes", "holds", "checks", "demand", "destinations", "deliveries", "agents"]
     for route, title in [
         ("", "Overview"),
-        *((section, section.capitalize()) for section in [*sections, "keys"]),
+        *((section, section.capitalize()) for section in [*sections, "purchases", "keys"]),
+        ("offers", "Offer rules"),
         ("sellers/atelier", "아뜰리에"),
         (f"runs/{run}", "Full run"),
         (f"products/{items[0]}", "00001"),
@@ -70,7 +71,7 @@ def test_a_role_sees_only_the_commands_that_it_may_give(console, crawler, market
     assert seen | {"Previous", "Next"} == allowed
 
     console.page.reload()
-    expect(console.page.get_by_role("banner")).to_contain_text(f"staff ({role})")
+    expect(console.page.get_by_role("banner")).to_contain_text(f"staff ({role.capitalize()})")
     navigation = console.page.get_by_role("navigation")
     expect(navigation.get_by_role("link", name="Keys")).to_have_count(0)
     expect(navigation.get_by_role("link", name="Checks")).to_have_count(int(role == "shop"))

@@ -74,7 +74,7 @@ def test_a_receiver_that_was_down_gets_its_events_without_waiting_for_the_next_p
     crawler.start(CRAWLER_DELIVERY_BACKOFF_SECONDS="600").register("atelier")
     crawler.crawl("atelier")
     console.sign_in()
-    expect(console.card("Needs attention")).to_contain_text("No event has gone out since")
+    expect(console.card("Needs attention")).to_contain_text("No event has gone out to default since")
     receiver.answer = lambda _event: 204
     console.press("Send waiting now")
     receiver.wait_for(8)

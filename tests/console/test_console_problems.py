@@ -34,7 +34,7 @@ def test_a_restored_seller_is_resynced_from_the_overview(console, crawler, items
 
 def test_critical_problems_come_first_and_each_leads_somewhere(console, crawler):
     def problem(kind, severity, seller, **details):
-        # The words name no run or product, so the links can come only from the details.
+        # The API's words say nothing, so all that is shown must come from the details.
         text = {"message": f"About {kind}", "advice": f"Advice on {kind}", "action": "crawlctl status"}
         return {"kind": kind, "severity": severity, "sellerId": seller, "details": details, **text}
 
@@ -53,7 +53,7 @@ def test_critical_problems_come_first_and_each_leads_somewhere(console, crawler)
     titles = ["Storage trouble Critical", "Failing products Warning", "Unreadable data Warning"]
     titles += ["Unreadable data Warning", "Marketplace down Warning", "Allowance too small Warning"]
     expect(rows.get_by_role("heading")).to_have_text(titles)
-    expect(rows.first).to_contain_text("Advice on STORAGE_TROUBLE")
+    expect(rows.first).to_contain_text("If the disk is full, free some space")
     targets = [link.get_attribute("href") for link in rows.get_by_role("link").all()]
     assert targets == ["#/sellers", "#/products/117", "#/sellers/atelier", "#/runs/r1", "#/sellers"]
     expect(rows.nth(4)).to_contain_text("The marketplace has not worked since 1 Mar 2020, 09:30: x")

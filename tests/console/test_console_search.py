@@ -110,7 +110,7 @@ def test_an_export_takes_the_filters_and_matches_the_command_lines(console, craw
 
     console.main.get_by_label("One row for each size").check()
     name, content = console.download("Export CSV")
-    expect(console.toast).to_contain_text("Exported 2 products in 4 rows")
+    expect(console.toast).to_contain_text("Saved products-by-size.csv")
     assert name == "products-by-size.csv"
     assert table(content.decode("utf-8-sig")) == table(printed("--format", "csv", "--by-size"))
     _, content = console.download("Export JSONL")

@@ -48,7 +48,7 @@ def test_a_refused_form_says_why_and_keeps_what_was_typed(console, items):
     console.sign_in("sellers")
     console.press("Add seller")
     console.dialog.get_by_label("Name").fill("또 하나")
-    for seller, reason in [("..", "Seller ID must not be"), ("atelier", "registered already")]:
+    for seller, reason in [("..", "Seller ID must start with a letter"), ("atelier", "registered already")]:
         console.dialog.get_by_label("Seller ID").fill(seller)
         console.press("Add seller", console.dialog)
         expect(console.dialog.get_by_role("alert")).to_contain_text(reason)
@@ -201,15 +201,15 @@ def test_the_export_is_whole_safe_in_a_spreadsheet_and_the_same_as_the_command_l
     assert content.startswith(b"\xef\xbb\xbf")
     assert content.count(b"\r\n") == content.count(b"\n") == 211
     rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
-    assert ",".join(rows[0]) == COLUMNS
+    assert ",".join(rows[0]) == f"{COLUMNS},offerName,offerCost,offerPrice,offerProfit,offerStock,offerWithheld"
     assert [int(row["itemNo"]) for row in rows] == items
     assert [row["name"] for row in rows[:5]] == [*(f"'{formula}" for formula in formulas), '니트, "울"; 100%']
     printed = crawler.run("products", "export", "atelier", "--format", "csv").stdout
     assert rows == list(csv.DictReader(io.StringIO(printed.removeprefix("\ufeff"))))
 
-    # As API Gateway does when pages are asked for too quickly.
+    # As API Gateway does when it is asked too often.
     console.tolerate(429)
-    console.page.route("**/products?limit=200&cursor=*", lambda route: route.fulfill(status=429), times=1)
+    console.page.route("**/v1/export?*", lambda route: route.fulfill(status=429), times=1)
     name, content = console.download("Export JSONL")
     assert name == "atelier-products.jsonl"
     products = [json.loads(line) for line in content.splitlines()]

@@ -26,7 +26,7 @@ def test_a_refusing_marketplace_is_explained_on_three_pages(console, crawler, ma
     console.sign_in()
     for route, title in [("", "Overview"), ("sellers/atelier", "atelier"), (f"runs/{run}", "Full run")]:
         console.open(route, title)
-        for text in (str(status), "The next try is at", in_seoul(waiting["nextTryAt"]), waiting["advice"]):
+        for text in (str(status), "The next try is at", in_seoul(waiting["nextTryAt"]), "by itself"):
             expect(console.card("Waiting")).to_contain_text(text)
         expect(console.main).not_to_contain_text("Nothing needs attention")
         expect(console.main).not_to_contain_text(re.compile("Expected endin|Expected to end"))
@@ -71,7 +71,7 @@ def test_commands_say_that_nothing_is_read_while_paused(console, crawler, items)
     ]:
         console.open(route, title)
         console.press(command)
-        expect(console.toast.locator(".warn")).to_contain_text(f"{done}, but crawling is paused: nothing will be read")
+        expect(console.toast.locator(".warn")).to_contain_text(f"{done}. But crawling is paused: nothing will be read")
 
 
 def test_settings_that_will_do_nothing_say_so(console, crawler, items):
@@ -94,7 +94,7 @@ def test_settings_that_will_do_nothing_say_so(console, crawler, items):
     console.press("Add seller")
     console.fill({"Seller ID": "milano", "Name": "밀라노", "Mode": "Adaptive"})
     console.press("Add seller", console.dialog)
-    expect(console.toast.locator(".warn")).to_contain_text("Added milano, but adaptive mode does nothing")
+    expect(console.toast.locator(".warn")).to_contain_text("Added milano. But adaptive mode does nothing")
     expect(console.rows().last).to_contain_text("Adaptive, but not scheduled")
 
 
@@ -125,7 +125,7 @@ def test_a_product_that_is_held_or_gone_is_not_on_sale(console, crawler, market,
 
 @pytest.mark.parametrize(
     ("target", "status", "answer"),
-    [("/", 500, "detail answered HTTP 500"), ("/options", 500, "options answered HTTP 500"), ("/", 404, "nothing")],
+    [("/", 500, "page: HTTP 500"), ("/options", 500, "options: HTTP 500"), ("/", 404, "nothing")],
     ids=["both parts", "one part", "gone"],
 )
 def test_a_refresh_that_brings_nothing_says_what_was_answered(console, proxy, items, target, status, answer):
