@@ -67,8 +67,6 @@ pub struct WorkState {
 pub struct Work(WorkState);
 
 impl Work {
-    /// Why a task cannot be retried.
-
     pub fn for_listing(run: &Run, request_url: RequestUrl) -> Self {
         let (request_url, walk) = (Some(request_url), Some(ListingWalk::begin(run.listing_kind)));
         Self(WorkState { request_url, walk, ..Self::waiting(TaskId::listing(run).into(), run) })
