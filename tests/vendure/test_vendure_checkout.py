@@ -1,5 +1,6 @@
 """Orders reserve at the crawler, through the Shop API."""
 
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -153,3 +154,19 @@ def test_without_the_crawler_only_its_products_stop_selling_and_it_hears_of_orde
     trade.reservation(earlier, "CANCELLED")
     assert customer.go_to("ArrangingPayment") is None
     assert len(trade.reservation(customer.pay(), "PAID")["lines"]) == 1
+
+
+def test_a_crawler_that_hangs_is_found_out_before_a_basket_is_sent(trade):
+    _, variant = trade.last_unit()
+    customer = trade.customer("en")
+    customer.fill_cart(variant)
+
+    trade.crawler.child.process.send_signal(signal.SIGSTOP)
+    try:
+        refusal = customer.go_to("ArrangingPayment")
+    finally:
+        trade.crawler.child.process.send_signal(signal.SIGCONT)
+
+    assert "cannot confirm the stock" in refusal
+    trade.catch_up()
+    assert trade.crawler.call("GET", f"/v1/reservations/vendure-{active_order(customer)['code']}")[0] == 404

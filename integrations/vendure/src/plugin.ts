@@ -15,7 +15,7 @@ import { Checkout } from "./checkout/checkout";
 import { OrderReport } from "./checkout/order-report.entity";
 import { OrderReporter } from "./checkout/order-reporter";
 import { ReservingOrderProcess } from "./checkout/order-process";
-import { PaymentGuard } from "./checkout/payment-guard";
+import { ShopApiInterceptor } from "./checkout/shop-api-interceptor";
 import { CrawlerClient } from "./crawler/client";
 import { MustitOptions, SETTINGS, Settings, settingsOf } from "./options";
 import { SalesChannel } from "./sales-channel";
@@ -27,7 +27,7 @@ import { SalesChannel } from "./sales-channel";
   entities: [FeedPosition, Listing, OrderReport],
   providers: [
     { provide: SETTINGS, useFactory: () => MustitPlugin.settings },
-    { provide: APP_INTERCEPTOR, useClass: PaymentGuard },
+    { provide: APP_INTERCEPTOR, useClass: ShopApiInterceptor },
     Background,
     Brands,
     Checkout,

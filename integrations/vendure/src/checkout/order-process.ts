@@ -31,13 +31,11 @@ export class ReservingOrderProcess implements OrderProcess<never> {
     }
   }
 
-  async onTransitionEnd(from: OrderState, to: OrderState, { ctx, order }: OrderTransitionData): Promise<void> {
+  async onTransitionEnd(_from: OrderState, to: OrderState, { ctx, order }: OrderTransitionData): Promise<void> {
     if (PAID_STATES.includes(to)) {
       await this.reporter.remember(ctx, order, "pay");
     } else if (to === "Cancelled") {
       await this.reporter.remember(ctx, order, "cancel");
-    } else if (from === "ArrangingPayment" && to === "AddingItems") {
-      await this.checkout.release(ctx, order);
     }
   }
 }

@@ -27,6 +27,8 @@ export function hasStatus(error: unknown, ...statuses: number[]): boolean {
 
 /** The crawler itself gives up on a basket after 25 seconds. */
 const TIMEOUT_MS = 30_000;
+/** For a call that reads one record, on a function that may have to start first. */
+const QUICK_TIMEOUT_MS = 4000;
 /** A description can have 140 KB. */
 const PAGE_SIZE = "50";
 const MAX_QUOTED_CHARACTERS = 300;
@@ -49,22 +51,29 @@ export class CrawlerClient {
     return this.call("GET", `/v1/products/${itemNo}`, replies.storedProduct);
   }
 
-  reserve(id: string, lines: BasketLine[]): Promise<replies.Reservation> {
+  async reserve(id: string, lines: BasketLine[]): Promise<replies.Reservation> {
+    // The order's transaction is open meanwhile. Long waits for a crawler that hangs would use up the shop's connections.
+    await this.call("GET", "/v1/me", z.unknown(), { timeoutMs: QUICK_TIMEOUT_MS });
     const basket = { lines, holdMinutes: this.settings.holdMinutes };
-    return this.call("PUT", `/v1/reservations/${id}`, replies.reservation, basket);
+    return this.call("PUT", `/v1/reservations/${id}`, replies.reservation, { body: basket });
   }
 
   report(id: string, action: "pay" | "cancel"): Promise<replies.Reservation> {
-    return this.call("POST", `/v1/reservations/${id}/${action}`, replies.reservation, {});
+    return this.call("POST", `/v1/reservations/${id}/${action}`, replies.reservation, { body: {} });
   }
 
-  private async call<T>(method: string, path: string, reply: z.ZodType<T>, body?: object): Promise<T> {
+  private async call<T>(
+    method: string,
+    path: string,
+    reply: z.ZodType<T>,
+    { body, timeoutMs = TIMEOUT_MS }: { body?: object; timeoutMs?: number } = {},
+  ): Promise<T> {
     const response = await fetch(this.settings.url + path, {
       method,
       headers: { authorization: `Bearer ${this.settings.apiKey}`, "content-type": "application/json" },
       body: body && JSON.stringify(body),
       redirect: "error",
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(timeoutMs),
     });
     if (!response.ok) {
       const text = (await response.text()).slice(0, MAX_QUOTED_CHARACTERS);
