@@ -3,6 +3,7 @@
 import io
 
 import openpyxl
+import xlwt
 
 
 def workbook(*sheets):
@@ -13,6 +14,19 @@ def workbook(*sheets):
         sheet = book.create_sheet()
         for row in rows:
             sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def old_workbook(rows, stray_cell=None):
+    """An `.xls`, as older tools save it."""
+    book, content = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("판매자")
+    for number, row in enumerate(rows):
+        for column, value in enumerate(row):
+            sheet.write(number, column, value)
+    if stray_cell:
+        sheet.write(*stray_cell, "x")
     book.save(content)
     return content.getvalue()
 

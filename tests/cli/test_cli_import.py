@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 from cli_support import assert_fails, json_of, text_of
-from workbooks import workbook
+from workbooks import old_workbook, workbook
 
 ROWS = [["sellerId", "name", "intervalDays"], ["seoul_01", "서울 명품관", "1"], ["007", "똠방각하 & Co.", "7"]]
 SELLERS = [("seoul_01", "서울 명품관", 1), ("007", "똠방각하 & Co.", 7)]
@@ -50,6 +50,7 @@ STYLES = {
     "full-width digits": saved([ROWS[0], [*ROWS[1][:2], "\uff11"], [*ROWS[2][:2], "\uff17일"]]).encode(),
     "a total and a footnote": saved([*ROWS, ["합계", "", "8"], ["※ 12월 기준"]]).encode(),
     "a workbook": workbook([ROWS[0], *([*row[:2], int(row[2])] for row in ROWS[1:])]),
+    "an old workbook": old_workbook(ROWS),
     "a workbook with a cover and a title": workbook([["안내"]], [["판매자 목록"], [], *([None, *row] for row in ROWS)]),
 }
 BAD_FILES = {
@@ -60,6 +61,7 @@ BAD_FILES = {
     "an open quote": (b'sellerId,name\na,A\nb,"B\nc,C\n', "row 3: a quotation mark"),
     "a Western code page": ("sellerId,name\na,A\nb,Hermès\n".encode("cp1252"), "row 3: it is not UTF-8"),
     "a damaged workbook": (workbook(ROWS)[:-100], "workbook is damaged"),
+    "an old workbook that spans millions of cells": (old_workbook(ROWS, (65_535, 255)), "more than 50 MB"),
     "two sheets of sellers": (workbook(ROWS, ROWS), "keep one"),
     "a workbook that unpacks to too much": (unpacking_to(51), "more than 50 MB"),
     "too large": (b"sellerId,name\n" + b"\n" * 6 * 2**20, "5 MB"),

@@ -51,7 +51,7 @@ pub enum FileFault {
     #[display("the workbook unpacks to more than {} MB; delete the sheets and columns that are not needed", max_bytes / MB)]
     #[serde(rename_all = "camelCase")]
     TooLargeUnpacked { max_bytes: usize },
-    #[display("the workbook is damaged or has a password; save it again as .xlsx, without one")]
+    #[display("the workbook is damaged, has a password or is not Excel's; save it again as .xlsx, without one")]
     DamagedWorkbook,
     #[display("it is not UTF-8, UTF-16 or CP949 text; save the file as CSV UTF-8")]
     UnknownEncoding,

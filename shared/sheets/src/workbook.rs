@@ -1,8 +1,8 @@
-//! Workbooks: `.xlsx`, and the `.xls` and `.ods` that older tools and LibreOffice save.
+//! Workbooks: `.xlsx`, and the `.xls` that older tools save. Not `.ods`, whose reader can be given no limit.
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets, open_workbook_auto_from_rs};
+use calamine::{Data, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions, Xlsx};
 use crawler_contract::FileFault;
 use zip::ZipArchive;
 
@@ -11,6 +11,8 @@ use crate::row::Row;
 /// It holds for the parts of the archive, and again for the cells, many of which can share one long text.
 const MAX_UNPACKED_BYTES: usize = 50 * 1024 * 1024;
 const TOO_LARGE: FileFault = FileFault::TooLargeUnpacked { max_bytes: MAX_UNPACKED_BYTES };
+/// Of an `.xls`, whose sheets are read whole, with the empty cells between the others.
+const MAX_CELLS: usize = MAX_UNPACKED_BYTES / size_of::<Data>();
 const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
@@ -20,15 +22,25 @@ pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
 
 /// The name and the rows of each sheet that is not hidden.
 pub(crate) fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Row>)>, FileFault> {
-    if bytes.starts_with(ZIP) {
-        check_unpacked_size(bytes)?;
-    }
-    let mut workbook = open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(damaged)?;
+    let mut workbook = open(bytes)?;
     let shown = workbook.sheets_metadata().iter();
     let shown = shown.filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
     let names: Vec<_> = shown.map(|sheet| sheet.name.clone()).collect();
     let mut text_bytes = 0;
     names.into_iter().map(|name| rows(&mut workbook, &name, &mut text_bytes).map(|rows| (name, rows))).collect()
+}
+
+fn open(bytes: &[u8]) -> Result<Sheets<Cursor<&[u8]>>, FileFault> {
+    if bytes.starts_with(ZIP) {
+        check_unpacked_size(bytes)?;
+        return Xlsx::new(Cursor::new(bytes)).map(Sheets::Xlsx).map_err(damaged);
+    }
+    let mut options = XlsOptions::default();
+    options.max_cells = MAX_CELLS;
+    match Xls::new_with_options(Cursor::new(bytes), options) {
+        Err(XlsError::CellLimitExceeded { .. }) => Err(TOO_LARGE),
+        opened => opened.map(Sheets::Xls).map_err(damaged),
+    }
 }
 
 /// The sizes that an archive states may be false, so its parts are unpacked and counted.

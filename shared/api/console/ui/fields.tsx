@@ -134,7 +134,7 @@ export function NumberField({ label, hint, initial, hasDecimals, ...attributes }
 }
 
 export function FileField({ label, hint }: { label: string; hint: string }) {
-  const accept = ".xlsx,.xls,.ods,.csv,.tsv,.txt";
+  const accept = ".xlsx,.xls,.csv,.tsv,.txt";
   return (
     <Field
       label={label}

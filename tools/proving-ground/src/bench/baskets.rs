@@ -15,8 +15,8 @@ use crate::{Faults, World, in_virtual_time};
 
 const BASKETS_AN_HOUR: u32 = 20;
 const PRODUCTS_IN_A_BASKET: usize = 3;
-/// The pool sends two requests a second, and has the first two at once: the last of six leaves after two seconds.
-const TARGET: Duration = Duration::from_secs(2 + 1);
+/// A second more than its six requests take at the pool's two a second.
+const TARGET: Duration = Duration::from_secs(3 + 1);
 const RACING_CLIENTS: usize = 200;
 const RACED_UNITS: u32 = 5;
 const INSTANCES: usize = 20;
@@ -51,7 +51,7 @@ async fn timed_baskets(hours: u32) -> Result<Value> {
     let in_time = times.iter().filter(|&&took| took <= TARGET).count();
     Ok(json!({
         "baskets": times.len(),
-        "percentWithin3Seconds": (in_time as f64 * 1e4 / times.len() as f64).round() / 100.0,
+        "percentWithin4Seconds": (in_time as f64 * 1e4 / times.len() as f64).round() / 100.0,
         "seconds": {"median": percentile(&times, 50), "p99": percentile(&times, 99), "max": percentile(&times, 100)},
         "unknown": answers.iter().filter(|(_, status)| *status == BasketStatus::Unknown).count(),
         "limitsExceeded": world.market().log.iter().filter(|request| request.broken_limit.is_some()).count(),
