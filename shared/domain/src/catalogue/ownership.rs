@@ -1,9 +1,13 @@
 //! An item belongs to the seller that its latest detail named.
 
+use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use serde_with::serde_as;
 
 use crate::{CatalogueEntry, EventId, Micros, SellerId, Time, Won};
+
+/// Times are distrusted as a product is loaded, which is after the read that is about to be applied began.
+const LONGEST_READ: TimeDelta = TimeDelta::minutes(10);
 
 /// What receivers have been told about an item. Sellers whose listings show the same item share it, so the item has
 /// one run of versions and one owner at a time.
@@ -29,6 +33,8 @@ pub struct Lineage {
 pub(super) enum Claim {
     Good,
     Refused,
+    /// A clock was put back since its detail was read, so nobody knows whose detail is the later.
+    Doubtful,
     /// It is this seller's, but announcing it now would replace what receivers have with something older.
     Early {
         needs_listing: bool,
@@ -47,7 +53,14 @@ impl Claim {
         let named_rival_at = rival.and_then(|rival| rival.detail.checked_at).max(Some(lineage.owned_since));
         // Two ids that differ only in case are one seller to the marketplace, so a later detail settles nothing.
         let is_same_seller = !lineage.removed && seller.is_named(lineage.seller_id.as_str());
-        if entry.detail.checked_at <= named_rival_at || is_same_seller {
+        if is_same_seller {
+            return Self::Refused;
+        }
+        let distrusted_at = entry.distrusted_at.max(rival.and_then(|rival| rival.distrusted_at));
+        if entry.detail.checked_at < distrusted_at.map(|at| at - LONGEST_READ) {
+            return Self::Doubtful;
+        }
+        if entry.detail.checked_at <= named_rival_at {
             return Self::Refused;
         }
         // A price that is held or unreadable is older than the listing that showed it.

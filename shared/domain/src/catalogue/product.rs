@@ -464,6 +464,10 @@ impl Product {
             match Claim::judge(&self.seller_id, &self.entry, lineage, self.rival.as_ref()) {
                 Claim::Good => self.0.entry.set_demand(self.rival.as_ref().unwrap_or(&self.entry).demand),
                 Claim::Refused => return None,
+                Claim::Doubtful => {
+                    self.0.entry.want(DETAIL);
+                    return None;
+                }
                 Claim::Early { needs_listing, needs_options } => {
                     if needs_listing {
                         self.0.entry.want(TaskType::Minishop);

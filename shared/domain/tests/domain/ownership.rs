@@ -67,3 +67,21 @@ fn a_confirmed_price_of_a_moved_item_is_not_held_again() {
     owner.observe_listing(&steep, hash_of(&steep), &guarded(20));
     assert_eq!(owner.parts.price.held(), None);
 }
+
+#[test]
+fn after_a_clock_is_put_back_the_former_seller_needs_a_new_detail() {
+    const AHEAD: i64 = 100_000;
+    let mut former = an_unread_product("shop", None);
+    read_whole(&mut former, AHEAD).unwrap();
+    let mut owner = after(&former, &an_unread_product("rival", None));
+    read_whole(&mut owner, AHEAD + 10).unwrap();
+
+    // Each is moved back when it is next loaded, which puts the former seller's detail after the owner's.
+    owner.distrust_future(at(100));
+    let mut former = after(&owner, &former);
+    former.distrust_future(at(200));
+
+    assert_eq!(see_listing(&mut former, &priced(39_000), 200).event, None);
+    assert_eq!(see_options(&mut former, &stocked(&[1, 0]), 201).event, None);
+    assert_eq!(kind_and_version(see_detail(&mut former, &owned_by("shop"), 202).event), Some((Created, 3)));
+}

@@ -34,15 +34,15 @@ struct Hold {
 #[derive(Default)]
 struct Ledger {
     holds: Vec<Hold>,
-    /// When anyone last began to replace, cancel or purchase each reservation.
-    disturbed_at: BTreeMap<ReservationId, Time>,
+    /// How often anyone has begun to make, replace, cancel or purchase each reservation.
+    calls: BTreeMap<ReservationId, u32>,
     baskets: u32,
 }
 
 impl Ledger {
     /// Whether the call works or not, the units may be free from now on.
     fn disturb(&mut self, id: &ReservationId, now: Time) {
-        self.disturbed_at.insert(id.clone(), now);
+        *self.calls.entry(id.clone()).or_default() += 1;
         for hold in self.holds.iter_mut().filter(|hold| hold.id == *id) {
             hold.kept_until = hold.kept_until.min(now);
         }
@@ -61,13 +61,12 @@ impl Customers {
             let Ok(basket) = Basket::new(lines, Some(minutes)) else { continue };
             let (ledger, checkout, clock) = (self.0.clone(), world.another_checkout(), world.cloud.clock);
             let (id, asked_at) = (self.new_or_earlier_id()?, clock.now());
-            let is_new = !ledger.lock().disturbed_at.contains_key(&id);
             ledger.lock().disturb(&id, asked_at);
             tokio::spawn(async move {
                 let answer = invocation(checkout.reserve(&id, &basket, None)).await?.ok()?;
                 let mut ledger = ledger.lock();
                 // The same lines again keep the earlier hold's end, and other calls about an id may land at any time.
-                let kept_until = if is_new && ledger.disturbed_at[&id] == asked_at {
+                let kept_until = if ledger.calls[&id] == 1 {
                     asked_at + TimeDelta::minutes(minutes.into())
                 } else {
                     asked_at
