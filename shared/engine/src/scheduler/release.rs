@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
-use crawler_domain::{Admission, Pool, RunStatus, Time, Work, WorkId};
+use crawler_domain::{Admission, Pool, RunKind, RunStatus, Time, Work, WorkId};
 use crawler_store::{Stored, Transaction};
 use futures::{StreamExt, stream};
 
@@ -56,8 +56,11 @@ impl Releaser {
 
         let mut chosen = Selection::new(store, capacity, in_flight).choose(runs, now).await?;
         if let Some(pause) = &pool.pause {
-            // A different task probes each time, in case the last one was itself the trouble.
-            chosen.sort_by_key(|id| pause.prober == Some(id.to_string().into()));
+            // A different task probes each time, in case the last one was itself the trouble. Refreshes go last, since a
+            // paid order renews that of its product for ever, even if the product is broken.
+            let is_refresh =
+                |id: &WorkId| runs.iter().any(|of| of.run.id == id.run() && of.run.kind == RunKind::Refresh);
+            chosen.sort_by_key(|id| (pause.prober == Some(id.to_string().into()), is_refresh(id)));
             chosen.truncate(1);
         }
         for UnsettledRun { run, .. } in runs {

@@ -66,11 +66,8 @@ impl Customers {
                 let answer = invocation(checkout.reserve(&id, &basket, None)).await?.ok()?;
                 let mut ledger = ledger.lock();
                 // The same lines again keep the earlier hold's end, and other calls about an id may land at any time.
-                let kept_until = if ledger.calls[&id] == 1 {
-                    asked_at + TimeDelta::minutes(minutes.into())
-                } else {
-                    asked_at
-                };
+                let kept_until =
+                    if ledger.calls[&id] == 1 { asked_at + TimeDelta::minutes(minutes.into()) } else { asked_at };
                 let hold = Hold { id, lines: basket.lines().to_vec(), asked_at, answered_at: clock.now(), kept_until };
                 ledger.holds.extend((answer.status == BasketStatus::Held).then_some(hold));
                 Some(())

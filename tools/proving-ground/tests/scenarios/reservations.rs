@@ -1,7 +1,7 @@
 //! Baskets, from checkout to purchase.
 
 use crawler_contract::{BasketStatus, ProblemKind, Reservation, Risk};
-use crawler_domain::{Basket, DestinationKind, Filter, OrderLine, ReservationId, Topic};
+use crawler_domain::{Basket, DestinationKind, Filter, OrderLine, Pool, ReservationId, Topic};
 use crawler_engine::{EngineError, SellerChanges, Start};
 use crawler_simulator::{Route, Trouble};
 use futures::future::join_all;
@@ -179,5 +179,26 @@ fn reserved_units_follow_an_item_to_another_seller() {
 
         assert_eq!(reasons(&reserve(shop, "second", &last_unit).await), (BasketStatus::Refused, vec![Some("SHORT")]));
         assert_eq!(shop.crawler.queries.orders.purchases().await.unwrap()[0].seller_id, "other");
+    });
+}
+
+#[test]
+fn a_paid_order_for_a_broken_product_does_not_keep_the_pool_paused() {
+    crawled_shop(100, async |shop| {
+        let pool = async || shop.crawler.store().get::<Pool>(&()).await.unwrap().unwrap();
+        order(shop, "order", &[line(shop, 99, 1)]).await;
+        shop.crawler.admin.runs.start(&shop.id).await.unwrap();
+        shop.pass_minutes(2).await;
+        shop.trouble(usize::MAX, Trouble::Status(500), Route::is_data);
+        shop.wait_until("the pool is paused", async || Ok(pool().await.pause.is_some())).await.unwrap();
+        shop.pass_minutes(20).await;
+
+        // The marketplace mends, but for that product and the one that would have vouched for it.
+        let (ordered, known_good) = (shop.items[99], pool().await.known_good.clone().unwrap().path);
+        shop.trouble(usize::MAX, Trouble::Status(500), move |route| {
+            matches!(*route, Route::Detail { item } | Route::Options { item }
+                if item == ordered || known_good.contains(&item.to_string()))
+        });
+        shop.wait_until("the pause has ended", async || Ok(pool().await.pause.is_none())).await.unwrap();
     });
 }
