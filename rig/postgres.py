@@ -26,12 +26,12 @@ class Postgres(Running):
     def __init__(self) -> None:
         programs, port, password = programs_folder(), free_port(), secrets.token_hex()
         self.url = f"postgres://shop:{password}@{HOST}:{port}/postgres"
-        self.folder = Path(mkdtemp(prefix="crawler-postgres-"))
+        # It refuses to run as root, whose own temporary folder may be closed to others.
+        user = "nobody" if os.geteuid() == 0 else None
+        self.folder = Path(mkdtemp(prefix="crawler-postgres-", dir="/tmp" if user else None))
         self.child: Child | None = None
         data, password_file = self.folder / "data", self.folder / "password"
         password_file.write_text(password)
-        # It refuses to run as root.
-        user = "nobody" if os.geteuid() == 0 else None
         with self.stopping_on_error():
             if user:
                 shutil.chown(self.folder, user)
