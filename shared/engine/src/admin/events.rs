@@ -1,6 +1,8 @@
 //! Commands that make events, or send them again.
 
-use crawler_domain::{DestinationHealth, EventId, InvalidValue, OutboxId, ProductOutbox, Rule, SellerId, Subject};
+use crawler_domain::{
+    DeliveryStatus, DestinationHealth, EventId, InvalidValue, OutboxId, ProductOutbox, Rule, SellerId, Subject,
+};
 use crawler_store::{Job, JobKind, ReplayFilter};
 
 use super::destinations::MAX_WAIT_FOR_LOG;
@@ -59,10 +61,9 @@ impl EventCommands {
             SellerRecords::load(&self.context.store, seller).await?;
         }
         let outbox = filter.outbox;
-        let job = self
-            .jobs
-            .start(JobKind::Replay(ReplayFilter { to: filter.to.or(Some(self.context.now())), ..filter }))
-            .await?;
+        // It must not run on into new events. Failures are few, and a clock that was put back leaves some in the future.
+        let end = (filter.status != Some(DeliveryStatus::Failed)).then(|| self.context.now());
+        let job = self.jobs.start(JobKind::Replay(ReplayFilter { to: filter.to.or(end), ..filter })).await?;
         self.end_outage(outbox).await?;
         Ok(job)
     }

@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use chrono::TimeDelta;
 use crawler_contract::ProblemKind;
 use crawler_domain::DeliveryStatus;
 use crawler_engine::DeliveryError;
@@ -65,6 +66,23 @@ fn the_fifth_refusal_is_final_until_a_replay_sends_the_same_event() {
         assert_eq!(shop.crawler.admin.events.replay_matching(failed).await.unwrap().count, 1);
         shop.come_to_rest().await.unwrap();
         assert_eq!((shop.events(), shop.problems().await), (vec![attempts[0].event.clone()], vec![]));
+    });
+}
+
+#[test]
+fn a_failure_from_before_the_clock_was_put_back_is_replayed() {
+    new_shop(1, async |shop| {
+        shop.set_clock_ahead(TimeDelta::hours(9));
+        shop.receiver.answer_with(|_| refusal());
+        shop.run().await;
+        shop.come_to_rest().await.unwrap();
+        shop.set_clock_ahead(TimeDelta::zero());
+
+        shop.receiver.accept_all();
+        let failed = ReplayFilter { status: Some(DeliveryStatus::Failed), ..ReplayFilter::default() };
+        assert_eq!(shop.crawler.admin.events.replay_matching(failed).await.unwrap().count, 1);
+        shop.come_to_rest().await.unwrap();
+        assert_eq!(shop.events().len(), 1);
     });
 }
 
