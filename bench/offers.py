@@ -8,17 +8,16 @@ import time
 from bench.catalogue import StockedMarket
 from bench.report import progress, show_spread, spread, table
 from bench.serve_crawl import serve_on
+from rig.admin import SAMPLE_RULES
 from rig.checks import require
 from rig.client import Json
 from rig.serve import Crawler
-
-RULES: Json = {"margins": [{"percent": 15, "minProfit": 20_000}], "feePercent": 3.5, "roundTo": 1_000, "endIn": 900}
 
 
 def time_preview(crawler: Crawler, products: int) -> float:
     """Seconds until its last part."""
     began = time.monotonic()
-    new_rules = RULES | {"feePercent": 5}
+    new_rules = SAMPLE_RULES | {"feePercent": 5}
     parts = [crawler.ok("POST", "/v1/offer-rules/preview", new_rules)]
     while cursor := parts[-1]["nextCursor"]:
         parts.append(crawler.ok("POST", f"/v1/offer-rules/preview?cursor={cursor}", new_rules))
@@ -31,7 +30,7 @@ def time_preview(crawler: Crawler, products: int) -> float:
 def measure_preview(products: int, rounds: int) -> Json:
     progress(f"crawling {products:,} products")
     with StockedMarket(products) as market, serve_on(market) as serve:
-        serve.crawler.set_offer_rules(**RULES)
+        serve.crawler.set_offer_rules(**SAMPLE_RULES)
         serve.crawl()
         return spread(time_preview(serve.crawler, products) for _ in range(rounds))
 
@@ -39,7 +38,7 @@ def measure_preview(products: int, rounds: int) -> Json:
 def measure_crawls(products: int, rounds: int) -> Json:
     progress(f"crawling {products:,} products, with rules and without")
     with StockedMarket(products) as market, serve_on(market) as without, serve_on(market) as with_rules:
-        with_rules.crawler.set_offer_rules(**RULES)
+        with_rules.crawler.set_offer_rules(**SAMPLE_RULES)
         without.crawl()
         with_rules.crawl()
         pairs = [(without.crawl().cpu_ms_per_request, with_rules.crawl().cpu_ms_per_request) for _ in range(rounds)]

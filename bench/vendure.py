@@ -7,8 +7,8 @@ import random
 import time
 from datetime import datetime
 
-from bench.offers import RULES
 from bench.report import progress, show_spread, spread, table
+from rig.admin import SAMPLE_RULES
 from rig.checks import require, wait_for
 from rig.client import Json
 from rig.market import Market
@@ -22,10 +22,7 @@ POLL_SECONDS = 2
 
 
 def add_seller(market: Market, crawler: Crawler, seller: str, products: int) -> list[int]:
-    items = market.add(seller, products)
-    for item, truth in market.items().items():
-        if item in items:
-            market.edit(item, stock=dict.fromkeys(truth["stock"], 1))
+    items = market.add_in_stock(seller, products, 1)
     crawler.register(seller)
     crawler.crawl(seller)
     return items
@@ -50,7 +47,7 @@ def measure(sell_outs: int, importing: int) -> Json:
         Receiver() as receiver,
         Crawler(folder, market, receiver) as crawler,
     ):
-        crawler.start().set_offer_rules(**RULES)
+        crawler.start().set_offer_rules(**SAMPLE_RULES)
         items = add_seller(market, crawler, "first", 2 * sell_outs)
         progress("starting Vendure")
         with shop_of(crawler, folder) as shop:

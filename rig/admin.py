@@ -6,6 +6,13 @@ from typing import Any
 from rig.checks import require, wait_for
 from rig.client import NO_BODY, Json, call, call_ok
 
+SAMPLE_RULES: Json = {
+    "margins": [{"percent": 15, "minProfit": 20_000}],
+    "feePercent": 3.5,
+    "roundTo": 1_000,
+    "endIn": 900,
+}
+
 
 class AdminClient(ABC):
     url: str

@@ -19,6 +19,13 @@ class Market(Running):
         """Returns the new items' numbers."""
         return list(call_ok("POST", f"{self.url}/_sim/items", {"seller": seller, "count": count}))
 
+    def add_in_stock(self, seller: str, count: int, units: int) -> list[int]:
+        """Like `add`, with so many `units` of every size."""
+        items, truth = self.add(seller, count), self.items()
+        for item in items:
+            self.edit(item, stock=dict.fromkeys(truth[item]["stock"], units))
+        return items
+
     def edit(self, item: int, **fields: object) -> None:
         call_ok("PATCH", f"{self.url}/_sim/items/{item}", fields)
 

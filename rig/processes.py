@@ -2,7 +2,9 @@
 
 import ctypes
 import os
+import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,11 +19,25 @@ from rig.running import Running
 T = TypeVar("T")
 
 MAX_QUOTED_LOG_BYTES = 2000
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def search_paths() -> dict[str, str]:
     """All that a child inherits, so that no proxy, credential or crawler setting of the caller's reaches it."""
     return {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ}
+
+
+def exit_on_signals() -> None:
+    """Exiting unwinds the `with` blocks, which end the child processes."""
+
+    def stop(_signal: int, _frame: object) -> None:
+        # A second signal must not cut the clean-up short.
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        sys.exit()
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, stop)
 
 
 def open_log(path: Path | None) -> IO[bytes]:

@@ -4,7 +4,6 @@ See docs/sam-local.md."""
 
 import argparse
 import json
-import signal
 import sys
 from ipaddress import IPv4Address
 
@@ -12,8 +11,7 @@ from rig.checks import RigError
 from rig.local import services
 from rig.local.payloads import PAYLOADS
 from rig.loopback import HOST
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+from rig.processes import exit_on_signals
 
 
 def bridge_address(text: str) -> str:
@@ -44,21 +42,13 @@ def parser() -> argparse.ArgumentParser:
     return parser
 
 
-def stop(_signal: int, _frame: object) -> None:
-    # A second signal must not cut the clean-up short.
-    for number in STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
-    sys.exit()
-
-
 def main() -> None:
     arguments = parser().parse_args()
     try:
         if arguments.command == "event":
             print(json.dumps(PAYLOADS[arguments.function](services.running_resources()), indent=2))
         else:
-            for number in STOP_SIGNALS:
-                signal.signal(number, stop)
+            exit_on_signals()
             host = "host.docker.internal" if arguments.docker_desktop else HOST
             services.run(host, arguments.docker_bridge)
     except (RigError, OSError) as error:

@@ -3,13 +3,13 @@ one order. It runs until Ctrl-C, and keeps nothing. See docs/selling.md."""
 
 import argparse
 import secrets
-import signal
 import sys
 from pathlib import Path
 
+from rig.admin import SAMPLE_RULES
 from rig.checks import RigError, wait_for
 from rig.market import Market
-from rig.processes import scratch_folder
+from rig.processes import exit_on_signals, scratch_folder
 from rig.receiver import Receiver
 from rig.serve import QUICK, Crawler
 from rig.shop.clients import Customer
@@ -17,7 +17,6 @@ from rig.shop.server import Shop, shop_of
 
 SELLER = "atelier"
 PRODUCTS = 24
-RULES = {"margins": [{"percent": 15, "minProfit": 20_000}], "feePercent": 3.5, "roundTo": 1_000, "endIn": 900}
 
 
 def place_an_order(shop: Shop, items: list[int]) -> None:
@@ -35,7 +34,7 @@ def run(folder: Path) -> None:
     with Market() as market, Receiver() as receiver, Crawler(folder, market, receiver, settings) as crawler:
         market.add(SELLER, PRODUCTS)
         crawler.start().register(SELLER)
-        crawler.set_offer_rules(**RULES)
+        crawler.set_offer_rules(**SAMPLE_RULES)
         crawler.crawl(SELLER)
         products = crawler.get("/v1/products")["items"]
         print("Starting Vendure...", flush=True)
@@ -51,9 +50,7 @@ def run(folder: Path) -> None:
 
 def main() -> None:
     argparse.ArgumentParser(prog="scripts/shop", description=__doc__).parse_args()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        # An exception unwinds the `with` blocks, which end the child processes.
-        signal.signal(number, lambda _number, _frame: sys.exit())
+    exit_on_signals()
     try:
         with scratch_folder() as folder:
             run(folder)

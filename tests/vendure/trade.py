@@ -21,10 +21,7 @@ def start_crawler(crawler):
 def stock_seller(market, crawler, products=1, units=3):
     """A new seller, with `units` of every size. Returns it and its items, not yet crawled."""
     seller = f"seller{next(SELLER_NUMBERS)}"
-    items = market.add(seller, products)
-    for item, truth in market.items().items():
-        if item in items:
-            market.edit(item, stock=dict.fromkeys(truth["stock"], units))
+    items = market.add_in_stock(seller, products, units)
     crawler.register(seller)
     return seller, items
 
